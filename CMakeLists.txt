@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(restage VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Fault-injection and recovery testbed for staged, Spark-style jobs")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+option(RESTAGE_TESTS "Build the tests (needs Criterion)" ON)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+# Assertions stay on in every build: a wrong verdict costs more than a branch.
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g -gdwarf-4")
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+add_compile_definitions(_GNU_SOURCE RESTAGE_VERSION="${PROJECT_VERSION}")
+add_link_options(LINKER:--as-needed)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library glib-2.0 libuv msgpack yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+include(ci/cmake/module.cmake)
+
+foreach(folder base trace data plan shuffle task scheduler cluster)
+  add_subdirectory(engine/${folder})
+endforeach()
+foreach(folder inject oracle sequence defects sim explore spark)
+  add_subdirectory(faults/${folder})
+endforeach()
+add_subdirectory(scenarios/runner)
+
+if(RESTAGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

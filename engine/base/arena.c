@@ -1,0 +1,102 @@
+#include "engine/base/arena.h"
+
+#include <stdbool.h>
+#include <string.h>
+#include <valgrind/valgrind.h>
+
+enum {
+    ALIGNMENT = 16,
+    FIRST_CHUNK = 16 * 1024,
+    LARGEST_CHUNK = 1024 * 1024,
+};
+
+typedef struct Chunk {
+    struct Chunk *older;
+    size_t size;
+    _Alignas(ALIGNMENT) char bytes[];
+} Chunk;
+
+struct Arena {
+    Chunk *chunk;
+    size_t used;
+    bool chunk_per_allocation; // so that memory checkers see every overrun and stale pointer
+};
+
+static bool under_memory_checker(void) {
+#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+    return true;
+#else
+    return RUNNING_ON_VALGRIND != 0;
+#endif
+}
+
+Arena *arena_new(void) {
+    Arena *arena = g_new0(Arena, 1);
+    arena->chunk_per_allocation = under_memory_checker();
+    return arena;
+}
+
+static void free_chunks(Chunk *chunk) {
+    while (chunk) {
+        Chunk *older = chunk->older;
+        g_free(chunk);
+        chunk = older;
+    }
+}
+
+void arena_free(Arena *arena) {
+    if (arena) {
+        free_chunks(arena->chunk);
+        g_free(arena);
+    }
+}
+
+void arena_reset(Arena *arena) {
+    Chunk **dropped = arena->chunk && !arena->chunk_per_allocation ? &arena->chunk->older : &arena->chunk;
+    free_chunks(g_steal_pointer(dropped));
+    arena->used = 0;
+}
+
+static void *take(Arena *arena, size_t size) {
+    const size_t padded =
+        arena->chunk_per_allocation ? size : (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->chunk || arena->chunk_per_allocation || padded > arena->chunk->size - arena->used) {
+        const size_t next = arena->chunk ? MIN(arena->chunk->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
+        const size_t chunk_size = arena->chunk_per_allocation ? size : MAX(next, padded);
+        Chunk *chunk = g_malloc(sizeof *chunk + chunk_size);
+        chunk->older = arena->chunk;
+        chunk->size = chunk_size;
+        arena->chunk = chunk;
+        arena->used = 0;
+    }
+    void *memory = arena->chunk->bytes + arena->used;
+    arena->used += padded;
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    return memset(take(arena, size), 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *source, size_t size) {
+    return size ? memcpy(take(arena, size), source, size) : NULL;
+}
+
+char *arena_strdup(Arena *arena, const char *text) {
+    return text ? arena_copy(arena, text, strlen(text) + 1) : NULL;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_strdup(arena, text);
+}
+
+void *arena_grow(Arena *arena, const void *items, int32_t *capacity, size_t item_size) {
+    const size_t old_size = (size_t)*capacity * item_size;
+    *capacity = *capacity ? *capacity * 2 : 8;
+    void *grown = take(arena, (size_t)*capacity * item_size);
+    return old_size ? memcpy(grown, items, old_size) : grown;
+}

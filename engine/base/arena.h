@@ -1,0 +1,36 @@
+// Memory with one lifetime, for state that is built up and dropped whole. A simulated run costs one reset.
+#pragma once
+
+#include <glib.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Arena Arena;
+
+Arena *arena_new(void);
+void arena_free(Arena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
+
+// Forgets every allocation and keeps the memory for the next use.
+void arena_reset(Arena *arena);
+
+// Zeroed and 16-byte aligned.
+void *arena_alloc(Arena *arena, size_t size);
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (size_t)(count)))
+
+void *arena_copy(Arena *arena, const void *source, size_t size);
+char *arena_strdup(Arena *arena, const char *text); // NULL stays NULL
+char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// A growing array in an arena; all zeros is an empty one. Growing moves the items.
+#define ARENA_LIST(Type) \
+    struct { \
+        Type *items; \
+        int32_t count, capacity; \
+    }
+#define ARENA_PUSH(arena, list) \
+    ((list).count == (list).capacity \
+         ? (void)((list).items = arena_grow((arena), (list).items, &(list).capacity, sizeof *(list).items)) \
+         : (void)0, \
+     &(list).items[(list).count++])
+void *arena_grow(Arena *arena, const void *items, int32_t *capacity, size_t item_size);

@@ -1,0 +1,32 @@
+#include "engine/base/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+
+enum {
+    OPEN_FOLDERS = 8
+};
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+                        struct FTW *position G_GNUC_UNUSED) {
+    return remove(path) != 0 && errno != ENOENT;
+}
+
+bool remove_tree(const char *path) {
+    return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT;
+}
+
+bool write_new_file(const char *path, const void *bytes, size_t length, GError **error) {
+    FILE *file = fopen(path, "wxe");
+    if (!file) {
+        return fail_errno(error, "cannot create %s", path);
+    }
+    const bool written = length == 0 || fwrite(bytes, length, 1, file) == 1;
+    if (fclose(file) != 0 || !written) {
+        fail_errno(error, "cannot write %s", path);
+        remove(path);
+        return false;
+    }
+    return true;
+}

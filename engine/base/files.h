@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/base/error.h"
+
+// Deletes a file or folder that restage made, following no links. A missing one counts as deleted.
+bool remove_tree(const char *path);
+
+// Creates a file that must not exist yet.
+bool write_new_file(const char *path, const void *bytes, size_t length, GError **error);

@@ -1,0 +1,1 @@
+restage_module(cluster task PkgConfig::libuv Threads::Threads)

@@ -1,0 +1,1 @@
+restage_module(data base PkgConfig::libxxhash m)

@@ -1,0 +1,16 @@
+// The seat that any scheduler fits: one event in, commands out.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/trace/event.h"
+#include "engine/trace/setup.h"
+
+typedef struct Scheduler Scheduler;
+struct Scheduler {
+    // Appends to `commands`, which grows in the run's arena; what the commands point to lives there too.
+    // Only a scheduler outside this process can fail.
+    bool (*step)(Scheduler *self, const Event *event, EventList *commands, GError **error);
+};
+
+// The built-in scheduler. All its state is in `arena`.
+Scheduler *scheduler_new(const Setup *setup, Arena *arena);

@@ -1,0 +1,1 @@
+restage_module(shuffle data trace PkgConfig::libuv Threads::Threads)

@@ -1,0 +1,28 @@
+// Where things are in a run's scratch folder, and what can be done to stored outputs from outside a task.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/trace/event.h"
+
+// The driver makes these folders, and deletes a disk when its executor or host dies.
+char *store_disk_path(const char *folder, int32_t executor, int32_t incarnation);
+char *store_shared_path(const char *folder); // results, bounds, checkpoints and saved files
+
+// Socket paths are short, so block servers and fetchers run with the scratch folder as their working folder.
+char *store_executor_socket(int32_t executor, int32_t incarnation);
+char *store_host_socket(int32_t host);
+
+typedef enum {
+    OUTPUT_DATA = 1,
+    OUTPUT_INDEX = 2,
+    OUTPUT_BOTH = OUTPUT_DATA | OUTPUT_INDEX,
+} OutputFiles;
+
+// `damage` is REASON_DELETED, REASON_CORRUPTED or REASON_TRUNCATED. Afterwards the copy fails its check and
+// every fetch of a block that held records, however often it is damaged.
+bool store_damage_output(const char *disk, TaskId copy, Reason damage, OutputFiles files, GError **error);
+bool store_output_is_intact(const char *disk, TaskId copy);
+bool store_evict_block(const char *disk, BlockId block, TaskId writer, GError **error);
+
+// The size of each reducer's block, for the simulator.
+bool store_block_sizes(const char *disk, TaskId copy, int64_t *sizes, int32_t reducers, GError **error);

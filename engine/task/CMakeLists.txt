@@ -1,0 +1,1 @@
+restage_module(task plan shuffle PkgConfig::zlib)

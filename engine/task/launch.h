@@ -1,0 +1,66 @@
+// What a task is told about its inputs and its fault points.
+#pragma once
+
+#include "engine/trace/event.h"
+
+// A committed output, and the incarnation that wrote it. `attempt` is NONE where none is registered.
+typedef struct {
+    int32_t attempt;
+    int32_t executor;
+    int32_t incarnation;
+} Copy;
+
+// The registered copies of a stage at one moment. It never changes once a launch has been given it.
+typedef struct {
+    int32_t stage;
+    int32_t partitions;
+    int32_t missing;
+    Copy copies[];
+} Snapshot;
+
+typedef struct {
+    BlockId block;
+    TaskId writer; // attempt NONE: no such block was ever reported
+    int32_t incarnation;
+} CachedCopy;
+
+// A set of map partitions whose fetches park; partition NONE means all of the stage.
+typedef struct {
+    int32_t stage;
+    int32_t partition;
+} ArmedFetch;
+
+typedef struct {
+    uint32_t points;        // a bit for each Point, but for the two that have lists
+    const int64_t *records; // ascending, each at least 1
+    int32_t record_count;
+    const ArmedFetch *fetches;
+    int32_t fetch_count;
+    int64_t spill_every; // force_spill: records between spills, or 0
+    bool skip_combine;
+} Arming;
+
+// What a parked task does next.
+typedef enum {
+    RESUME_CONTINUE, // also: the commit is granted
+    RESUME_DIE,      // ends there, leaves what it wrote, and reports REASON_KILLED
+    RESUME_CANCEL,   // ends there and reports REASON_CANCELLED
+    RESUME_DENY_COMMIT,
+    RESUME_DISK_FULL,      // at POINT_WRITE: the write fails with ENOSPC
+    RESUME_DROP_FETCH,     // at POINT_FETCH: the server closes the connection; a local read fails likewise
+    RESUME_CORRUPT_FETCH,  // the server flips bytes on the wire
+    RESUME_TRUNCATE_FETCH, // the server stops half way
+    RESUME_TIME_OUT_FETCH, // the server is stopped: the try fails without touching it
+} Resume;
+
+typedef struct {
+    TaskId task;
+    int32_t executor;
+    int32_t incarnation;
+    // By stage; NULL for any that it does not read. A map stage's entry is a shuffle to fetch. A checkpoint
+    // stage's entry means that the checkpoint is complete, and is read in place of computing its dataset.
+    const Snapshot *const *inputs;
+    const CachedCopy *blocks; // read in place of computing them; it stores the other cached partitions
+    int32_t block_count;
+    Arming arming;
+} Launch;

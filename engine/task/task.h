@@ -1,0 +1,33 @@
+// Runs one attempt on the calling thread.
+#pragma once
+
+#include "engine/plan/plan.h"
+#include "engine/shuffle/store.h"
+#include "engine/task/launch.h"
+
+// What an executor's tasks share. Safe to use from many threads.
+typedef struct {
+    const Plan *plan;
+    const char *folder; // the run's scratch folder, laid out by engine/shuffle/store.h
+    uint64_t seed;
+    int64_t memory; // for each task
+    int64_t max_result_size;
+    int64_t max_scratch; // this executor's share
+    int32_t fetch_retries;
+    int32_t hosts;
+    bool shuffle_service; // map outputs of other executors come from their host's server
+    bool all_local;       // the in-process reference run: no servers, every copy is read by path
+} TaskSettings;
+
+// State kept between tasks: buffers, connections, the count of scratch bytes.
+typedef struct TaskRunner TaskRunner;
+TaskRunner *task_runner_new(const TaskSettings *settings);
+void task_runner_free(TaskRunner *runner);
+
+// Blocks until the driver answers. `event` is a task_at or a commit_requested.
+typedef Resume (*ParkFunction)(void *context, const Event *event);
+
+// Returns the report: task_succeeded, task_failed, fetch_failed or cache_missed, pointing into `arena`.
+// Given the same launch and the same files it is the same report, text and metrics included. A ResultStage's
+// task leaves its part in the shared folder, for result.h to read.
+Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, Arena *arena);

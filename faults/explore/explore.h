@@ -1,0 +1,2 @@
+// Searches fault schedules for one that breaks a rule.
+#pragma once

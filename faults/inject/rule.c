@@ -1,0 +1,56 @@
+#include "faults/inject/rule.h"
+
+const char *const FAULT_NAMES[FAULT_KIND_COUNT] = {
+    [FAULT_KILL_TASK] = "kill_task",           [FAULT_HOLD_TASK] = "hold_task",
+    [FAULT_DISK_FULL] = "disk_full",           [FAULT_FORCE_SPILL] = "force_spill",
+    [FAULT_SKIP_COMBINE] = "skip_combine",     [FAULT_DROP_FETCH] = "drop_fetch",
+    [FAULT_CORRUPT_FETCH] = "corrupt_fetch",   [FAULT_TRUNCATE_FETCH] = "truncate_fetch",
+    [FAULT_HOLD_FETCH] = "hold_fetch",         [FAULT_HOLD] = "hold",
+    [FAULT_DUPLICATE] = "duplicate",           [FAULT_DELETE_OUTPUT] = "delete_output",
+    [FAULT_CORRUPT_OUTPUT] = "corrupt_output", [FAULT_TRUNCATE_OUTPUT] = "truncate_output",
+    [FAULT_EVICT_CACHE] = "evict_cache",       [FAULT_KILL_EXECUTOR] = "kill_executor",
+    [FAULT_KILL_HOST] = "kill_host",           [FAULT_PAUSE_EXECUTOR] = "pause_executor",
+    [FAULT_SPECULATE] = "speculate",           [FAULT_CANCEL_JOB] = "cancel_job",
+};
+
+const char *const MOMENT_NAMES[MOMENT_KIND_COUNT] = {
+    [MOMENT_NEVER] = "never",
+    [MOMENT_STAGE_START] = "stage_start",
+    [MOMENT_STAGE_DONE] = "stage_done",
+    [MOMENT_TASK_START] = "task_start",
+    [MOMENT_TASK_AT] = "task_at",
+    [MOMENT_TASK_DONE] = "task_done",
+    [MOMENT_TASK_FAILED] = "task_failed",
+    [MOMENT_FETCH_FAILED] = "fetch_failed",
+    [MOMENT_JOB_DONE] = "job_done",
+};
+
+const char *const MESSAGE_NAMES[MESSAGE_COUNT] = {
+    [MESSAGE_REPORT] = "report",
+    [MESSAGE_COMMIT_REQUEST] = "commit_request",
+    [MESSAGE_COMMIT_REPLY] = "commit_reply",
+    [MESSAGE_LAUNCH_FAILED] = "launch_failed",
+    [MESSAGE_EXECUTOR_LOST] = "executor_lost",
+    [MESSAGE_EXECUTOR_ADDED] = "executor_added",
+    [MESSAGE_EXECUTOR_SILENT] = "executor_silent",
+    [MESSAGE_CHECK_REPLY] = "check_reply",
+    [MESSAGE_TIMER] = "timer",
+};
+
+Moment moment_of_kind(MomentKind kind) {
+    return (Moment){.kind = kind, .task = {NONE, NONE, NONE}, .executor = NONE, .job = NONE, .nth = 1};
+}
+
+Rule rule_of_kind(FaultKind kind) {
+    return (Rule){.kind = kind,
+                  .stage = NONE,
+                  .attempt = NONE,
+                  .times = 1,
+                  .executor = NONE,
+                  .host = NONE,
+                  .dataset = NONE,
+                  .job = NONE,
+                  .restart = true,
+                  .at = moment_of_kind(MOMENT_NONE),
+                  .until = moment_of_kind(MOMENT_NONE)};
+}

@@ -1,0 +1,117 @@
+// A scenario's faults, with every name resolved to an index. NONE in a field means "any".
+#pragma once
+
+#include "engine/trace/event.h"
+
+typedef enum {
+    MESSAGE_REPORT, // task_succeeded, task_failed, fetch_failed or cache_missed
+    MESSAGE_COMMIT_REQUEST,
+    MESSAGE_COMMIT_REPLY,
+    MESSAGE_LAUNCH_FAILED,
+    MESSAGE_EXECUTOR_LOST,
+    MESSAGE_EXECUTOR_ADDED,
+    MESSAGE_EXECUTOR_SILENT,
+    MESSAGE_CHECK_REPLY,
+    MESSAGE_TIMER,
+
+    MESSAGE_COUNT
+} MessageKind;
+
+typedef enum {
+    MOMENT_NONE,  // `at`: from the start; `until`: when nothing else can move
+    MOMENT_NEVER, // `until` only
+    MOMENT_STAGE_START,
+    MOMENT_STAGE_DONE,
+    MOMENT_TASK_START,
+    MOMENT_TASK_AT,
+    MOMENT_TASK_DONE,    // a task_succeeded is delivered
+    MOMENT_TASK_FAILED,  // any other report is delivered
+    MOMENT_FETCH_FAILED, // `task` is the reader
+    MOMENT_JOB_DONE,
+    MOMENT_MESSAGE, // written with the message's name as the key: {executor_lost: 1}, {report: {stage: a}}
+
+    MOMENT_KIND_COUNT
+} MomentKind;
+
+typedef struct {
+    MomentKind kind;
+    MessageKind message;
+    TaskId task;
+    int32_t executor;
+    int32_t job;
+    Point point;
+    int64_t record;
+    int32_t nth; // from 1, counted over the whole run
+} Moment;
+
+typedef enum {
+    FAULT_KILL_TASK,
+    FAULT_HOLD_TASK,
+    FAULT_DISK_FULL,
+    FAULT_FORCE_SPILL,
+    FAULT_SKIP_COMBINE,
+    FAULT_DROP_FETCH,
+    FAULT_CORRUPT_FETCH,
+    FAULT_TRUNCATE_FETCH,
+    FAULT_HOLD_FETCH,
+    FAULT_HOLD,
+    FAULT_DUPLICATE,
+    // The rest strike once, at their moment.
+    FAULT_DELETE_OUTPUT,
+    FAULT_CORRUPT_OUTPUT,
+    FAULT_TRUNCATE_OUTPUT,
+    FAULT_EVICT_CACHE,
+    FAULT_KILL_EXECUTOR,
+    FAULT_KILL_HOST,
+    FAULT_PAUSE_EXECUTOR,
+    FAULT_SPECULATE,
+    FAULT_CANCEL_JOB,
+
+    FAULT_KIND_COUNT
+} FaultKind;
+
+typedef struct {
+    const int32_t *items; // ascending and distinct
+    int32_t count;        // 0: all
+} PartitionSet;
+
+typedef enum {
+    FILES_BOTH,
+    FILES_DATA,
+    FILES_INDEX,
+} DamagedFiles;
+
+enum {
+    TIMES_ALWAYS = INT32_MAX
+};
+
+typedef struct {
+    FaultKind kind;
+    int32_t stage; // for a fetch or an output, the map side
+    PartitionSet partitions;
+    int32_t attempt; // of the task or copy that `stage` and `partitions` name
+    PartitionSet reducers;
+    int32_t times; // for each partition; for a fetch, each pair; for a message, each task or executor
+    Point point;
+    int64_t record; // at POINT_RECORD; for force_spill, `every`
+    DamagedFiles files;
+    MessageKind message;
+    int32_t executor;
+    int32_t host;
+    int32_t dataset;
+    int32_t job;
+    bool restart;
+    bool optional;
+    Moment at;
+    Moment until;
+    const char *place; // "file:line:column", or NULL
+} Rule;
+
+// As in scenario files. MOMENT_NONE and MOMENT_MESSAGE have no name.
+extern const char *const FAULT_NAMES[FAULT_KIND_COUNT];
+extern const char *const MOMENT_NAMES[MOMENT_KIND_COUNT];
+extern const char *const MESSAGE_NAMES[MESSAGE_COUNT];
+
+// With every default in place: NONE for whatever may be left out, times and nth 1, restart true.
+Rule rule_of_kind(FaultKind kind);
+Moment moment_of_kind(MomentKind kind);

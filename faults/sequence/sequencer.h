@@ -1,0 +1,38 @@
+// Stands between a world and a scheduler: picks what is delivered next, strikes faults, writes the trace.
+#pragma once
+
+#include "engine/cluster/world.h"
+#include "engine/scheduler/scheduler.h"
+#include "faults/inject/rule.h"
+
+typedef enum {
+    ORDER_FIXED,
+    ORDER_SEEDED,
+    ORDER_FREE,
+} Order;
+
+typedef struct {
+    const Setup *setup;
+    const Rule *rules;
+    int32_t rule_count;
+    Order order;
+    uint64_t seed;
+    World *world;
+    Scheduler *scheduler;
+    // Replay: deliveries follow these events for as long as the run matches them, and `order` after that.
+    const EventList *recorded;
+    // Called after each step with the index of its first event; it may set their wall times. Returning false
+    // ends the run there, with no run_ended event.
+    bool (*on_step)(void *context, EventList *events, int32_t first);
+    void *context;
+} Sequence;
+
+typedef struct {
+    EventList events;
+    const bool *fired;        // by rule
+    int32_t first_difference; // from the recorded events, or NONE
+} SequenceOutcome;
+
+// Everything that it allocates is in `arena`. It fails only if the world or the scheduler does, and then
+// `outcome` still holds the events so far.
+bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error);

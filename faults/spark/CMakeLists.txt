@@ -1,0 +1,1 @@
+restage_module(spark oracle inject plan PkgConfig::libzstd PkgConfig::liblz4 PkgConfig::snappy PkgConfig::liblzf)

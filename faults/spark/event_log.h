@@ -1,0 +1,2 @@
+// Reads a Spark event log into a trace.
+#pragma once

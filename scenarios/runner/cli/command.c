@@ -1,0 +1,30 @@
+#include "scenarios/runner/cli/command.h"
+
+#include "engine/base/text.h"
+
+bool command_line_parse(const CommandLine *line, int argc, char **argv, GStrv *operands, GError **error) {
+    const char *name = argv[0];
+    g_autofree char *program = g_strconcat("restage ", name, NULL);
+    g_set_prgname(program);
+
+    const GOptionEntry remaining[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, operands, NULL, line->usage}, {0}};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, line->summary);
+    g_option_context_add_main_entries(context, line->options, NULL);
+    g_option_context_add_main_entries(context, remaining, NULL);
+    g_autoptr(GError) mistake = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &mistake)) {
+        return fail_input(error, "%s; see restage %s --help", mistake->message, name);
+    }
+    const unsigned count = *operands ? g_strv_length(*operands) : 0;
+    if (count < line->least || count > line->most) {
+        return fail_input(error, "usage: restage %s [OPTION...] %s", name, line->usage);
+    }
+    return true;
+}
+
+ExitStatus report_error(const GError *error) {
+    print_text(stderr, "restage: %s\n", error->message);
+    return (ExitStatus)error_code(error);
+}

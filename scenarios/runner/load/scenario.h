@@ -1,0 +1,96 @@
+// A scenario file, checked and resolved. Every mistake in it is an ERROR_INPUT with file:line:column.
+#pragma once
+
+#include "engine/plan/plan.h"
+#include "engine/trace/trace.h"
+#include "faults/oracle/oracle.h"
+#include "faults/sequence/sequencer.h"
+
+typedef struct {
+    bool aborted;
+    const char *error; // part of the message, or NULL
+} ExpectedOutcome;
+
+// Sorted by stage and partition; a partition may be listed more than once.
+typedef struct {
+    bool given;
+    const TaskId *tasks; // `attempt` is unused
+    int32_t count;
+} ExpectedPartitions;
+
+typedef enum {
+    METRIC_ATTEMPTS,
+    METRIC_TASKS_LAUNCHED,
+    METRIC_RECORDS_READ,
+    METRIC_SHUFFLE_RECORDS,
+    METRIC_SHUFFLE_BYTES,
+    METRIC_SPILLS,
+    METRIC_SPILLED_BYTES,
+    METRIC_PEAK_MEMORY,
+
+    METRIC_COUNT
+} StageMetric;
+
+extern const char *const METRIC_NAMES[METRIC_COUNT];
+
+typedef struct {
+    int32_t stage;
+    StageMetric metric;
+    int64_t min, max; // inclusive; 0 and INT64_MAX where left out
+} StageBound;
+
+typedef struct {
+    // With one entry and `outcome_per_job` false, the run's: aborted if any job aborted.
+    const ExpectedOutcome *outcomes;
+    bool outcome_per_job;
+    ExpectedPartitions recomputed;
+    ExpectedPartitions retried;
+    const Value *results; // one for each job, or NULL
+    const StageBound *bounds;
+    int32_t bound_count;
+    bool violations[ORACLE_RULE_COUNT];
+    const char *known_failure;
+    bool same_result;
+} Expectations;
+
+typedef struct {
+    Arena *arena; // holds all of it
+    const char *name;
+    const char *path;
+    const char *folder; // absolute; input paths start from it
+    const char *text;   // YAML that loads to this same scenario with no include, matrix or override
+    const Plan *plan;
+    Setup setup;
+    uint64_t seed;
+    Order order;
+    bool order_overridden; // by --set: the oracle alone is judged
+    int64_t memory;
+    int64_t max_result_size;
+    int64_t max_scratch; // 0: half the free disk
+    const Rule *rules;
+    int32_t rule_count;
+    Expectations expect;
+} Scenario;
+
+void scenario_free(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+// One scenario for each combination of the matrix, in an array that frees them. `overrides` are --set's
+// "cluster.recovery=executor", NULL-terminated, or NULL.
+GPtrArray *scenarios_load(const char *path, const char *const *overrides, GError **error);
+
+// Loads a `text`. With `confined`, as for a stranger's trace, no input may lie outside `folder`; inputs that
+// were recorded as absolute or with ".." are looked for at `scenario_confined_path` inside it.
+Scenario *scenario_parse(const char *text, const char *label, const char *folder, bool confined,
+                         GError **error);
+char *scenario_confined_path(const char *input_path);
+
+// The files that it reads, with `digest` left 0: `path` as written, `InputFile` as found.
+typedef struct {
+    TraceInput recorded;
+    InputFile found;
+} ScenarioInput;
+const ScenarioInput *scenario_inputs(const Scenario *scenario, int32_t *count);
+
+// Scenario files under files and folders, sorted, without a folder's _*.yaml. None at all is an error.
+GPtrArray *scenario_files_find(const char *const *paths, GError **error);

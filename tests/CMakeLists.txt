@@ -1,0 +1,20 @@
+pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+
+# Test bodies are macros that declare nothing up front.
+add_compile_options(-Wno-missing-prototypes -Wno-shadow)
+add_compile_definitions(RESTAGE_BINARY="$<TARGET_FILE:restage>" SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                        BUILD_DIR="${PROJECT_BINARY_DIR}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC runner PkgConfig::criterion)
+
+# unit/ works in-process and also runs under memcheck; end_to_end/ drives the built command.
+foreach(suite unit end_to_end)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.c)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE test_support)
+  add_dependencies(${suite}_tests restage)
+  add_test(NAME ${suite} COMMAND ${suite}_tests)
+endforeach()

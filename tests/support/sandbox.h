@@ -1,0 +1,31 @@
+// A temporary folder to write files in and run restage from.
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *path;
+} Sandbox;
+
+Sandbox *sandbox_new(void);
+void sandbox_free(Sandbox *sandbox);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
+
+// The strings that these return live as long as the process.
+const char *sandbox_path(const Sandbox *sandbox, const char *name);
+const char *sandbox_write(const Sandbox *sandbox, const char *name, const char *text);
+const char *sandbox_read(const Sandbox *sandbox, const char *name);
+
+typedef struct {
+    int status; // 128 + the signal, if it died of one
+    const char *out;
+    const char *err;
+} Ran;
+
+// Runs a program with the sandbox as its working folder and its TMPDIR.
+Ran sandbox_run(const Sandbox *sandbox, const char *const *argv);
+#define RESTAGE(sandbox, ...) sandbox_run((sandbox), (const char *const[]){RESTAGE_BINARY, __VA_ARGS__, NULL})
+
+#define assert_status(ran, expected) \
+    cr_assert_eq((ran).status, (expected), "exit status %d:\n%s%s", (ran).status, (ran).out, (ran).err)
+#define assert_contains(text, part) cr_assert(strstr((text), (part)), "no \"%s\" in:\n%s", (part), (text))
