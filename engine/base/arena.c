@@ -57,7 +57,7 @@ void arena_reset(Arena *arena) {
     arena->used = 0;
 }
 
-static void *take(Arena *arena, size_t size) {
+void *arena_take(Arena *arena, size_t size) {
     const size_t padded =
         arena->chunk_per_allocation ? size : (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!arena->chunk || arena->chunk_per_allocation || padded > arena->chunk->size - arena->used) {
@@ -75,11 +75,11 @@ static void *take(Arena *arena, size_t size) {
 }
 
 void *arena_alloc(Arena *arena, size_t size) {
-    return memset(take(arena, size), 0, size);
+    return memset(arena_take(arena, size), 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *source, size_t size) {
-    return size ? memcpy(take(arena, size), source, size) : NULL;
+    return size ? memcpy(arena_take(arena, size), source, size) : NULL;
 }
 
 char *arena_strdup(Arena *arena, const char *text) {
@@ -97,6 +97,6 @@ char *arena_printf(Arena *arena, const char *format, ...) {
 void *arena_grow(Arena *arena, const void *items, int32_t *capacity, size_t item_size) {
     const size_t old_size = (size_t)*capacity * item_size;
     *capacity = *capacity ? *capacity * 2 : 8;
-    void *grown = take(arena, (size_t)*capacity * item_size);
+    void *grown = arena_take(arena, (size_t)*capacity * item_size);
     return old_size ? memcpy(grown, items, old_size) : grown;
 }

@@ -18,6 +18,10 @@ void arena_reset(Arena *arena);
 void *arena_alloc(Arena *arena, size_t size);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc((arena), sizeof(Type) * (size_t)(count)))
 
+// Not zeroed, for memory that is about to be filled.
+void *arena_take(Arena *arena, size_t size);
+#define ARENA_TAKE(arena, Type, count) ((Type *)arena_take((arena), sizeof(Type) * (size_t)(count)))
+
 void *arena_copy(Arena *arena, const void *source, size_t size);
 char *arena_strdup(Arena *arena, const char *text); // NULL stays NULL
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);

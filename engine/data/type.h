@@ -1,0 +1,35 @@
+// Static types. Any value of any type may be null; TYPE_NULL is the type of what is always null.
+#pragma once
+
+#include "engine/base/arena.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    TYPE_NULL,
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_DOUBLE,
+    TYPE_STRING,
+    TYPE_ARRAY, // one child: the type of its items
+    TYPE_TUPLE, // a child for each field
+} TypeKind;
+
+typedef struct Type Type;
+struct Type {
+    TypeKind kind;
+    int32_t child_count;
+    const Type *const *children;
+};
+
+const Type *type_scalar(TypeKind kind);
+const Type *type_array(Arena *arena, const Type *item);
+const Type *type_tuple(Arena *arena, const Type *const *fields, int32_t count); // copies the list
+const Type *type_pair(Arena *arena, const Type *first, const Type *second);
+
+bool type_equal(const Type *a, const Type *b);
+
+// The type that holds both, or NULL: null widens to anything and an integer to a double, at any depth.
+const Type *type_common(Arena *arena, const Type *a, const Type *b);
+
+const char *type_name(Arena *arena, const Type *type); // such as "array<(int, string)>"
