@@ -1,4 +1,4 @@
-restage_module(runner sequence oracle defects sim explore spark PkgConfig::yaml-0.1)
+restage_module(runner sequence oracle defects external sim explore spark PkgConfig::yaml-0.1)
 
 add_executable(restage cli/main.c)
 target_link_libraries(restage PRIVATE runner)
