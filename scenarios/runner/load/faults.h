@@ -1,0 +1,25 @@
+// Fault rules to and from their YAML form.
+#pragma once
+
+#include "engine/trace/setup.h"
+#include "faults/inject/rule.h"
+#include "scenarios/runner/load/document.h"
+
+// An item of `faults`, or the value of `at` or `until`, with defaults left out. Loading it gives the rule
+// back. Of the graph, only the names of stages and datasets are read.
+Node *rule_to_node(Arena *arena, const Rule *rule, const Graph *graph);
+Node *moment_to_node(Arena *arena, const Moment *moment, const Graph *graph); // not MOMENT_NONE
+Node *rules_to_node(Arena *arena, const Rule *rules, int32_t count, const Graph *graph);
+
+// Gives a stage's number, or NONE with an error. `name` lives as long as the rules do.
+typedef int32_t (*StageFinder)(void *context, const Located *name, GError **error);
+
+typedef struct {
+    const Rule *items;
+    int32_t count;
+} RuleList;
+
+// Loads a file that holds `faults` and no job, or just the list. With no job to check them against, any
+// partition, executor, host or job number is taken, and evict_cache is refused.
+bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, RuleList *rules,
+                 GError **error);
