@@ -1,0 +1,96 @@
+#include "faults/sim/model.h"
+
+static SimModel *model_new(const Setup *setup, Arena *arena) {
+    const Graph *graph = &setup->graph;
+    bool *read = ARENA_NEW(arena, bool, graph->dataset_count);
+    bool *shared = ARENA_NEW(arena, bool, graph->dataset_count);
+    for (int32_t child = 0; child < graph->dataset_count; child++) {
+        for (int32_t i = 0; i < graph->datasets[child].dependency_count; i++) {
+            const Dependency *dependency = &graph->datasets[child].dependencies[i];
+            if (dependency->kind != DEPENDENCY_SHUFFLE) {
+                shared[dependency->parent] = read[dependency->parent];
+                read[dependency->parent] = true;
+            }
+        }
+    }
+    SimModel *model = ARENA_NEW(arena, SimModel, 1);
+    *model = (SimModel){.setup = setup,
+                        .partitions = ARENA_NEW(arena, PartitionModel *, graph->stage_count),
+                        .shared = shared};
+    return model;
+}
+
+const SimModel *sim_model_full(const Setup *setup, Arena *arena) {
+    return model_new(setup, arena);
+}
+
+const PartitionModel *sim_model_partition(const SimModel *model, int32_t stage, int32_t partition) {
+    static const PartitionModel FULL = {.metrics = {.records = 1}};
+    const PartitionModel *partitions = model->partitions[stage];
+    return partitions && partitions[partition].measured ? &partitions[partition] : &FULL;
+}
+
+static PartitionModel *measure(SimModel *model, TaskId task, Arena *arena) {
+    PartitionModel **partitions = &model->partitions[task.stage];
+    if (!*partitions) {
+        *partitions = ARENA_NEW(arena, PartitionModel, model->setup->graph.stages[task.stage].partitions);
+    }
+    (*partitions)[task.partition].measured = true;
+    return &(*partitions)[task.partition];
+}
+
+// By stage; 0 for one that writes no shuffle.
+static int32_t *count_reducers(const Graph *graph) {
+    int32_t *reducers = g_new0(int32_t, graph->stage_count);
+    for (int32_t child = 0; child < graph->dataset_count; child++) {
+        const GraphDataset *dataset = &graph->datasets[child];
+        for (int32_t i = 0; i < dataset->dependency_count; i++) {
+            if (dataset->dependencies[i].kind == DEPENDENCY_SHUFFLE) {
+                reducers[dataset->dependencies[i].stage] = dataset->partitions;
+            }
+        }
+    }
+    return reducers;
+}
+
+static bool read_empty_blocks(PartitionModel *partition, const Event *report, const char *folder,
+                              int32_t reducers, Arena *arena, GError **error) {
+    g_autofree char *disk = store_disk_path(folder, report->executor, report->incarnation);
+    g_autofree int64_t *sizes = g_new(int64_t, reducers);
+    if (!store_block_sizes(disk, report->task, sizes, reducers, error)) {
+        return false;
+    }
+    uint8_t *empty = NULL;
+    for (int32_t reducer = 0; reducer < reducers; reducer++) {
+        if (sizes[reducer] == 0) {
+            empty = empty ? empty : ARENA_NEW(arena, uint8_t, (reducers + 7) / 8);
+            empty[reducer / 8] |= 1U << ((unsigned)reducer % 8U);
+        }
+    }
+    partition->empty_blocks = empty;
+    return true;
+}
+
+const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, const char *folder,
+                                   Arena *arena, GError **error) {
+    SimModel *model = model_new(setup, arena);
+    g_autofree int32_t *reducers = count_reducers(&setup->graph);
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (event->type == EVENT_TASK_FAILED &&
+            (event->reason == REASON_ERROR || event->reason == REASON_FATAL)) {
+            PartitionModel *partition = measure(model, event->task, arena);
+            partition->failure = event->reason;
+            partition->failure_text = arena_strdup(arena, event->text);
+        } else if (event->type == EVENT_TASK_SUCCEEDED) {
+            PartitionModel *partition = measure(model, event->task, arena);
+            partition->failure = REASON_NONE;
+            partition->metrics = event->metrics ? *event->metrics : partition->metrics;
+            const int32_t count = reducers[event->task.stage];
+            if (count > 0 && !read_empty_blocks(partition, event, folder, count, arena, error)) {
+                return NULL;
+            }
+        }
+    }
+    return model;
+}

@@ -1,0 +1,79 @@
+// The state that the simulated world and its tasks share.
+#pragma once
+
+#include "faults/sim/model.h"
+
+// One reducer's blocks of one shuffle.
+typedef struct {
+    int32_t stage;
+    int32_t reducer;
+} ShuffleRead;
+
+// What a task does next, in order.
+typedef enum {
+    STEP_START,
+    STEP_READ_CACHE,
+    STEP_FETCH,
+    STEP_AFTER_FETCH,
+    STEP_RECORDS,
+    STEP_WRITE,
+    STEP_BEFORE_COMMIT,
+    STEP_ASK_TO_COMMIT,
+    STEP_COMMIT,
+    STEP_REPORT,
+    STEP_ENDED,
+} Step;
+
+typedef struct SimTask {
+    const Launch *launch;
+    struct SimTask *earlier; // the attempt before it at the same partition
+    ARENA_LIST(ShuffleRead) reads;
+    ARENA_LIST(BlockId) stores; // the cache blocks that it computes
+    ARENA_LIST(BlockId) evicted;
+    Step step;
+    int32_t read, map, tries; // how far it has fetched
+    int32_t next_record;      // of the armed counts
+    bool committed, damaged;
+    const Event *unheard; // its park or report, until a wait returns it
+} SimTask;
+
+// Incarnations are numbered upwards, and a kill takes all so far.
+typedef struct {
+    int32_t incarnation;
+    int32_t first_with_process;
+    int32_t first_with_disk;
+} SimExecutor;
+
+// The copies in a snapshot that no fetch can get. All the readers of a snapshot share one scan of it.
+typedef struct {
+    const Snapshot *snapshot;
+    int64_t losses;           // the world's count at the time of the scan
+    ARENA_LIST(int32_t) maps; // ascending
+} Unreadable;
+
+typedef struct {
+    SimTask **latest; // by partition; NULL until the stage's first launch
+    Unreadable unreadable;
+} SimStage;
+
+typedef struct {
+    World world;
+    const SimModel *model;
+    const Setup *setup;
+    Arena *arena;
+    SimExecutor *executors;
+    SimStage *stages;
+    int32_t **visits; // by shared dataset and partition: the last walk to reach it
+    int32_t walks;
+    int64_t losses; // counts whatever may change which copies can be read
+    ARENA_LIST(SimTask *) tasks;
+    int32_t first_unheard; // no earlier task has an unheard event
+} SimWorld;
+
+// NULL if it was never started.
+SimTask *sim_find_task(const SimWorld *world, TaskId id);
+bool sim_copy_is_readable(const SimWorld *world, int32_t stage, int32_t partition, Copy copy);
+
+// Each runs the task until it parks or ends, and leaves the event in `unheard`.
+void sim_task_start(SimWorld *world, SimTask *task);
+void sim_task_resume(SimWorld *world, SimTask *task, Resume resume);
