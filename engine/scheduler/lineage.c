@@ -1,0 +1,120 @@
+// Follows narrow dependencies by partition, to the shuffles, cache blocks and checkpoints where they stop.
+#include "engine/scheduler/state.h"
+
+void lineage_prepare(State *state) {
+    const Graph *graph = &state->setup->graph;
+    state->datasets = ARENA_NEW(state->arena, Dataset, graph->dataset_count);
+    for (int32_t d = 0; d < graph->dataset_count; d++) {
+        const GraphDataset *dataset = &graph->datasets[d];
+        state->has_indeterminate |= dataset->declared_indeterminate;
+        if (dataset->cached) {
+            state->datasets[d].holders = ARENA_NEW(state->arena, Holder *, dataset->partitions);
+        }
+        for (int32_t i = 0; i < dataset->dependency_count; i++) {
+            const Dependency *dependency = &dataset->dependencies[i];
+            Dataset *parent = &state->datasets[dependency->parent];
+            if (dependency->kind == DEPENDENCY_SHUFFLE) {
+                continue;
+            }
+            // Stacked diamonds would otherwise double the walk at each level.
+            if (parent->marked && !parent->walks) {
+                parent->walks =
+                    ARENA_NEW(state->arena, uint32_t, graph->datasets[dependency->parent].partitions);
+            }
+            parent->marked = true;
+        }
+    }
+}
+
+static void reach(State *state, int32_t dataset, int32_t partition) {
+    uint32_t *walks = state->datasets[dataset].walks;
+    if (walks) {
+        if (walks[partition] == state->walk) {
+            return;
+        }
+        walks[partition] = state->walk;
+    }
+    *ARENA_PUSH(state->arena, state->unwalked) = (Piece){dataset, partition};
+}
+
+static void follow(State *state, const GraphDataset *child, int32_t partition, const Dependency *dependency) {
+    const int64_t parents = state->setup->graph.datasets[dependency->parent].partitions;
+    switch (dependency->kind) {
+    case DEPENDENCY_ONE_TO_ONE:
+        reach(state, dependency->parent, partition);
+        break;
+    case DEPENDENCY_RANGE:
+        state->reads.varies = true;
+        if (partition >= dependency->offset && partition - dependency->offset < parents) {
+            reach(state, dependency->parent, partition - dependency->offset);
+        }
+        break;
+    case DEPENDENCY_COALESCE:
+        state->reads.varies |= parents < child->partitions;
+        for (int64_t p = (partition + 1) * parents / child->partitions - 1;
+             p >= partition * parents / child->partitions; p--) {
+            reach(state, dependency->parent, (int32_t)p);
+        }
+        break;
+    case DEPENDENCY_SHUFFLE:
+        if (state->stages[dependency->stage].walk != state->walk) {
+            state->stages[dependency->stage].walk = state->walk;
+            *ARENA_PUSH(state->arena, state->reads.shuffles) = dependency->stage;
+        }
+        break;
+    }
+}
+
+const Reads *lineage_walk(State *state, Piece start, WalkDepth depth) {
+    Reads *reads = &state->reads;
+    reads->shuffles.count = reads->cached.count = reads->uncached.count = 0;
+    reads->indeterminate = reads->varies = false;
+    state->walk++;
+    reach(state, start.dataset, start.partition);
+    while (state->unwalked.count > 0) {
+        const Piece piece = state->unwalked.items[--state->unwalked.count];
+        const GraphDataset *dataset = &state->setup->graph.datasets[piece.dataset];
+        if (dataset->checkpoint_stage != NONE && state->stages[dataset->checkpoint_stage].job_succeeded) {
+            continue;
+        }
+        if (dataset->cached && depth == STOP_AT_CACHE) {
+            reads->varies = true;
+            if (state->datasets[piece.dataset].holders[piece.partition]) {
+                *ARENA_PUSH(state->arena, reads->cached) = piece;
+                continue;
+            }
+            *ARENA_PUSH(state->arena, reads->uncached) = piece.dataset;
+        }
+        reads->indeterminate |= dataset->declared_indeterminate;
+        for (int32_t i = dataset->dependency_count - 1; i >= 0; i--) {
+            follow(state, dataset, piece.partition, &dataset->dependencies[i]);
+        }
+    }
+    return reads;
+}
+
+const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth) {
+    return lineage_walk(state, (Piece){state->setup->graph.stages[slot->stage].dataset, slot->partition},
+                        depth);
+}
+
+// Marks every stage that a running job could ever need.
+void lineage_mark_running_jobs(State *state) {
+    const Graph *graph = &state->setup->graph;
+    for (int32_t d = 0; d < graph->dataset_count; d++) {
+        state->datasets[d].marked = false;
+    }
+    for (int32_t s = 0; s < graph->stage_count; s++) {
+        state->stages[s].marked = state->stages[s].job_running;
+        state->datasets[graph->stages[s].dataset].marked |= state->stages[s].job_running;
+    }
+    for (int32_t d = graph->dataset_count - 1; d >= 0; d--) {
+        for (int32_t i = 0; state->datasets[d].marked && i < graph->datasets[d].dependency_count; i++) {
+            const Dependency *dependency = &graph->datasets[d].dependencies[i];
+            state->datasets[dependency->parent].marked = true;
+            if (dependency->kind == DEPENDENCY_SHUFFLE) {
+                state->stages[dependency->stage].marked = true;
+            }
+        }
+    }
+}

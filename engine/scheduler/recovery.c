@@ -1,0 +1,159 @@
+// What each kind of failure costs: counts against the limits, and outputs under the recovery policy.
+#include "engine/scheduler/state.h"
+
+static void exhaust(State *state, int32_t stage, Reason reason, const char *why) {
+    if (state->stages[stage].exhausted == REASON_NONE) {
+        state->stages[stage].exhausted = reason;
+        state->stages[stage].why_exhausted = why;
+    }
+    state->may_abort = true;
+}
+
+static const char *stage_name(const State *state, int32_t stage) {
+    return state->setup->graph.stages[stage].name;
+}
+
+static const char *times(int32_t count) {
+    return count == 1 ? "time" : "times";
+}
+
+static void count_failure(State *state, Slot *slot, const char *cause) {
+    if (++slot->failures >= state->setup->policy.max_task_failures) {
+        exhaust(state, slot->stage, REASON_TASK_FAILURES,
+                arena_printf(state->arena, "task %s[%d] failed %d %s (max_task_failures); last failure: %s",
+                             stage_name(state, slot->stage), slot->partition, slot->failures,
+                             times(slot->failures), cause));
+    }
+}
+
+static const char *cause_of(const Event *report) {
+    return report->text ? report->text : "no cause was given";
+}
+
+static void end_and_retry(State *state, Attempt *attempt) {
+    Slot *slot = attempt->slot;
+    attempt_end(state, attempt);
+    dispatch_retry(state, slot);
+}
+
+void recovery_task_failed(State *state, Attempt *attempt, const Event *report) {
+    Slot *slot = attempt->slot;
+    if (report->reason == REASON_FATAL) {
+        exhaust(state, slot->stage, REASON_FATAL,
+                arena_printf(state->arena, "task %s[%d] cannot succeed: %s", stage_name(state, slot->stage),
+                             slot->partition, cause_of(report)));
+    } else if (report->reason != REASON_COMMIT_DENIED && report->reason != REASON_CANCELLED) {
+        count_failure(state, slot, cause_of(report));
+    }
+    end_and_retry(state, attempt);
+}
+
+static void charge_stage(State *state, const Attempt *reader, const Event *report) {
+    Stage *stage = &state->stages[reader->slot->stage];
+    if (reader->era != stage->era) {
+        return;
+    }
+    stage->era++;
+    if (++stage->charges >= state->setup->policy.max_stage_attempts) {
+        exhaust(state, reader->slot->stage, REASON_STAGE_ATTEMPTS,
+                arena_printf(state->arena,
+                             "stage %s failed %d %s (max_stage_attempts); last failure: fetch of %s[%d]: %s",
+                             stage_name(state, reader->slot->stage), stage->charges, times(stage->charges),
+                             stage_name(state, report->copy.stage), report->copy.partition,
+                             cause_of(report)));
+    }
+}
+
+static void drop_neighbours(State *state, const Slot *failed) {
+    const bool whole_host = state->setup->policy.recovery == RECOVERY_HOST;
+    const Scope scope = {.host =
+                             whole_host ? cluster_host_of(&state->setup->cluster, failed->executor) : NONE,
+                         .executor = failed->executor,
+                         .first_incarnation = failed->incarnation,
+                         .last_incarnation = failed->incarnation};
+    tracker_unregister_scope(state, scope, REASON_COLLATERAL);
+}
+
+void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report) {
+    Slot *failed = tracker_find_copy(state, report->copy);
+    if (failed) {
+        charge_stage(state, attempt, report);
+        tracker_unregister(state, failed, REASON_FETCH_FAILED);
+    }
+    if (state->setup->policy.recovery == RECOVERY_PRECISE) {
+        // Even when the copy named is old news: the reader stopped there, and may have hidden a fresh loss.
+        state->stages[report->copy.stage].checks++;
+        state->stale_survey = true;
+        command(state, EVENT_CHECK_OUTPUTS, whole_stage(report->copy.stage));
+    } else if (failed) {
+        drop_neighbours(state, failed);
+    }
+    end_and_retry(state, attempt);
+}
+
+void recovery_cache_missed(State *state, Attempt *attempt, const Event *report) {
+    for (int32_t i = 0; i < report->count; i++) {
+        tracker_drop_block(state, report->blocks[i]);
+    }
+    end_and_retry(state, attempt);
+}
+
+void recovery_outputs_checked(State *state, const Event *reply) {
+    for (int32_t i = 0; i < reply->count; i++) {
+        Slot *slot = tracker_find_copy(state, reply->copies[i]);
+        if (slot) {
+            tracker_unregister(state, slot, REASON_FOUND_MISSING);
+        }
+    }
+    Stage *stage = &state->stages[reply->task.stage];
+    stage->checks -= stage->checks > 0;
+    state->stale_survey = true;
+}
+
+static void end_incarnation(State *state, int32_t number, bool counted) {
+    Executor *executor = &state->executors[number];
+    while (executor->attempts) {
+        if (counted) {
+            count_failure(state, executor->attempts->slot, "its executor was lost");
+        }
+        attempt_end(state, executor->attempts);
+    }
+    tracker_drop_blocks_of(state, number);
+    executor->status = EXECUTOR_UNREACHABLE;
+}
+
+static void drop_outputs_up_to(State *state, int32_t executor, int32_t incarnation) {
+    tracker_unregister_scope(state, (Scope){NONE, executor, 0, incarnation}, REASON_EXECUTOR_LOST);
+}
+
+void recovery_executor_lost(State *state, const Event *event) {
+    Executor *executor = &state->executors[event->executor];
+    const bool announced = event->type == EVENT_EXECUTOR_LOST;
+    if (event->incarnation >= executor->incarnation) {
+        if (executor->status == EXECUTOR_ALIVE) {
+            end_incarnation(state, event->executor, announced);
+        }
+        executor->incarnation = event->incarnation;
+        if (announced && executor->status != EXECUTOR_GONE) {
+            executor->status = event->replaced ? EXECUTOR_REPLACING : EXECUTOR_GONE;
+            state->may_abort |= !event->replaced;
+        }
+    }
+    // The executor and its files are two losses, and the second is no repeat of the first.
+    if (!state->setup->policy.shuffle_service || (announced && event->files_lost)) {
+        drop_outputs_up_to(state, event->executor, event->incarnation);
+    }
+    state->stale_survey = true;
+}
+
+void recovery_executor_added(State *state, const Event *event) {
+    Executor *executor = &state->executors[event->executor];
+    if (event->incarnation <= executor->incarnation) {
+        return;
+    }
+    recovery_executor_lost(state, &(Event){.type = EVENT_EXECUTOR_SILENT,
+                                           .executor = event->executor,
+                                           .incarnation = event->incarnation - 1});
+    executor->incarnation = event->incarnation;
+    executor->status = EXECUTOR_ALIVE;
+}

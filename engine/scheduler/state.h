@@ -1,0 +1,199 @@
+// The built-in scheduler's state, shared by the files of this folder and nobody else.
+#pragma once
+
+#include "engine/scheduler/scheduler.h"
+
+// A partition of a stage.
+typedef struct Slot {
+    int32_t stage;
+    int32_t partition;
+    int32_t launches;
+    int32_t failures;
+    int32_t live; // attempts
+    bool in_job;  // always, for a map stage
+    bool registered;
+    bool ever_registered;
+    bool indeterminate; // the copy registered last
+    int32_t attempt;    // of that copy, and where it is
+    int32_t executor;
+    int32_t incarnation;
+    const Pin *pin;
+    struct Slot *next_queued;
+} Slot;
+
+typedef struct {
+    Slot *slots;
+    int32_t missing; // slots that are in the job and not registered
+    bool job_running;
+    bool job_succeeded;
+    bool wanted;    // by a running job, as of the last survey
+    bool marked;    // scratch, for one pass over the stages
+    int32_t checks; // asked for and not yet answered
+    int32_t charges;
+    int32_t era; // charges ever: a task may charge its stage only in the era of its launch
+    Reason exhausted;
+    const char *why_exhausted;
+    uint32_t walk;
+} Stage;
+
+// A live attempt.
+typedef struct Attempt {
+    Slot *slot;
+    int32_t number;
+    int32_t executor;
+    int32_t era;
+    bool indeterminate;
+    bool may_commit;
+    bool considered_for_copy;
+    struct Attempt *next;
+} Attempt;
+
+typedef enum {
+    EXECUTOR_ALIVE,
+    EXECUTOR_REPLACING,   // lost, and its successor is on the way
+    EXECUTOR_UNREACHABLE, // lost, with no word yet of a successor
+    EXECUTOR_GONE,
+} ExecutorStatus;
+
+typedef struct {
+    ExecutorStatus status;
+    int32_t incarnation;
+    int32_t busy;
+    Attempt *attempts;
+    Slot *queue;
+} Executor;
+
+typedef struct Holder {
+    int32_t executor;
+    struct Holder *next;
+} Holder;
+
+enum {
+    SEVERAL_STAGES = -2
+};
+
+typedef struct {
+    Holder **holders;   // by partition, if it is cached
+    uint32_t *walks;    // by partition, if a walk can reach it twice
+    int32_t awaited_by; // the stage whose waiting tasks would compute its blocks, SEVERAL_STAGES or NONE
+    bool marked;
+} Dataset;
+
+typedef struct {
+    int32_t dataset;
+    int32_t partition;
+} Piece;
+
+// What the last walk found.
+typedef struct {
+    ARENA_LIST(int32_t) shuffles;
+    ARENA_LIST(Piece) cached;
+    ARENA_LIST(int32_t) uncached; // cached datasets that had no block
+    bool indeterminate;
+    bool varies; // another partition of the same dataset might read something else
+} Reads;
+
+typedef struct {
+    Scheduler seat;
+    const Setup *setup;
+    Arena *arena;
+    EventList *commands;
+    Stage *stages;
+    Dataset *datasets;
+    Executor *executors;
+    Slot *queue; // for any executor
+    Attempt *spare_attempts;
+    bool stale_survey;
+    bool may_abort;
+    bool has_indeterminate;
+    bool timer_set;
+    int64_t timers;
+    uint32_t walk;
+    ARENA_LIST(Piece) unwalked;
+    Reads reads;
+} State;
+
+static inline Event *command(State *state, EventType type, TaskId task) {
+    Event *event = ARENA_PUSH(state->arena, *state->commands);
+    *event = (Event){.type = type, .task = task};
+    return event;
+}
+
+static inline TaskId whole_stage(int32_t stage) {
+    return (TaskId){stage, NONE, NONE};
+}
+
+static inline TaskId attempt_id(const Attempt *attempt) {
+    return (TaskId){attempt->slot->stage, attempt->slot->partition, attempt->number};
+}
+
+static inline bool is_map_stage(const State *state, int32_t stage) {
+    return state->setup->graph.stages[stage].kind == STAGE_MAP;
+}
+
+static inline bool slot_is_waiting(const Slot *slot) {
+    return slot->in_job && !slot->registered && slot->live == 0;
+}
+
+// lineage.c
+typedef enum {
+    STOP_AT_CACHE,
+    THROUGH_CACHE,
+} WalkDepth;
+void lineage_prepare(State *state);
+const Reads *lineage_walk(State *state, Piece start, WalkDepth depth);
+const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth);
+void lineage_mark_running_jobs(State *state);
+
+// tracker.c
+void tracker_register(State *state, const Attempt *attempt);
+void tracker_unregister(State *state, Slot *slot, Reason reason);
+Slot *tracker_find_copy(State *state, TaskId copy);
+typedef struct {
+    int32_t host; // NONE, or else the other fields do not count
+    int32_t executor;
+    int32_t first_incarnation;
+    int32_t last_incarnation;
+} Scope;
+void tracker_unregister_scope(State *state, Scope scope, Reason reason);
+void tracker_add_block(State *state, BlockId block, int32_t by_stage);
+void tracker_drop_block(State *state, BlockId block);
+void tracker_drop_blocks_of(State *state, int32_t executor);
+int32_t tracker_block_holder(const State *state, Piece piece, int32_t preferred);
+
+// attempts.c
+void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative);
+Attempt *attempt_reported_by(const State *state, const Event *report);
+Attempt *attempt_of_slot(const State *state, const Slot *slot);
+void attempt_end(State *state, Attempt *attempt);
+void attempt_cancel(State *state, Attempt *attempt);
+void attempts_cancel_slot(State *state, const Slot *slot);
+void attempt_answer_commit(State *state, const Event *request);
+
+// dispatch.c
+bool dispatch_inputs_ready(const State *state, const Reads *reads);
+void dispatch_survey(State *state, int32_t only_job);
+void dispatch_retry(State *state, Slot *slot);
+void dispatch_launch(State *state);
+
+// speculation.c
+void speculation_arm(State *state);
+void speculation_on_timer(State *state, const Event *timer);
+void speculation_on_request(State *state, const Event *request);
+
+// recovery.c
+void recovery_task_failed(State *state, Attempt *attempt, const Event *report);
+void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report);
+void recovery_cache_missed(State *state, Attempt *attempt, const Event *report);
+void recovery_outputs_checked(State *state, const Event *reply);
+void recovery_executor_lost(State *state, const Event *event);
+void recovery_executor_added(State *state, const Event *event);
+
+// rollback.c
+void rollback_readers_of(State *state, int32_t stage);
+
+// jobs.c
+void job_submit(State *state, const Event *event);
+void job_succeed(State *state, int32_t stage);
+void job_abort(State *state, int32_t stage, Reason reason, const char *why);
+void jobs_abort_hopeless(State *state);

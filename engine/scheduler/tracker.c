@@ -1,0 +1,95 @@
+// Which copy of each map output and result counts, and where the cache blocks are.
+#include "engine/scheduler/state.h"
+
+void tracker_register(State *state, const Attempt *attempt) {
+    Slot *slot = attempt->slot;
+    Stage *stage = &state->stages[slot->stage];
+    slot->registered = slot->ever_registered = true;
+    slot->indeterminate = attempt->indeterminate;
+    slot->attempt = attempt->number;
+    slot->executor = attempt->executor;
+    slot->incarnation = state->executors[attempt->executor].incarnation;
+    slot->failures = 0;
+    command(state, EVENT_REGISTER, attempt_id(attempt));
+    if (--stage->missing == 0) {
+        stage->charges = 0;
+        state->stale_survey = true;
+    }
+}
+
+void tracker_unregister(State *state, Slot *slot, Reason reason) {
+    slot->registered = false;
+    state->stages[slot->stage].missing++;
+    state->stale_survey = true;
+    command(state, EVENT_UNREGISTER, (TaskId){slot->stage, slot->partition, slot->attempt})->reason = reason;
+}
+
+// NULL unless that very copy is registered: late news must not cost a newer one.
+Slot *tracker_find_copy(State *state, TaskId copy) {
+    Slot *slot = &state->stages[copy.stage].slots[copy.partition];
+    return slot->registered && slot->attempt == copy.attempt ? slot : NULL;
+}
+
+static bool in_scope(const State *state, const Slot *slot, Scope scope) {
+    if (scope.host != NONE) {
+        return cluster_host_of(&state->setup->cluster, slot->executor) == scope.host;
+    }
+    return slot->executor == scope.executor && slot->incarnation >= scope.first_incarnation &&
+           slot->incarnation <= scope.last_incarnation;
+}
+
+void tracker_unregister_scope(State *state, Scope scope, Reason reason) {
+    const Graph *graph = &state->setup->graph;
+    for (int32_t s = 0; s < graph->stage_count; s++) {
+        for (int32_t p = 0; is_map_stage(state, s) && p < graph->stages[s].partitions; p++) {
+            Slot *slot = &state->stages[s].slots[p];
+            if (slot->registered && in_scope(state, slot, scope)) {
+                tracker_unregister(state, slot, reason);
+            }
+        }
+    }
+}
+
+// The link that points at the block's holder, or the list's end.
+static Holder **holder_link(const State *state, BlockId block) {
+    Holder **link = &state->datasets[block.dataset].holders[block.partition];
+    while (*link && (*link)->executor != block.executor) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+void tracker_add_block(State *state, BlockId block, int32_t by_stage) {
+    Holder **link = holder_link(state, block);
+    if (!*link) {
+        *link = ARENA_NEW(state->arena, Holder, 1);
+        (*link)->executor = block.executor;
+    }
+    // A stage that only fills its own cache changes nobody's needs, and a survey for each task is quadratic.
+    const int32_t awaited_by = state->datasets[block.dataset].awaited_by;
+    state->stale_survey |= awaited_by != NONE && awaited_by != by_stage;
+}
+
+void tracker_drop_block(State *state, BlockId block) {
+    Holder **link = holder_link(state, block);
+    if (*link) {
+        *link = (*link)->next;
+        state->stale_survey = true;
+    }
+}
+
+void tracker_drop_blocks_of(State *state, int32_t executor) {
+    const Graph *graph = &state->setup->graph;
+    for (int32_t d = 0; d < graph->dataset_count; d++) {
+        for (int32_t p = 0; graph->datasets[d].cached && p < graph->datasets[d].partitions; p++) {
+            tracker_drop_block(state, (BlockId){d, p, executor});
+        }
+    }
+}
+
+int32_t tracker_block_holder(const State *state, Piece piece, int32_t preferred) {
+    if (*holder_link(state, (BlockId){piece.dataset, piece.partition, preferred})) {
+        return preferred;
+    }
+    return state->datasets[piece.dataset].holders[piece.partition]->executor;
+}
