@@ -1,1 +1,1 @@
-restage_module(defects scheduler)
+restage_module(defects scheduler oracle)
