@@ -24,3 +24,15 @@ void column_buffer_replace(ColumnBuffer *buffer, const int32_t *rows, const Colu
 void column_buffer_clear(ColumnBuffer *buffer);
 
 int64_t column_buffer_size(const ColumnBuffer *buffer); // bytes in use
+
+typedef struct {
+    ColumnBuffer *keys;
+    ColumnBuffer *values;
+} BatchBuffer;
+
+BatchBuffer batch_buffer_new(const Type *key, const Type *value);
+void batch_buffer_free(BatchBuffer *buffer);        // may be repeated
+Batch batch_buffer_view(const BatchBuffer *buffer); // until it next changes
+void batch_buffer_append(BatchBuffer *buffer, const Batch *batch);
+void batch_buffer_clear(BatchBuffer *buffer);
+int64_t batch_buffer_size(const BatchBuffer *buffer);

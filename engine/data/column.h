@@ -7,7 +7,8 @@
 #include "engine/data/value.h"
 
 enum {
-    BATCH_ROWS = 2048 // what sources aim for; any count works
+    BATCH_ROWS = 2048, // what sources aim for; any count works
+    EXACTLY_HASHED_BYTES = 7,
 };
 
 typedef struct {
@@ -73,7 +74,8 @@ Column column_copy(Arena *arena, const Column *column);
 // equal to 0.0, lists item by item.
 int column_compare(const Column *a, int64_t a_row, const Column *b, int64_t b_row);
 
-// Rows that compare equal hash alike, on every run. It is not Spark's hash.
+// Rows that compare equal hash alike, on every run. It is not Spark's hash. No two integers share a
+// hash, and a string of up to EXACTLY_HASHED_BYTES shares its hash with no other string, nor with null.
 void column_hash(const Column *column, uint64_t *hashes);
 
 // Strings point into the column; lists are built in the arena.
@@ -83,6 +85,11 @@ Column column_from_values(Arena *arena, const Type *type, const Value *values, i
 
 // About the bytes that a copy would take.
 int64_t column_size(const Column *column);
+int64_t column_range_size(const Column *column, int64_t start, int64_t count);
 
 Batch batch_slice(Arena *arena, const Batch *batch, int64_t start, int64_t count);
 Batch batch_gather(Arena *arena, const Batch *batch, const int32_t *rows, int64_t count);
+int64_t batch_size(const Batch *batch);
+
+// How many rows to take from `start` to stay within both limits. One row is always allowed.
+int64_t batch_rows_within(const Batch *batch, int64_t start, int64_t most_rows, int64_t most_bytes);

@@ -1,0 +1,54 @@
+// The inner loops that columns, buffers and the shuffle's codec share.
+#pragma once
+
+#include "engine/data/column.h"
+
+#include <string.h>
+
+// Most strings are short, and for those two overlapping moves beat a call to memcpy.
+static inline void copy_bytes(char *to, const char *from, size_t length) {
+    if (length > 16) {
+        memcpy(to, from, length);
+    } else if (length >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + length - 8, from + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + length - 4, from + length - 4, 4);
+    } else if (length > 0) {
+        to[0] = from[0];
+        to[length / 2] = from[length / 2];
+        to[length - 1] = from[length - 1];
+    }
+}
+
+// At most 7 bytes as a little-endian number, reading nothing past them.
+static inline uint64_t load_short_bytes(const char *bytes, size_t length) {
+    if (length >= 4) {
+        uint32_t first;
+        uint32_t last;
+        memcpy(&first, bytes, 4);
+        memcpy(&last, bytes + length - 4, 4);
+        return GUINT32_FROM_LE(first) | (uint64_t)GUINT32_FROM_LE(last) << (8 * (length - 4));
+    }
+    uint64_t word = 0;
+    for (size_t i = 0; i < length; i++) {
+        word |= (uint64_t)(uint8_t)bytes[i] << (8 * i);
+    }
+    return word;
+}
+
+// Unsigned numbers in the order that column_compare gives to doubles.
+uint64_t ordered_double_bits(double real);
+
+// `rows` NULL stands for 0, 1, 2...
+void cells_gather(void *to, const void *from, size_t cell_size, const int32_t *rows, int64_t count);
+
+// Copies the bytes into the arena, points the texts at them, and returns how many there are.
+size_t texts_move_to(Arena *arena, Text *texts, int64_t count);
+
+// The items that these spans of an array column cover, in order. It shares what column_gather shares.
+Column spans_items(Arena *arena, const Column *items, const Span *spans, int64_t count);
+
+// Keeps the lengths, and lays the spans end to end from `start`.
+void spans_pack(Span *spans, int64_t count, int64_t start);

@@ -1,0 +1,104 @@
+// Order and hashing, which must agree on what is equal.
+#include "engine/base/random.h"
+#include "engine/data/cells.h"
+
+#include <xxhash.h>
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_texts(Text a, Text b) {
+    const int order = memcmp(a.bytes, b.bytes, MIN(a.length, b.length));
+    return order ? order : COMPARE(a.length, b.length);
+}
+
+static int compare_arrays(const Column *a, Span a_span, const Column *b, Span b_span) {
+    int order = 0;
+    for (int64_t i = 0; order == 0 && i < MIN(a_span.length, b_span.length); i++) {
+        order = column_compare(a, a_span.start + i, b, b_span.start + i);
+    }
+    return order ? order : COMPARE(a_span.length, b_span.length);
+}
+
+int column_compare(const Column *a, int64_t a_row, const Column *b, int64_t b_row) {
+    const bool a_null = column_is_null(a, a_row);
+    const bool b_null = column_is_null(b, b_row);
+    if (a_null || b_null) {
+        return b_null - a_null;
+    }
+    switch (a->type->kind) {
+    case TYPE_BOOL:
+        return COMPARE(a->bools[a_row], b->bools[b_row]);
+    case TYPE_INT:
+        return COMPARE(a->ints[a_row], b->ints[b_row]);
+    case TYPE_DOUBLE: {
+        const uint64_t a_bits = ordered_double_bits(a->reals[a_row]);
+        const uint64_t b_bits = ordered_double_bits(b->reals[b_row]);
+        return COMPARE(a_bits, b_bits);
+    }
+    case TYPE_STRING:
+        return compare_texts(a->texts[a_row], b->texts[b_row]);
+    case TYPE_ARRAY:
+        return compare_arrays(a->children, a->spans[a_row], b->children, b->spans[b_row]);
+    default: {
+        int order = 0;
+        for (int32_t i = 0; order == 0 && i < a->type->child_count; i++) {
+            order = column_compare(&a->children[i], a_row, &b->children[i], b_row);
+        }
+        return order;
+    }
+    }
+}
+
+// A short string is its own word, with its length in the top byte. No other word has such a top byte.
+static const uint64_t LONG_TEXT_TAG = 0xFFULL << 56U;
+static const uint64_t NULL_WORD = 0xFEULL << 56U;
+
+static inline uint64_t text_word(Text text) {
+    return text.length <= EXACTLY_HASHED_BYTES
+               ? load_short_bytes(text.bytes, text.length) | (uint64_t)text.length << 56U
+               : XXH3_64bits(text.bytes, text.length) | LONG_TEXT_TAG;
+}
+
+static uint64_t row_word(const Column *column, int64_t row) {
+    if (column_is_null(column, row)) {
+        return NULL_WORD;
+    }
+    uint64_t word = 1;
+    switch (column->type->kind) {
+    case TYPE_BOOL:
+        return column->bools[row];
+    case TYPE_INT:
+        return (uint64_t)column->ints[row];
+    case TYPE_DOUBLE:
+        return ordered_double_bits(column->reals[row]);
+    case TYPE_STRING:
+        return text_word(column->texts[row]);
+    case TYPE_ARRAY:
+        for (int64_t i = 0; i < column->spans[row].length; i++) {
+            word = random_mix(word) + row_word(column->children, column->spans[row].start + i);
+        }
+        return word;
+    default:
+        for (int32_t i = 0; i < column->type->child_count; i++) {
+            word = random_mix(word) + row_word(&column->children[i], row);
+        }
+        return word;
+    }
+}
+
+void column_hash(const Column *column, uint64_t *hashes) {
+    const int64_t count = column->count;
+    if (!column->nulls && column->type->kind == TYPE_INT) {
+        for (int64_t row = 0; row < count; row++) {
+            hashes[row] = random_mix((uint64_t)column->ints[row]);
+        }
+    } else if (!column->nulls && column->type->kind == TYPE_STRING) {
+        for (int64_t row = 0; row < count; row++) {
+            hashes[row] = random_mix(text_word(column->texts[row]));
+        }
+    } else {
+        for (int64_t row = 0; row < count; row++) {
+            hashes[row] = random_mix(row_word(column, row));
+        }
+    }
+}
