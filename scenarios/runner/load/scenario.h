@@ -53,6 +53,12 @@ typedef struct {
     bool same_result;
 } Expectations;
 
+// A file that it reads, with `digest` left 0: `path` as written, `InputFile` as found.
+typedef struct {
+    TraceInput recorded;
+    InputFile found;
+} ScenarioInput;
+
 typedef struct {
     Arena *arena; // holds all of it
     const char *name;
@@ -70,6 +76,8 @@ typedef struct {
     const Rule *rules;
     int32_t rule_count;
     Expectations expect;
+    const ScenarioInput *inputs; // each once
+    int32_t input_count;
 } Scenario;
 
 void scenario_free(Scenario *scenario);
@@ -85,12 +93,8 @@ Scenario *scenario_parse(const char *text, const char *label, const char *folder
                          GError **error);
 char *scenario_confined_path(const char *input_path);
 
-// The files that it reads, with `digest` left 0: `path` as written, `InputFile` as found.
-typedef struct {
-    TraceInput recorded;
-    InputFile found;
-} ScenarioInput;
 const ScenarioInput *scenario_inputs(const Scenario *scenario, int32_t *count);
 
-// Scenario files under files and folders, sorted, without a folder's _*.yaml. None at all is an error.
+// Scenario files under files and folders, each folder sorted and without its _*.yaml. A path with none is an
+// error.
 GPtrArray *scenario_files_find(const char *const *paths, GError **error);

@@ -1,0 +1,95 @@
+#include "scenarios/runner/load/fault_syntax.h"
+
+const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT] = {
+    [KEY_MESSAGE] = "message",
+    [KEY_STAGE] = "stage",
+    [KEY_DATASET] = "dataset",
+    [KEY_PARTITIONS] = "partitions",
+    [KEY_PARTITION] = "partition",
+    [KEY_ATTEMPT] = "attempt",
+    [KEY_REDUCERS] = "reducers",
+    [KEY_EXECUTOR] = "executor",
+    [KEY_HOST] = "host",
+    [KEY_JOB] = "job",
+    [KEY_POINT] = "point",
+    [KEY_EVERY] = "every",
+    [KEY_FILE] = "file",
+    [KEY_TIMES] = "times",
+    [KEY_RESTART] = "restart",
+    [KEY_AT] = "at",
+    [KEY_UNTIL] = "until",
+    [KEY_OPTIONAL] = "optional",
+    [KEY_NTH] = "nth",
+};
+
+const char *const DAMAGED_FILES_NAMES[FILES_INDEX + 1] = {
+    [FILES_BOTH] = "both", [FILES_DATA] = "data", [FILES_INDEX] = "index"};
+
+#define HAS(key) KEY_BIT(KEY_##key)
+#define TASKS (HAS(STAGE) | HAS(PARTITIONS) | HAS(ATTEMPT))
+#define ONE_TASK (HAS(STAGE) | HAS(PARTITION) | HAS(ATTEMPT))
+#define FETCHES (TASKS | HAS(REDUCERS) | HAS(TIMES))
+
+static const Syntax FAULTS[FAULT_KIND_COUNT] = {
+    [FAULT_KILL_TASK] = {TASKS | HAS(TIMES) | HAS(POINT), .main = KEY_STAGE},
+    [FAULT_HOLD_TASK] = {TASKS | HAS(TIMES) | HAS(POINT) | HAS(UNTIL), .main = KEY_STAGE},
+    [FAULT_DISK_FULL] = {TASKS | HAS(TIMES), .main = KEY_STAGE},
+    [FAULT_FORCE_SPILL] = {TASKS | HAS(TIMES) | HAS(EVERY), HAS(EVERY), KEY_STAGE},
+    [FAULT_SKIP_COMBINE] = {TASKS | HAS(TIMES), .main = KEY_STAGE},
+    [FAULT_DROP_FETCH] = {FETCHES, .main = KEY_STAGE},
+    [FAULT_CORRUPT_FETCH] = {FETCHES, .main = KEY_STAGE},
+    [FAULT_TRUNCATE_FETCH] = {FETCHES, .main = KEY_STAGE},
+    [FAULT_HOLD_FETCH] = {FETCHES | HAS(UNTIL), .main = KEY_STAGE},
+    [FAULT_HOLD] = {HAS(MESSAGE) | HAS(TIMES) | HAS(UNTIL), .main = KEY_MESSAGE},
+    [FAULT_DUPLICATE] = {HAS(MESSAGE) | HAS(TIMES) | HAS(UNTIL), .main = KEY_MESSAGE},
+    [FAULT_DELETE_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
+    [FAULT_CORRUPT_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
+    [FAULT_TRUNCATE_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
+    [FAULT_EVICT_CACHE] = {HAS(DATASET) | HAS(PARTITIONS), .main = KEY_DATASET},
+    [FAULT_KILL_EXECUTOR] = {HAS(EXECUTOR) | HAS(RESTART) | HAS(UNTIL), .main = KEY_EXECUTOR},
+    [FAULT_KILL_HOST] = {HAS(HOST) | HAS(RESTART) | HAS(UNTIL), .main = KEY_HOST},
+    [FAULT_PAUSE_EXECUTOR] = {HAS(EXECUTOR) | HAS(UNTIL), .main = KEY_EXECUTOR},
+    [FAULT_SPECULATE] = {TASKS | HAS(EXECUTOR), .main = KEY_STAGE},
+    [FAULT_CANCEL_JOB] = {HAS(JOB), .main = KEY_JOB},
+};
+
+static const Syntax MOMENTS[MOMENT_KIND_COUNT] = {
+    [MOMENT_STAGE_START] = {HAS(STAGE), .main = KEY_STAGE},
+    [MOMENT_STAGE_DONE] = {HAS(STAGE), .main = KEY_STAGE},
+    [MOMENT_TASK_START] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MOMENT_TASK_AT] = {ONE_TASK | HAS(EXECUTOR) | HAS(POINT), .main = KEY_STAGE},
+    [MOMENT_TASK_DONE] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MOMENT_TASK_FAILED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MOMENT_FETCH_FAILED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MOMENT_JOB_DONE] = {HAS(JOB), .main = KEY_JOB},
+};
+
+static const Syntax MESSAGES[MESSAGE_COUNT + 1] = {
+    [MESSAGE_REPORT] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MESSAGE_COMMIT_REQUEST] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MESSAGE_COMMIT_REPLY] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MESSAGE_LAUNCH_FAILED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MESSAGE_EXECUTOR_LOST] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
+    [MESSAGE_EXECUTOR_ADDED] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
+    [MESSAGE_EXECUTOR_SILENT] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
+    [MESSAGE_CHECK_REPLY] = {HAS(STAGE), .main = KEY_STAGE},
+    [MESSAGE_TIMER] = {0, .main = KEY_NTH},
+    [MESSAGE_COUNT] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+};
+
+Syntax fault_syntax(FaultKind kind, MessageKind message) {
+    Syntax syntax = FAULTS[kind];
+    if (syntax_has(syntax, KEY_MESSAGE)) {
+        syntax.keys |=
+            syntax_has(MESSAGES[message], KEY_PARTITION) ? TASKS | HAS(EXECUTOR) : MESSAGES[message].keys;
+    }
+    syntax.keys |= HAS(AT) | HAS(OPTIONAL);
+    syntax.required |= KEY_BIT(syntax.main);
+    return syntax;
+}
+
+Syntax moment_syntax(MomentKind kind, MessageKind message) {
+    Syntax syntax = kind == MOMENT_MESSAGE ? MESSAGES[message] : MOMENTS[kind];
+    syntax.keys |= HAS(NTH);
+    return syntax;
+}

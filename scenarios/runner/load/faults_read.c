@@ -1,0 +1,277 @@
+#include "scenarios/runner/load/compose.h"
+#include "scenarios/runner/load/fault_syntax.h"
+#include "scenarios/runner/load/scenario_limits.h"
+#include "scenarios/runner/load/sections.h"
+
+#include <string.h>
+
+// The value of each key of one fault or moment; NULL for those left out.
+typedef struct {
+    const Node *of[FAULT_KEY_COUNT];
+} Given;
+
+static FaultKey key_named(Syntax syntax, const char *name) {
+    const int32_t key = find_name(name, FAULT_KEY_NAMES, FAULT_KEY_COUNT);
+    if (key == KEY_PARTITION || key == KEY_PARTITIONS) {
+        return syntax_has(syntax, KEY_PARTITION) ? KEY_PARTITION : KEY_PARTITIONS;
+    }
+    return key == NONE ? FAULT_KEY_COUNT : (FaultKey)key;
+}
+
+static void gather_entries(Reader *reader, Syntax syntax, const Node *head, const Node *map, Given *given) {
+    for (int32_t i = 0; i < map->children.count; i++) {
+        const Node *entry = map->children.items[i];
+        const FaultKey key = key_named(syntax, entry->key.text);
+        if (entry == head || reader->error) {
+            continue;
+        }
+        if (!syntax_has(syntax, key)) {
+            const char *known[FAULT_KEY_COUNT];
+            for (FaultKey other = 0; other < FAULT_KEY_COUNT; other++) {
+                known[other] = syntax_has(syntax, other) ? FAULT_KEY_NAMES[other] : NULL;
+            }
+            reader_fail_unknown(reader, &entry->key, arena_printf(reader->arena, "%s key", head->key.text),
+                                known, FAULT_KEY_COUNT);
+        } else if (given->of[key]) {
+            reader_fail(reader, &entry->key, "duplicate key: '%s' is given twice", FAULT_KEY_NAMES[key]);
+        } else {
+            given->of[key] = entry;
+        }
+    }
+}
+
+// `head` is the entry of `outer` that names the fault or moment. Its keys may stand inside it or beside it.
+static Given gather(Reader *reader, Syntax syntax, const Node *outer, const Node *head) {
+    Given given = {0};
+    if (only_item(head)->kind == NODE_MAP) {
+        gather_entries(reader, syntax, head, only_item(head), &given);
+    } else if (!node_is_null(head)) {
+        given.of[syntax.main] = head;
+    }
+    gather_entries(reader, syntax, head, outer, &given);
+    // Any stage, executor or job is written {}: a blank is more often a slip.
+    if (node_is_null(head) && syntax.main != KEY_NTH) {
+        syntax.required |= KEY_BIT(syntax.main);
+    }
+    for (FaultKey key = 0; key < FAULT_KEY_COUNT; key++) {
+        if ((syntax.required & KEY_BIT(key)) && !given.of[key]) {
+            reader_fail(reader, &head->key, "%s needs '%s'", head->key.text, FAULT_KEY_NAMES[key]);
+        }
+    }
+    return given;
+}
+
+static Point read_point(Reader *reader, const Node *node, int64_t *record) {
+    node = only_item(node);
+    if (node && node->kind == NODE_MAP) {
+        allow_keys(reader, node, "point", NAMES("record"));
+        *record = read_integer(reader, require_key(reader, node, "this point", "record"), 1, INT64_MAX, 1);
+        return POINT_RECORD;
+    }
+    const Point point = read_choice(reader, node, "point", POINT_NAMES, POINT_COUNT, POINT_START);
+    if (point == POINT_RECORD) {
+        reader_fail(reader, &node->place, "say after how many records: {record: N}");
+    }
+    return point;
+}
+
+static int32_t read_attempt(Reader *reader, const Node *node) {
+    return read_count(reader, node, 0, INT32_MAX, NONE);
+}
+
+static Moment read_named_moment(Reader *reader, const Scope *scope, const Node *node) {
+    // Messages follow the other moments. "never" is a word, not a key.
+    const char *names[MOMENT_MESSAGE + MESSAGE_COUNT];
+    memcpy(names, MOMENT_NAMES, MOMENT_MESSAGE * sizeof *names);
+    memcpy(names + MOMENT_MESSAGE, MESSAGE_NAMES, sizeof MESSAGE_NAMES);
+    names[MOMENT_NEVER] = NULL;
+    const Node *head = NULL;
+    const int32_t index =
+        read_leading_key(reader, node, "moment", names, G_N_ELEMENTS(names), NAMES("nth", "point"), &head);
+    if (index == NONE) {
+        return moment_of_kind(MOMENT_NONE);
+    }
+    Moment moment = moment_of_kind(MIN(index, MOMENT_MESSAGE));
+    moment.message = MAX(index - MOMENT_MESSAGE, 0);
+    const Given given = gather(reader, moment_syntax(moment.kind, moment.message), node, head);
+    moment.task.stage = read_stage(reader, scope, given.of[KEY_STAGE]);
+    moment.task.partition = read_partition(reader, scope, moment.task.stage, given.of[KEY_PARTITION]);
+    moment.task.attempt = read_attempt(reader, given.of[KEY_ATTEMPT]);
+    moment.executor = read_executor(reader, scope, given.of[KEY_EXECUTOR]);
+    moment.job = read_job(reader, scope, given.of[KEY_JOB]);
+    moment.point = read_point(reader, given.of[KEY_POINT], &moment.record);
+    moment.nth = read_count(reader, given.of[KEY_NTH], 1, INT32_MAX, 1);
+    return moment;
+}
+
+static Moment read_moment(Reader *reader, const Scope *scope, const Node *entry, bool may_be_never) {
+    const Node *node = only_item(entry);
+    if (node && node->kind == NODE_MAP) {
+        return read_named_moment(reader, scope, node);
+    }
+    if (node && may_be_never && g_strcmp0(node->place.text, MOMENT_NAMES[MOMENT_NEVER]) == 0) {
+        return moment_of_kind(MOMENT_NEVER);
+    }
+    if (node) {
+        reader_fail_kind(reader, entry,
+                         may_be_never ? "never, or one moment such as {stage_done: pairs}"
+                                      : "one moment, such as {stage_done: pairs}");
+    }
+    return moment_of_kind(MOMENT_NONE);
+}
+
+static int compare_numbers(const void *left, const void *right) {
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+// `count` is NONE where it is not known how many partitions `owner` has.
+static PartitionSet read_partition_set(Reader *reader, const Node *node, const char *owner, int32_t count) {
+    const Nodes items = read_items(reader, node);
+    if (node && !items.count) {
+        reader_fail(reader, &node->key, "'%s' is empty; leave it out to mean all of them", node->key.text);
+    }
+    int32_t *partitions = ARENA_NEW(reader->arena, int32_t, items.count);
+    for (int32_t i = 0; i < items.count; i++) {
+        partitions[i] = count == NONE ? read_count(reader, items.nodes[i], 0, INT32_MAX - 1, NONE)
+                                      : read_index(reader, items.nodes[i], owner, "partition", count);
+    }
+    if (!items.count || reader->error) {
+        return (PartitionSet){0};
+    }
+    qsort(partitions, (size_t)items.count, sizeof *partitions, compare_numbers);
+    for (int32_t i = 1; i < items.count; i++) {
+        if (partitions[i] == partitions[i - 1]) {
+            reader_fail(reader, &node->place, "partition %d is listed twice; 'times' repeats a fault",
+                        partitions[i]);
+        }
+    }
+    return (PartitionSet){partitions, items.count};
+}
+
+static int32_t count_reducers(const Graph *graph, int32_t stage) {
+    for (int32_t i = 0; i < graph->dataset_count; i++) {
+        const GraphDataset *dataset = &graph->datasets[i];
+        for (int32_t j = 0; j < dataset->dependency_count; j++) {
+            if (dataset->dependencies[j].kind == DEPENDENCY_SHUFFLE &&
+                dataset->dependencies[j].stage == stage) {
+                return dataset->partitions;
+            }
+        }
+    }
+    return NONE;
+}
+
+static void read_tasks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
+    rule->stage = read_stage(reader, scope, given->of[KEY_STAGE]);
+    rule->attempt = read_attempt(reader, given->of[KEY_ATTEMPT]);
+    if (rule->stage == NONE) {
+        read_partition(reader, scope, NONE, given->of[KEY_PARTITIONS]);
+        return;
+    }
+    const Syntax syntax = fault_syntax(rule->kind, rule->message);
+    if (syntax_has(syntax, KEY_FILE) || syntax_has(syntax, KEY_REDUCERS)) {
+        require_map_stage(reader, scope, rule->stage, given->of[KEY_STAGE], FAULT_NAMES[rule->kind]);
+    }
+    const Graph *graph = scope->scenario ? &scope->scenario->setup.graph : NULL;
+    const char *name = graph ? graph->stages[rule->stage].name : "";
+    rule->partitions =
+        read_partition_set(reader, given->of[KEY_PARTITIONS], arena_printf(reader->arena, "stage '%s'", name),
+                           graph ? graph->stages[rule->stage].partitions : NONE);
+    if (given->of[KEY_REDUCERS]) {
+        rule->reducers = read_partition_set(reader, given->of[KEY_REDUCERS],
+                                            arena_printf(reader->arena, "the reduce side of '%s'", name),
+                                            graph ? count_reducers(graph, rule->stage) : NONE);
+    }
+}
+
+static void read_cache_blocks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
+    const Located name = read_text(reader, given->of[KEY_DATASET]);
+    if (!scope->scenario) {
+        reader_fail(reader, &name, "evict_cache needs a scenario with datasets");
+    }
+    rule->dataset = reader->error ? NONE : plan_find_dataset(scope->scenario->plan, &name, &reader->error);
+    if (rule->dataset == NONE) {
+        return;
+    }
+    const GraphDataset *dataset = &scope->scenario->setup.graph.datasets[rule->dataset];
+    if (!dataset->cached) {
+        reader_fail(reader, &name,
+                    "dataset '%s' is not cached, so nothing can be evicted; add 'cache: true' to it",
+                    name.text);
+    }
+    rule->partitions =
+        read_partition_set(reader, given->of[KEY_PARTITIONS],
+                           arena_printf(reader->arena, "dataset '%s'", name.text), dataset->partitions);
+}
+
+static int32_t read_times(Reader *reader, const Node *node) {
+    const char *text = node ? only_item(node)->place.text : NULL;
+    if (text && !g_ascii_isdigit(*text)) {
+        if (strcmp(text, "always") != 0) {
+            reader_fail_kind(reader, node, "a whole number from 1, or 'always'");
+        }
+        return TIMES_ALWAYS;
+    }
+    return read_count(reader, node, 1, INT32_MAX, 1);
+}
+
+static Rule read_rule(Reader *reader, const Scope *scope, const Node *node) {
+    const Node *head = NULL;
+    const int32_t kind = read_leading_key(reader, node, "fault", FAULT_NAMES, FAULT_KIND_COUNT,
+                                          NAMES("at", "until", "optional", "times"), &head);
+    if (kind == NONE) {
+        return (Rule){0};
+    }
+    Rule rule = rule_of_kind((FaultKind)kind);
+    rule.place = arena_printf(reader->arena, "%s:%d:%d", head->key.file, head->key.line, head->key.column);
+    // Which keys a `hold` takes depends on its message, which is itself one of them.
+    Given given = gather(reader, fault_syntax(rule.kind, MESSAGE_COUNT), node, head);
+    rule.message = read_choice(reader, given.of[KEY_MESSAGE], "message", MESSAGE_NAMES, MESSAGE_COUNT, 0);
+    given = gather(reader, fault_syntax(rule.kind, rule.message), node, head);
+    if (reader->error) {
+        return rule;
+    }
+    (rule.kind == FAULT_EVICT_CACHE ? read_cache_blocks : read_tasks)(reader, scope, &given, &rule);
+    rule.executor = read_executor(reader, scope, given.of[KEY_EXECUTOR]);
+    rule.host = read_host(reader, scope, given.of[KEY_HOST]);
+    rule.job = read_job(reader, scope, given.of[KEY_JOB]);
+    rule.record = read_integer(reader, given.of[KEY_EVERY], 1, INT64_MAX, 0);
+    rule.point = read_point(reader, given.of[KEY_POINT], &rule.record);
+    rule.files = read_choice(reader, given.of[KEY_FILE], "file", DAMAGED_FILES_NAMES,
+                             G_N_ELEMENTS(DAMAGED_FILES_NAMES), FILES_BOTH);
+    rule.times = read_times(reader, given.of[KEY_TIMES]);
+    rule.restart = read_bool(reader, given.of[KEY_RESTART], true);
+    rule.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
+    rule.at = read_moment(reader, scope, given.of[KEY_AT], false);
+    rule.until = read_moment(reader, scope, given.of[KEY_UNTIL], true);
+    if (rule.kind >= FAULT_DELETE_OUTPUT && !given.of[KEY_AT]) {
+        reader_fail(reader, &head->key, "%s strikes once, so it needs 'at', such as at: {stage_done: pairs}",
+                    FAULT_NAMES[kind]);
+    }
+    return rule;
+}
+
+RuleList read_faults(Reader *reader, const Scope *scope, const Node *faults) {
+    const Nodes items = read_items(reader, faults);
+    if (items.count > MAX_FAULTS) {
+        reader_fail(reader, &faults->place, "there are %d faults; the limit is %d", items.count, MAX_FAULTS);
+        return (RuleList){0};
+    }
+    Rule *rules = ARENA_NEW(reader->arena, Rule, items.count);
+    for (int32_t i = 0; i < items.count && !reader->error; i++) {
+        rules[i] = read_rule(reader, scope, items.nodes[i]);
+    }
+    return (RuleList){rules, items.count};
+}
+
+bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, RuleList *rules,
+                 GError **error) {
+    Reader reader = {.arena = arena};
+    const Node *faults = read_with_includes(&reader, path);
+    if (faults && faults->kind != NODE_LIST) {
+        allow_keys(&reader, faults, "fault file", NAMES("faults", "name", "description", "include"));
+        faults = require_key(&reader, faults, "a fault file", "faults");
+    }
+    *rules = read_faults(&reader, &(Scope){.find_stage = find_stage, .context = context}, faults);
+    return reader_finish(&reader, error);
+}

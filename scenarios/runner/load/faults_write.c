@@ -1,0 +1,112 @@
+#include "scenarios/runner/load/fault_syntax.h"
+#include "scenarios/runner/load/faults.h"
+
+// Collects the keys of one fault or moment. Those that it does not take, and NULL values, are passed over.
+typedef struct {
+    Arena *arena;
+    Syntax syntax;
+    Node *map;
+} Writer;
+
+static void put(const Writer *writer, FaultKey key, Node *value) {
+    if (value && syntax_has(writer->syntax, key)) {
+        node_add(writer->arena, writer->map, FAULT_KEY_NAMES[key], value);
+    }
+}
+
+static void put_number(const Writer *writer, FaultKey key, int64_t number, int64_t unsaid) {
+    put(writer, key, number == unsaid ? NULL : node_new_integer(writer->arena, number));
+}
+
+static void put_name(const Writer *writer, FaultKey key, const char *name) {
+    put(writer, key, name ? node_new_string(writer->arena, name) : NULL);
+}
+
+static void put_stage(const Writer *writer, int32_t stage, const Graph *graph) {
+    if (stage != NONE && syntax_has(writer->syntax, KEY_STAGE)) {
+        put_name(writer, KEY_STAGE, graph->stages[stage].name);
+    }
+}
+
+static void put_partitions(const Writer *writer, FaultKey key, PartitionSet set) {
+    put(writer, key, set.count ? node_new_integers(writer->arena, set.items, set.count) : NULL);
+}
+
+static void put_point(const Writer *writer, Point point, int64_t record) {
+    if (point == POINT_RECORD) {
+        Node *after = node_new_map(writer->arena);
+        node_add(writer->arena, after, POINT_NAMES[point], node_new_integer(writer->arena, record));
+        put(writer, KEY_POINT, after);
+    } else {
+        put_name(writer, KEY_POINT, point == POINT_START ? NULL : POINT_NAMES[point]);
+    }
+}
+
+// Puts the keys so far under `name`, and goes on beside it. A lone main key shrinks to its value.
+static void close_arguments(Writer *writer, const char *name, bool may_shrink) {
+    Node *arguments = writer->map;
+    Node *lone = node_get(arguments, FAULT_KEY_NAMES[writer->syntax.main]);
+    writer->map = node_new_map(writer->arena);
+    node_add(writer->arena, writer->map, name,
+             may_shrink && lone && arguments->children.count == 1 ? lone : arguments);
+}
+
+Node *moment_to_node(Arena *arena, const Moment *moment, const Graph *graph) {
+    if (moment->kind == MOMENT_NEVER) {
+        return node_new_string(arena, MOMENT_NAMES[MOMENT_NEVER]);
+    }
+    Writer writer = {arena, moment_syntax(moment->kind, moment->message), node_new_map(arena)};
+    put_stage(&writer, moment->task.stage, graph);
+    put_number(&writer, KEY_PARTITION, moment->task.partition, NONE);
+    put_number(&writer, KEY_ATTEMPT, moment->task.attempt, NONE);
+    put_number(&writer, KEY_EXECUTOR, moment->executor, NONE);
+    put_number(&writer, KEY_JOB, moment->job, NONE);
+    put_point(&writer, moment->point, moment->record);
+    close_arguments(
+        &writer, moment->kind == MOMENT_MESSAGE ? MESSAGE_NAMES[moment->message] : MOMENT_NAMES[moment->kind],
+        true);
+    put_number(&writer, KEY_NTH, moment->nth, 1);
+    return writer.map;
+}
+
+static void put_moment(const Writer *writer, FaultKey key, const Moment *moment, const Graph *graph) {
+    put(writer, key, moment->kind == MOMENT_NONE ? NULL : moment_to_node(writer->arena, moment, graph));
+}
+
+Node *rule_to_node(Arena *arena, const Rule *rule, const Graph *graph) {
+    Writer writer = {arena, fault_syntax(rule->kind, rule->message), node_new_map(arena)};
+    put_name(&writer, KEY_MESSAGE, MESSAGE_NAMES[rule->message]);
+    put_stage(&writer, rule->stage, graph);
+    put_name(&writer, KEY_DATASET,
+             rule->kind == FAULT_EVICT_CACHE ? graph->datasets[rule->dataset].name : NULL);
+    put_partitions(&writer, KEY_PARTITIONS, rule->partitions);
+    put_number(&writer, KEY_ATTEMPT, rule->attempt, NONE);
+    put_partitions(&writer, KEY_REDUCERS, rule->reducers);
+    put_number(&writer, KEY_EXECUTOR, rule->executor, NONE);
+    put_number(&writer, KEY_HOST, rule->host, NONE);
+    put_number(&writer, KEY_JOB, rule->job, NONE);
+    put_point(&writer, rule->point, rule->record);
+    put_number(&writer, KEY_EVERY, rule->record, 0);
+    put_name(&writer, KEY_FILE, rule->files == FILES_BOTH ? NULL : DAMAGED_FILES_NAMES[rule->files]);
+    if (rule->times == TIMES_ALWAYS) {
+        put_name(&writer, KEY_TIMES, "always");
+    } else {
+        put_number(&writer, KEY_TIMES, rule->times, 1);
+    }
+    put(&writer, KEY_RESTART, rule->restart ? NULL : node_new_bool(arena, false));
+    const FaultKey key = writer.syntax.main;
+    close_arguments(&writer, FAULT_NAMES[rule->kind],
+                    key == KEY_EXECUTOR || key == KEY_HOST || key == KEY_JOB);
+    put_moment(&writer, KEY_AT, &rule->at, graph);
+    put_moment(&writer, KEY_UNTIL, &rule->until, graph);
+    put(&writer, KEY_OPTIONAL, rule->optional ? node_new_bool(arena, true) : NULL);
+    return writer.map;
+}
+
+Node *rules_to_node(Arena *arena, const Rule *rules, int32_t count, const Graph *graph) {
+    Node *list = node_new_list(arena);
+    for (int32_t i = 0; i < count; i++) {
+        node_append(arena, list, rule_to_node(arena, &rules[i], graph));
+    }
+    return list;
+}

@@ -1,0 +1,88 @@
+#include "scenarios/runner/load/scenario_limits.h"
+#include "scenarios/runner/load/sections.h"
+
+#include <string.h>
+
+static const char *const JOB_KEYS[] = {[ACTION_COLLECT] = "collect",
+                                       [ACTION_COUNT] = "count",
+                                       [ACTION_TAKE] = "take",
+                                       [ACTION_REDUCE] = "reduce",
+                                       [ACTION_SAVE] = "saveAsTextFile"};
+
+static const char *const JOB_ARGUMENTS[] = {
+    [ACTION_TAKE] = "n", [ACTION_REDUCE] = "with", [ACTION_SAVE] = "path"};
+
+// Gives it without "." parts and spare slashes.
+static Located read_save_path(Reader *reader, const Node *node) {
+    Located path = read_text(reader, node);
+    if (!path.text) {
+        return path;
+    }
+    if (strlen(path.text) > NAME_MAX) {
+        reader_fail(reader, &path, "this path is longer than the limit of %d bytes", NAME_MAX);
+        return path;
+    }
+    g_auto(GStrv) parts = g_strsplit(path.text, "/", -1);
+    g_autofree char *rooted = g_canonicalize_filename(path.text, "/");
+    if (g_path_is_absolute(path.text) || g_strv_contains((Names)parts, "..") || !rooted[1]) {
+        reader_fail(reader, &path,
+                    "the path '%s' must name a folder inside the run's scratch folder: relative, and without "
+                    "'..'. Use --output-dir to keep it",
+                    path.text);
+    }
+    path.text = arena_strdup(reader->arena, rooted + 1);
+    return path;
+}
+
+static bool path_holds(const char *outer, const char *inner) {
+    const size_t length = strlen(outer);
+    return strncmp(outer, inner, length) == 0 && (inner[length] == '\0' || inner[length] == '/');
+}
+
+static void check_path_is_free(Reader *reader, const JobSpec *jobs, int32_t job) {
+    const Located *path = &jobs[job].path;
+    for (int32_t i = 0; path->text && i < job; i++) {
+        const char *earlier = jobs[i].path.text;
+        if (earlier && (path_holds(earlier, path->text) || path_holds(path->text, earlier))) {
+            reader_fail(reader, path, "job %d already saves to '%s'; each job needs a folder of its own", i,
+                        earlier);
+        }
+    }
+}
+
+static void read_one_job(Reader *reader, const Node *node, JobSpec *job) {
+    const Node *dataset = NULL;
+    const int32_t action = read_leading_key(reader, node, "action", JOB_KEYS, G_N_ELEMENTS(JOB_KEYS),
+                                            NAMES("n", "with", "path", "concurrent"), &dataset);
+    if (action == NONE) {
+        return;
+    }
+    const char *name = JOB_KEYS[action];
+    allow_keys(reader, node, name, NAMES(name, "concurrent", JOB_ARGUMENTS[action]));
+    if (JOB_ARGUMENTS[action]) {
+        require_key(reader, node, name, JOB_ARGUMENTS[action]);
+    }
+    job->action = (Action)action;
+    job->dataset = read_text(reader, dataset);
+    job->n = read_integer(reader, node_get(node, "n"), 0, INT32_MAX, 0);
+    job->with = read_expression(reader, node_get(node, "with"));
+    job->path = read_save_path(reader, node_get(node, "path"));
+    job->concurrent = read_bool(reader, node_get(node, "concurrent"), false);
+}
+
+void read_jobs(Reader *reader, const Node *jobs, PlanSpec *spec) {
+    const Nodes items = read_items(reader, jobs);
+    if (items.count < 1 || items.count > MAX_JOBS) {
+        reader_fail(reader, &jobs->key, "there are %d jobs; a scenario has from 1 to the limit of %d",
+                    items.count, MAX_JOBS);
+        return;
+    }
+    JobSpec *specs = ARENA_NEW(reader->arena, JobSpec, items.count);
+    for (int32_t i = 0; i < items.count && !reader->error; i++) {
+        read_one_job(reader, items.nodes[i], &specs[i]);
+        check_path_is_free(reader, specs, i);
+    }
+    specs[0].concurrent = false; // there is nothing before it
+    spec->jobs = specs;
+    spec->job_count = items.count;
+}
