@@ -1,0 +1,69 @@
+package restage.spark;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.EventLoggingListener$;
+import org.apache.spark.scheduler.SparkListenerBlockUpdated;
+import org.apache.spark.scheduler.SparkListenerEnvironmentUpdate;
+import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerLogStart;
+import org.apache.spark.util.JsonProtocol;
+
+/**
+ * An event log in Spark's format, with the ground truth as "restage.*" events among Spark's own. It is apart from
+ * any log that the application keeps, and drops nothing.
+ */
+final class EventLog {
+    static final String FILE_NAME = "events.jsonl";
+    private static final Set<String> LOGGED = Set.of(
+        "SparkListenerApplicationStart", "SparkListenerApplicationEnd", "SparkListenerJobStart",
+        "SparkListenerJobEnd", "SparkListenerStageSubmitted", "SparkListenerStageCompleted",
+        "SparkListenerTaskStart", "SparkListenerTaskEnd", "SparkListenerExecutorAdded",
+        "SparkListenerExecutorRemoved", "SparkListenerBlockManagerAdded", "SparkListenerBlockManagerRemoved",
+        "SparkListenerUnpersistRDD");
+
+    private final SparkConf conf;
+    private final Writer out;
+
+    EventLog(SparkContext context, Path folder) throws IOException {
+        conf = context.conf();
+        out = Files.newBufferedWriter(folder.resolve(FILE_NAME));
+        write(JsonProtocol.sparkEventToJsonString(new SparkListenerLogStart(context.version())));
+        add(truth("Started"));
+    }
+
+    static ObjectNode truth(String name) {
+        return JsonNodeFactory.instance.objectNode().put("Event", "restage." + name);
+    }
+
+    void add(ObjectNode truth) {
+        write(truth.toString());
+    }
+
+    void add(SparkListenerEvent event) {
+        if (event instanceof SparkListenerEnvironmentUpdate update) {
+            write(JsonProtocol.sparkEventToJsonString(EventLoggingListener$.MODULE$.redactEvent(conf, update)));
+        } else if (event instanceof SparkListenerBlockUpdated update ? update.blockUpdatedInfo().blockId().isRDD()
+                                                                     : LOGGED.contains(event.getClass().getSimpleName())) {
+            write(JsonProtocol.sparkEventToJsonString(event));
+        }
+    }
+
+    private synchronized void write(String line) {
+        try {
+            out.write(line);
+            out.write('\n');
+            out.flush(); // the driver may end without stopping Spark
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package restage.spark;
+
+import java.lang.reflect.Field;
+import java.util.List;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.AsyncEventQueue;
+import org.apache.spark.scheduler.LiveListenerBus;
+import org.apache.spark.scheduler.SparkListenerEvent;
+
+/**
+ * A queue of the listener bus that queues nothing. A listener hears of an event some time later, or never; this
+ * sees it on the thread that posts it, so the scheduler takes no further step until a fault is complete.
+ */
+final class EventTap extends AsyncEventQueue {
+    private final Injector injector;
+
+    private EventTap(SparkContext context, Injector injector) {
+        super("restage", context.conf(), context.listenerBus().metrics(), context.listenerBus());
+        this.injector = injector;
+    }
+
+    static void install(SparkContext context, Injector injector) {
+        queuesOf(context).add(new EventTap(context, injector));
+    }
+
+    static Injector injectorOf(SparkContext context) {
+        for (AsyncEventQueue queue : queuesOf(context)) {
+            if (queue instanceof EventTap tap) {
+                return tap.injector;
+            }
+        }
+        throw new IllegalStateException("restage's plugin is not loaded");
+    }
+
+    @SuppressWarnings("unchecked")
+    private static List<AsyncEventQueue> queuesOf(SparkContext context) {
+        try {
+            Field queues = LiveListenerBus.class.getDeclaredField("queues");
+            queues.setAccessible(true);
+            return (List<AsyncEventQueue>) queues.get(context.listenerBus());
+        } catch (ReflectiveOperationException failure) {
+            throw new IllegalStateException("restage does not know this Spark's listener bus", failure);
+        }
+    }
+
+    @Override
+    public void post(SparkListenerEvent event) {
+        injector.onEvent(event);
+    }
+
+    @Override
+    public void start(SparkContext context) {}
+
+    @Override
+    public void stop() {
+        injector.stop();
+    }
+}

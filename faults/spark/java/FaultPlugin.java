@@ -1,0 +1,98 @@
+package restage.spark;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.apache.spark.shuffle.sort.SortShuffleManager;
+
+/** Injects restage's faults into an unchanged Spark application, and logs what really happened. */
+public final class FaultPlugin implements SparkPlugin {
+    static final String ACTIVE_KEY = "active";
+    private static final String SHUFFLE_MANAGER_KEY = "spark.shuffle.manager";
+    private static final String JAR_NAME = "restage-spark.jar";
+    private static final String INITIAL_JARS_KEY = "spark.app.initial.jar.urls";
+
+    @Override
+    public DriverPlugin driverPlugin() {
+        return new Driver();
+    }
+
+    @Override
+    public ExecutorPlugin executorPlugin() {
+        return new ExecutorAgent();
+    }
+
+    /** Spark starts it before it contacts the master, so a refusal here still comes before everything. */
+    private static final class Driver implements DriverPlugin {
+        @Override
+        public Map<String, String> init(SparkContext context, PluginContext plugin) {
+            Path folder = Path.of(context.conf().get(Settings.FOLDER_KEY));
+            try {
+                Settings settings = Settings.read(folder);
+                String refusal = refusal(settings, context);
+                if (refusal != null) {
+                    Files.writeString(folder.resolve("refused"), refusal);
+                    throw new IllegalArgumentException("restage: " + refusal);
+                }
+                if (Files.exists(folder.resolve(EventLog.FILE_NAME))) {
+                    System.err.println("restage: only an application's first SparkContext gets the faults");
+                    return Map.of();
+                }
+                install(settings, context, folder);
+                return Map.of(ACTIVE_KEY, "true");
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+        }
+    }
+
+    /** The application's own code can change these, out of sight of the checks on its command line. */
+    private static String refusal(Settings settings, SparkContext context) {
+        SparkConf conf = context.conf();
+        if (!settings.allowCluster() && !context.master().matches("local(\\[.*\\])?|local-cluster\\[.*\\]")) {
+            return "the application chose the master " + context.master()
+                + ", which is not local; add --allow-cluster if it may be run there under faults";
+        }
+        Settings.Rule kill = settings.firstOfKind("kill_executor");
+        if (kill != null && context.isLocal()) {
+            return kill.place() + ": Spark cannot take kill_executor under the master " + context.master()
+                + ", whose only executor is the driver; use --master 'local-cluster[2,1,1024]'";
+        }
+        Settings.Rule drop = settings.firstOfKind("drop_fetch");
+        if (drop != null && conf.getBoolean("spark.shuffle.service.enabled", false)) {
+            return drop.place() + ": Spark cannot take drop_fetch with a shuffle service";
+        }
+        Set<String> builtIn = Set.of("sort", "tungsten-sort", SortShuffleManager.class.getName());
+        String manager = conf.get(SHUFFLE_MANAGER_KEY, "sort");
+        for (Settings.Rule rule : settings.rules()) {
+            if ((rule == drop || rule.kind().endsWith("_output")) && !builtIn.contains(manager)) {
+                return rule.place() + ": Spark cannot take " + rule.kind() + " with the shuffle manager " + manager;
+            }
+        }
+        return null;
+    }
+
+    private static void install(Settings settings, SparkContext context, Path folder) throws IOException {
+        if (settings.firstOfKind("drop_fetch") != null) {
+            context.conf().set(SHUFFLE_MANAGER_KEY, DroppingShuffleManager.class.getName());
+        }
+        // Executors need these classes as they start, even if the application has set spark.jars for itself.
+        if (!context.listJars().exists(jar -> jar.endsWith("/" + JAR_NAME))) {
+            context.addJar(folder.resolve(JAR_NAME).toUri().toString());
+            context.conf().set(INITIAL_JARS_KEY, context.listJars().mkString(","));
+        }
+
+        Injector injector = new Injector(settings, context, folder);
+        EventTap.install(context, injector);
+        Endpoint.open(Endpoint.DRIVER, injector::onMessage);
+    }
+}

@@ -1,0 +1,244 @@
+package restage.spark;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.ExecutorLostFailure;
+import org.apache.spark.FetchFailed;
+import org.apache.spark.MapOutputTrackerMaster;
+import org.apache.spark.SparkContext;
+import org.apache.spark.Success$;
+import org.apache.spark.TaskKilled;
+import org.apache.spark.rpc.RpcCallContext;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerJobEnd;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.apache.spark.scheduler.StageInfo;
+import org.apache.spark.util.ShutdownHookManager;
+import org.apache.spark.util.ThreadUtils;
+import restage.spark.Endpoint.Message;
+import restage.spark.Stages.Task;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Turns Spark's events and the executors' questions into moments for {@link Faults}, one at a time on one thread.
+ *
+ * <p>Two things make a fault complete before whatever follows its moment. The DAG scheduler's thread waits here
+ * while its event is handled. And every task waits at its start until its own TaskStart, which comes after all
+ * that led to it, has been handled: Spark launches retries without asking the DAG scheduler.
+ */
+final class Injector {
+    /** Spark cannot say that nothing else can move, so only such a silence shows it. */
+    private static final long SILENCE_SECONDS = 5;
+
+    private final Settings settings;
+    private final SparkContext context;
+    private final Path folder;
+    private final EventLog log;
+    private final Stages stages;
+    private final Roster roster = new Roster();
+    private final Faults faults;
+    private final ScheduledExecutorService thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor("restage");
+    private final Map<Long, RpcCallContext> unannounced = new HashMap<>();
+    private Future<?> silence;
+
+    Injector(Settings settings, SparkContext context, Path folder) throws IOException {
+        this.settings = settings;
+        this.context = context;
+        this.folder = folder;
+        log = new EventLog(context, folder);
+        stages = new Stages(settings.ownJob());
+        faults = new Faults(settings, stages, new Striker(settings, context, stages, roster, log), log);
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    Stages stages() {
+        return stages;
+    }
+
+    Roster roster() {
+        return roster;
+    }
+
+    void onEvent(SparkListenerEvent event) {
+        if (event instanceof SparkListenerExecutorRemoved && isEnding()) {
+            return; // a local cluster taking itself down is no loss
+        }
+        guarded(() -> {
+            if (event instanceof SparkListenerJobStart job && settings.ownJob()) {
+                for (StageInfo info : CollectionConverters.asJava(job.stageInfos())) {
+                    log.add(EventLog.truth("StageNamed").put("Stage ID", info.stageId())
+                                .put("Name", stages.plannedName(info, job)));
+                }
+            }
+            log.add(event);
+            dispatch(event);
+        });
+    }
+
+    private void dispatch(SparkListenerEvent event) {
+        if (event instanceof SparkListenerExecutorRemoved removed) {
+            // Not the DAG scheduler's thread, but the one that a kill waits for: it must go on.
+            int number = roster.leave(removed.executorId());
+            enqueue(() -> faults.reach(Faults.Occurrence.ofExecutor(number)));
+        } else if (event instanceof SparkListenerJobStart job) {
+            complete(() -> {
+                stages.addJob(job);
+                faults.begin();
+            });
+        } else if (event instanceof SparkListenerJobEnd job && !settings.ownJob()) {
+            onJobDone(job.jobId());
+        } else if (event instanceof SparkListenerStageSubmitted stage) {
+            int id = stage.stageInfo().stageId();
+            complete(() -> faults.reach(Faults.Occurrence.ofStage("stage_start", stages.start(id))));
+        } else if (event instanceof SparkListenerStageCompleted stage) {
+            complete(() -> onStageCompleted(stage.stageInfo()));
+        } else if (event instanceof SparkListenerTaskStart start) {
+            complete(() -> onTaskStart(start));
+        } else if (event instanceof SparkListenerTaskEnd end) {
+            complete(() -> onTaskEnd(end));
+        }
+    }
+
+    void onJobDone(int job) {
+        complete(() -> faults.reach(Faults.Occurrence.ofJob(job)));
+    }
+
+    private void onStageCompleted(StageInfo info) {
+        Stages.Stage stage = stages.get(info.stageId());
+        if (info.failureReason().isEmpty() && (stage.shuffle() < 0 || hasEveryOutput(stage.shuffle()))) {
+            faults.reach(Faults.Occurrence.ofStage("stage_done", stage));
+        }
+    }
+
+    private boolean hasEveryOutput(int shuffle) {
+        MapOutputTrackerMaster tracker = (MapOutputTrackerMaster) context.env().mapOutputTracker();
+        return tracker.findMissingPartitions(shuffle).forall(missing -> missing.isEmpty());
+    }
+
+    private void onTaskStart(SparkListenerTaskStart start) {
+        Task task = stages.launch(start.stageId(), start.taskInfo());
+        faults.reach(Faults.Occurrence.ofTask("task_start", task));
+        RpcCallContext waiting = unannounced.remove(task.id());
+        if (waiting != null) {
+            faults.arrive(task, "start", 0, waiting);
+        }
+    }
+
+    private void onTaskEnd(SparkListenerTaskEnd end) {
+        boolean succeeded = end.reason() instanceof Success$;
+        Task task = stages.end(end.taskInfo().taskId(), succeeded);
+        if (task == null) {
+            return;
+        }
+        faults.forget(task);
+        if (end.reason() instanceof FetchFailed) {
+            faults.reach(Faults.Occurrence.ofTask("fetch_failed", task));
+        }
+        if (!(end.reason() instanceof ExecutorLostFailure || end.reason() instanceof TaskKilled)) {
+            faults.reach(Faults.Occurrence.ofTask(succeeded ? "task_done" : "task_failed", task));
+        }
+    }
+
+    void onMessage(Message message, RpcCallContext call) {
+        if (message.verb() == Endpoint.Verb.HELLO) {
+            roster.join(message.text(1), (RpcEndpointRef) message.items().get(2));
+            call.reply(settings.watches().stream().anyMatch(watch -> watch.point().equals("after_commit")));
+        } else {
+            enqueue(() -> answer(message, call));
+        }
+    }
+
+    private void answer(Message message, RpcCallContext call) {
+        Task task = stages.live(message.number(1));
+        switch (message.verb()) {
+            case START -> {
+                if (task == null) {
+                    unannounced.put(message.number(1), call);
+                } else {
+                    faults.arrive(task, "start", 0, call);
+                }
+            }
+            case REACHED -> {
+                if (task == null || !(message.text(2).isEmpty() || task.stage().isCalled(message.text(2)))) {
+                    call.reply(false);
+                } else {
+                    faults.arrive(task, message.text(3), message.number(4), call);
+                }
+            }
+            case ATTEMPT -> call.reply(task == null ? 0 : task.attempt());
+            case FETCHING -> call.reply(faults.dropsFetch(message.number(1), stages.output(message.number(2)),
+                                                          (int) message.number(3), (int) message.number(4)));
+            default -> throw new IllegalStateException("unexpected message " + message);
+        }
+    }
+
+    private Future<?> enqueue(Runnable step) {
+        return thread.submit(() -> take(step));
+    }
+
+    private void take(Runnable step) {
+        if (silence != null) {
+            silence.cancel(false);
+        }
+        guarded(step);
+        if (faults.holdsEveryLiveTask()) {
+            silence = thread.schedule(() -> take(faults::releaseOldestHold), SILENCE_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    private void complete(Runnable step) {
+        try {
+            enqueue(step).get();
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException failure) {
+            throw new IllegalStateException(failure);
+        }
+    }
+
+    /** With a fault half done no verdict would be true, and parked tasks would wait for ever. */
+    private void guarded(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | LinkageError failure) {
+            if (!isEnding()) {
+                failure.printStackTrace();
+                leaveNote("failed", "the fault plugin failed: " + failure);
+                Runtime.getRuntime().halt(1);
+            }
+        }
+    }
+
+    private boolean isEnding() {
+        return context.isStopped() || ShutdownHookManager.inShutdown();
+    }
+
+    void stop() {
+        complete(() -> leaveNote("stages", stages.describe()));
+    }
+
+    private void leaveNote(String name, String text) {
+        try {
+            Files.writeString(folder.resolve(name), text);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package restage.spark;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.StageInfo;
+import org.apache.spark.scheduler.TaskInfo;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Spark's stages and tasks in the terms of fault rules. A shuffle is one stage, whatever ids later jobs give it. */
+final class Stages {
+    /** The local property in which {@link JobRunner} names the result stage of the jobs that follow. */
+    static final String RESULT_PROPERTY = "restage.stage";
+
+    static final class Stage {
+        private final Set<String> names = new LinkedHashSet<>();
+        private final Set<Stage> parents = new LinkedHashSet<>();
+        private final Map<Integer, Integer> launches = new HashMap<>();
+        private final List<Task> successes = new ArrayList<>();
+        private final int shuffle;
+        private boolean started;
+
+        private Stage(int shuffle) {
+            this.shuffle = shuffle;
+        }
+
+        boolean isCalled(String name) {
+            return name == null || names.contains(name);
+        }
+
+        /** Negative for a result stage. */
+        int shuffle() {
+            return shuffle;
+        }
+
+        String name() {
+            return names.iterator().next();
+        }
+    }
+
+    record Task(long id, Stage stage, int partition, int attempt, String executor) {
+        @Override
+        public String toString() {
+            String stageName = stage.name().matches("\\d+") ? "stage " + stage.name() : stage.name();
+            return stageName + "[" + partition + "]";
+        }
+    }
+
+    private final boolean ownJob;
+    private final Map<Integer, String> shuffleNames = new ConcurrentHashMap<>();
+    private final Map<Integer, String> checkpointNames = new ConcurrentHashMap<>();
+    private final Map<String, Stage> byIdentity = new HashMap<>();
+    private final Map<Integer, Stage> byId = new TreeMap<>();
+    private final Map<Long, Task> live = new TreeMap<>();
+    private final Map<Long, Task> outputs = new HashMap<>();
+    private int mapsStarted;
+    private int resultsStarted;
+
+    Stages(boolean ownJob) {
+        this.ownJob = ownJob;
+    }
+
+    void nameShuffle(int shuffle, String name) {
+        shuffleNames.put(shuffle, name);
+    }
+
+    void nameCheckpoint(int rdd, String name) {
+        checkpointNames.put(rdd, name);
+    }
+
+    /** The scenario's name for a stage of {@link JobRunner}. Any thread may ask. */
+    String plannedName(StageInfo info, SparkListenerJobStart job) {
+        if (info.shuffleDepId().isDefined()) {
+            return shuffleNames.get(shuffleOf(info));
+        }
+        return checkpointNames.getOrDefault(info.rddInfos().head().id(), job.properties().getProperty(RESULT_PROPERTY));
+    }
+
+    void addJob(SparkListenerJobStart job) {
+        List<StageInfo> infos = new ArrayList<>(CollectionConverters.asJava(job.stageInfos()));
+        infos.sort(Comparator.comparingInt(StageInfo::stageId)); // parents first
+        Stage stage = null;
+        for (StageInfo info : infos) {
+            int shuffle = shuffleOf(info);
+            String name = ownJob ? plannedName(info, job) : Integer.toString(info.stageId());
+            stage = byIdentity.computeIfAbsent(shuffle < 0 ? "result " + name : "shuffle " + shuffle,
+                                               identity -> new Stage(shuffle));
+            stage.names.add(name);
+            byId.put(info.stageId(), stage);
+            for (Object parent : CollectionConverters.asJava(info.parentIds())) {
+                stage.parents.add(byId.get(parent));
+            }
+        }
+        if (!ownJob && stage != null) {
+            stage.names.add("job" + job.jobId());
+        }
+    }
+
+    private static int shuffleOf(StageInfo info) {
+        return info.shuffleDepId().isDefined() ? (Integer) info.shuffleDepId().get() : -1;
+    }
+
+    Stage get(int id) {
+        return byId.get(id);
+    }
+
+    Stage start(int id) {
+        Stage stage = get(id);
+        if (!ownJob && !stage.started) {
+            stage.names.add(stage.shuffle < 0 ? "result" + resultsStarted++ : "map" + mapsStarted++);
+        }
+        stage.started = true;
+        return stage;
+    }
+
+    Task launch(int stageId, TaskInfo info) {
+        Stage stage = get(stageId);
+        int attempt = stage.launches.merge(info.partitionId(), 1, Integer::sum) - 1;
+        Task task = new Task(info.taskId(), stage, info.partitionId(), attempt, info.executorId());
+        live.put(task.id, task);
+        return task;
+    }
+
+    /** Null for a second end of the same task, which is how Spark says "Resubmitted". */
+    Task end(long id, boolean succeeded) {
+        Task task = live.remove(id);
+        if (task != null && succeeded && task.stage.shuffle >= 0) {
+            task.stage.successes.add(task);
+            outputs.put(id, task);
+        }
+        return task;
+    }
+
+    Task live(long id) {
+        return live.get(id);
+    }
+
+    int liveCount() {
+        return live.size();
+    }
+
+    Task output(long id) {
+        return outputs.get(id);
+    }
+
+    /** The newest copy of each map output that the rule names. */
+    List<Task> outputsOf(Settings.Rule rule) {
+        Map<Integer, Task> newest = new TreeMap<>();
+        for (Stage stage : byIdentity.values()) {
+            stage.successes.stream().filter(rule::names).forEach(task -> newest.put(task.partition, task));
+        }
+        return List.copyOf(newest.values());
+    }
+
+    /** A request for a block does not say who sent it. Negative if no live task fits. */
+    long readerOf(Stage source, int reducer) {
+        List<Task> readers = live.values().stream().filter(task -> task.stage.parents.contains(source)).toList();
+        return readers.stream().filter(task -> task.partition == reducer).findFirst()
+            .or(() -> readers.stream().findFirst()).map(Task::id).orElse(-1L);
+    }
+
+    /** Every name of every stage that ran, for a user whose rule matched none. */
+    String describe() {
+        return byId.values().stream().distinct().filter(stage -> stage.started)
+            .map(stage -> String.join(" = ", stage.names)).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,10 @@
+package restage.spark;
+
+/** How a kill_task rule ends an attempt. The event log reader knows it by this name. */
+public final class TaskKilledByFault extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    TaskKilledByFault(String point) {
+        super(TaskKilledByFault.class.getName() + " at " + point, null, false, false);
+    }
+}
