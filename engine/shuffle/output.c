@@ -1,0 +1,143 @@
+#include "engine/shuffle/output.h"
+
+#include <stdio.h>
+
+typedef struct {
+    int64_t size;
+    ARENA_LIST(Extent) extents;
+} Block;
+
+struct OutputWriter {
+    Arena *arena;
+    Arena *scratch;
+    const char *folder;
+    OutputName name;
+    ScratchFile data;
+    Block *blocks; // from STAMP_BLOCK
+    int32_t block_count;
+};
+
+static const char UNCOMMITTED_INDEX[] = "index.tmp";
+
+// Whatever the data file has gained since `offset` belongs to this block.
+static void claim(OutputWriter *writer, Block *block, int64_t offset) {
+    const int64_t length = scratch_file_size(&writer->data) - offset;
+    Extent *last = block->extents.count ? &block->extents.items[block->extents.count - 1] : NULL;
+    if (last && last->offset + last->length == offset) {
+        last->length += length;
+    } else if (length) {
+        *ARENA_PUSH(writer->arena, block->extents) = (Extent){offset, length};
+    }
+}
+
+static void add_stamp(OutputWriter *writer) {
+    GString *out = writer->data.pending;
+    const size_t begin = frame_begin(out);
+    record_append(out, &(uint64_t){(uint64_t)writer->block_count}, 1);
+    frame_end(out, begin, output_block_seed(writer->name, STAMP_BLOCK), 0);
+    writer->blocks[STAMP_BLOCK].size = (int64_t)out->len;
+    claim(writer, &writer->blocks[STAMP_BLOCK], 0);
+}
+
+OutputWriter *output_writer_new(const char *folder, OutputName name, int32_t blocks, Quota *quota) {
+    Path path;
+    ScratchFile data;
+    if (!scratch_file_create(&data, output_path(&path, folder, name, "data"), quota)) {
+        return NULL;
+    }
+    Arena *arena = arena_new();
+    OutputWriter *writer = ARENA_NEW(arena, OutputWriter, 1);
+    *writer = (OutputWriter){
+        .arena = arena,
+        .scratch = arena_new(),
+        .folder = arena_strdup(arena, folder),
+        .name = name,
+        .data = data,
+        .blocks = ARENA_NEW(arena, Block, blocks - STAMP_BLOCK) - STAMP_BLOCK,
+        .block_count = blocks,
+    };
+    add_stamp(writer);
+    return writer;
+}
+
+void output_writer_free(OutputWriter *writer) {
+    if (writer) {
+        scratch_file_close(&writer->data);
+        arena_free(writer->scratch);
+        arena_free(writer->arena);
+    }
+}
+
+bool output_writer_add(OutputWriter *writer, int32_t block, const Batch *batch) {
+    const int64_t offset = scratch_file_size(&writer->data);
+    arena_reset(writer->scratch);
+    if (!scratch_file_add_batch(&writer->data, writer->scratch, batch, output_block_seed(writer->name, block),
+                                &writer->blocks[block].size)) {
+        return false;
+    }
+    claim(writer, &writer->blocks[block], offset);
+    return true;
+}
+
+static size_t list_size(const Block *block) {
+    return sizeof(Extent) * (size_t)block->extents.count;
+}
+
+static void append_entries(const OutputWriter *writer, GString *out) {
+    uint64_t list_offset = (uint64_t)entry_offset(writer->block_count);
+    for (int32_t i = STAMP_BLOCK; i < writer->block_count; i++) {
+        const Block *block = &writer->blocks[i];
+        uint64_t entry[ENTRY_FIELDS] = {(uint64_t)block->size, (uint64_t)block->extents.count, list_offset};
+        if (block->extents.count == 1) {
+            entry[ENTRY_OFFSET] = (uint64_t)block->extents.items[0].offset;
+        } else if (block->extents.count > 1) {
+            list_offset += FRAME_HEADER_SIZE + list_size(block);
+        }
+        const size_t begin = frame_begin(out);
+        record_append(out, entry, ENTRY_FIELDS);
+        frame_end(out, begin, output_block_seed(writer->name, i), ENTRY_POSITION);
+    }
+}
+
+static bool write_lists(const OutputWriter *writer, ScratchFile *index) {
+    bool written = true;
+    for (int32_t i = 0; written && i < writer->block_count; i++) {
+        const Block *block = &writer->blocks[i];
+        if (block->extents.count > 1) {
+            const size_t begin = frame_begin(index->pending);
+            g_string_append_len(index->pending, (const char *)block->extents.items, (gssize)list_size(block));
+            frame_end(index->pending, begin, output_block_seed(writer->name, i), LIST_POSITION);
+            written = scratch_file_drain(index);
+        }
+    }
+    return written;
+}
+
+bool output_writer_finish(OutputWriter *writer) {
+    Path path;
+    ScratchFile index;
+    if (!scratch_file_flush(&writer->data) ||
+        !scratch_file_create(&index, output_path(&path, writer->folder, writer->name, UNCOMMITTED_INDEX),
+                             writer->data.quota)) {
+        return false;
+    }
+    append_entries(writer, index.pending);
+    const bool written = write_lists(writer, &index) && scratch_file_flush(&index);
+    scratch_file_close(&index);
+    return written;
+}
+
+bool output_writer_commit(const OutputWriter *writer) {
+    Path from;
+    Path to;
+    return rename(output_path(&from, writer->folder, writer->name, UNCOMMITTED_INDEX),
+                  output_path(&to, writer->folder, writer->name, "index")) == 0;
+}
+
+int64_t output_writer_block_size(const OutputWriter *writer, int32_t block) {
+    return writer->blocks[block].size;
+}
+
+ScratchFile *output_writer_data_file(OutputWriter *writer) {
+    return &writer->data;
+}

@@ -1,0 +1,110 @@
+#include "engine/shuffle/store.h"
+
+#include "engine/shuffle/block.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+char *store_disk_path(const char *folder, int32_t executor, int32_t incarnation) {
+    return g_strdup_printf("%s/disk-%d-%d", folder, executor, incarnation);
+}
+
+char *store_shared_path(const char *folder) {
+    return g_strdup_printf("%s/shared", folder);
+}
+
+char *store_executor_socket(int32_t executor, int32_t incarnation) {
+    return g_strdup_printf("executor-%d-%d.socket", executor, incarnation);
+}
+
+char *store_host_socket(int32_t host) {
+    return g_strdup_printf("host-%d.socket", host);
+}
+
+// No payload starts with these bytes, so writing them always damages a frame and never mends one.
+static bool corrupt_frames(const char *path) {
+    static const char NOISE[] = "\xa5\xa5\xa5\xa5";
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    bool written = true;
+    char bytes[FRAME_HEADER_SIZE];
+    uint64_t header[FRAME_HEADER_FIELDS];
+    for (int64_t offset = 0; written && read_file_range(file, bytes, sizeof bytes, offset) == READ_OK &&
+                             record_parse(bytes, header, FRAME_HEADER_FIELDS);
+         offset += (int64_t)(sizeof bytes + header[FRAME_LENGTH])) {
+        written = pwrite(file, NOISE, sizeof NOISE - 1, offset + (int64_t)sizeof bytes) > 0;
+    }
+    close(file);
+    return written;
+}
+
+static bool damage_file(const char *disk, OutputName name, const char *extension, Reason damage,
+                        GError **error) {
+    Path path;
+    output_path(&path, disk, name, extension);
+    const bool done = damage == REASON_DELETED     ? unlink(path.text) == 0
+                      : damage == REASON_TRUNCATED ? truncate(path.text, 0) == 0
+                                                   : corrupt_frames(path.text);
+    return done || errno == ENOENT || fail_errno(error, "cannot damage %s", path.text);
+}
+
+static bool damage_files(const char *disk, OutputName name, Reason damage, OutputFiles files,
+                         GError **error) {
+    return (!(files & OUTPUT_DATA) || damage_file(disk, name, "data", damage, error)) &&
+           (!(files & OUTPUT_INDEX) || damage_file(disk, name, "index", damage, error));
+}
+
+bool store_damage_output(const char *disk, TaskId copy, Reason damage, OutputFiles files, GError **error) {
+    return damage_files(disk, output_of_task(copy), damage, files, error);
+}
+
+bool store_evict_block(const char *disk, BlockId block, TaskId writer, GError **error) {
+    return damage_files(disk, output_of_cache(block, writer), REASON_DELETED, OUTPUT_BOTH, error);
+}
+
+// Leaves the payload of the block's last frame, if it has one.
+static bool block_is_intact(const char *disk, OutputName name, int32_t block, FrameReader *reader,
+                            const char **payload) {
+    StoredBlock stored;
+    ReadStatus status = stored_block_open(&stored, disk, name, block, 0);
+    frame_reader_start(reader, stored_block_read, &stored, output_block_seed(name, block), 0, stored.size);
+    while (status == READ_OK && !frame_reader_at_end(reader)) {
+        status = frame_reader_next(reader, payload);
+    }
+    stored_block_close(&stored);
+    return status == READ_OK;
+}
+
+bool store_output_is_intact(const char *disk, TaskId copy) {
+    const OutputName name = output_of_task(copy);
+    FrameReader reader = {0};
+    const char *payload = NULL;
+    uint64_t blocks = 0;
+    bool intact = block_is_intact(disk, name, STAMP_BLOCK, &reader, &payload) && payload &&
+                  record_parse(payload, &blocks, 1);
+    for (int32_t block = 0; intact && block < (int32_t)blocks; block++) {
+        intact = block_is_intact(disk, name, block, &reader, &payload);
+    }
+    frame_reader_free(&reader);
+    return intact;
+}
+
+bool store_block_sizes(const char *disk, TaskId copy, int64_t *sizes, int32_t reducers, GError **error) {
+    Path path;
+    const int index = open(output_path(&path, disk, output_of_task(copy), "index"), O_RDONLY | O_CLOEXEC);
+    if (index < 0) {
+        return fail_errno(error, "cannot open %s", path.text);
+    }
+    ReadStatus status = READ_OK;
+    for (int32_t block = 0; status == READ_OK && block < reducers; block++) {
+        uint64_t entry[ENTRY_FIELDS] = {0};
+        status = index_read_entry(index, output_of_task(copy), block, entry);
+        sizes[block] = (int64_t)entry[ENTRY_BYTES];
+    }
+    close(index);
+    return status == READ_OK ||
+           fail_testbed(error, "cannot read %s: %s", path.text, read_status_text(status));
+}

@@ -1,0 +1,20 @@
+// What a ResultStage's task leaves in the shared folder.
+//
+// collect and take: the records (for a take, at most n). count: one record whose value is the count. reduce:
+// no record or one, whose value has the job's reduce_type. A sample: keys, with their weights as values.
+#pragma once
+
+#include "engine/data/column.h"
+#include "engine/task/task.h"
+
+typedef struct PartReader PartReader;
+
+PartReader *part_open(const TaskSettings *settings, TaskId task, GError **error);
+void part_close(PartReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartReader, part_close)
+
+// A batch of no rows is the end. Its strings last until the next call, and the rest is in `arena`.
+bool part_next(PartReader *reader, Arena *arena, Batch *batch, GError **error);
+
+// The text file that a save's task committed.
+char *part_saved_path(const TaskSettings *settings, TaskId task);
