@@ -1,0 +1,7 @@
+# SPARK-22681, https://github.com/apache/spark/pull/19877
+# The success of job0[0] is delivered twice, and the defect counts it twice.
+include: ../recovery/jobs/_one_shuffle.yaml
+faults:
+  - duplicate: {message: report, stage: job0, partitions: [0]}
+expect:
+  results: [[[0, 6], [1, 6], [2, 6], [3, 6]]]
