@@ -65,7 +65,8 @@ def part_of(message: Json) -> Part:
     return Part(message["stage"], message["partition"])
 
 
-def narrow_parents(dependency: Json, partition: int, children: int, parents: int) -> range:
+def narrow_parents(dependency: Json, child: Json, parent: Json, partition: int) -> range:
+    children, parents = child["partitions"], parent["partitions"]
     if dependency["kind"] == "coalesce":
         return range(partition * parents // children, (partition + 1) * parents // children)
     first = partition - dependency.get("offset", 0)
@@ -119,8 +120,9 @@ class Scheduler:
 
     def parts(self, stage: str) -> list[Part]:
         """All of a map stage, or what the running job of a result stage asks for."""
-        wanted = range(self.stages[stage]["partitions"]) if self.is_map(stage) else self.jobs.get(stage, ())
-        return [Part(stage, partition) for partition in sorted(wanted)]
+        if self.is_map(stage):
+            return [Part(stage, partition) for partition in range(self.stages[stage]["partitions"])]
+        return [Part(stage, partition) for partition in sorted(self.jobs.get(stage, set()))]
 
     def is_complete(self, stage: str) -> bool:
         return all(part in self.registered for part in self.parts(stage))
@@ -144,7 +146,7 @@ class Scheduler:
                     reads.shuffles.add(dependency["stage"])
                     continue
                 parent = self.datasets[dependency["parent"]]
-                read = narrow_parents(dependency, piece.partition, dataset["partitions"], parent["partitions"])
+                read = narrow_parents(dependency, dataset, parent, piece.partition)
                 unwalked += [Part(parent["name"], partition) for partition in reversed(read)]
         return reads
 
@@ -241,15 +243,18 @@ class Scheduler:
 
     # Speculation
 
+    def least_busy_other_than(self, executor: int) -> int | None:
+        others = [e for e in self.starting_from(executor)[1:] if self.status[e] is Status.ALIVE]
+        others.sort(key=lambda e: (self.load(e), self.host(e) == self.host(executor)))
+        return others[0] if others else None
+
     def start_copy(self, original: Attempt, executor: int | None) -> None:
         part = original.part
         original.may_be_copied = False
         if executor is None:
             executor = self.pinned(part)
         if executor is None:
-            others = [e for e in self.starting_from(original.executor)[1:] if self.status[e] is Status.ALIVE]
-            host = self.host(original.executor)
-            executor = min(others, key=lambda e: (self.load(e), self.host(e) == host), default=None)
+            executor = self.least_busy_other_than(original.executor)
         if executor is None or self.status[executor] is not Status.ALIVE:
             return
         if len(self.attempts_at(part)) == 1 and self.is_ready(self.reads(part)):
@@ -357,8 +362,9 @@ class Scheduler:
     def count_failure(self, part: Part, cause: str) -> None:
         self.failures[part] += 1
         if self.failures[part] >= self.policy["max_task_failures"]:
-            text = f"task {part.name}[{part.partition}] failed {self.failures[part]} times (max_task_failures)"
-            self.exhausted.setdefault(part.name, ("task_failures", f"{text}; last failure: {cause}"))
+            task = f"task {part.name}[{part.partition}]"
+            text = f"{task} failed {self.failures[part]} times (max_task_failures); last failure: {cause}"
+            self.exhausted.setdefault(part.name, ("task_failures", text))
 
     def on_task_failed(self, event: Json) -> None:
         if not (attempt := self.end_attempt(event)):
