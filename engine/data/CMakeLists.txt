@@ -1,1 +1,1 @@
-restage_module(data base PkgConfig::libxxhash m)
+restage_module(data base PkgConfig::libxxhash PkgConfig::libpcre2-8 m)

@@ -4,20 +4,42 @@
 #include "engine/base/error.h"
 #include "engine/base/random.h"
 #include "engine/data/column.h"
+#include "engine/data/located.h"
 
 typedef struct Expr Expr;
 
-// Variables go by position: (key, value), (key, value, item), (rows), (rows, item), (a, b), (acc, value),
-// (value) for `create`, and none for `zero`.
+typedef struct {
+    const char *name;
+    const Type *type;
+    const Expr *substitute; // or NULL; it stands in for the name, which then has no position of its own
+} ExprVariable;
+
+// Variables go by position. Mistakes are ERROR_INPUT, with their place.
+const Expr *expr_compile(Arena *arena, const Located *source, const ExprVariable *variables, int32_t count,
+                         GError **error);
+const Expr *expr_variable(Arena *arena, int32_t position, const Type *type);
+const Expr *expr_null(Arena *arena);
+// To a type that type_common gave.
+const Expr *expr_widen(Arena *arena, const Expr *expr, const Type *type);
+
+// Refuses a type with too many parts, since each `(value, value)` in a chain of datasets doubles them.
+bool type_check_size(const Type *type, const Located *place, GError **error);
+bool type_has_array(const Type *type);
+const Type *type_of_value(Arena *arena,
+                          const Value *value); // a list is an array; NULL if its items are mixed
+
 typedef struct {
     Arena *arena;            // for the result and anything temporary
     const Column *variables; // `count` rows each; one that the expression does not use is never looked at
     int64_t count;           // a hot key makes this 1 for call after call, so a call should cost little
-    Random *random;          // for rand()
+    Random *random;          // for rand(): one for each expression, so that batch sizes do not matter
 } ExprInput;
 
 const Type *expr_type(const Expr *expr);
 bool expr_uses_variable(const Expr *expr, int32_t variable);
+bool expr_is_random(const Expr *expr);
+// Whether the result may hold an array that is still in the order that it had in that variable.
+bool expr_passes_arrays(const Expr *expr, int32_t variable);
 
 // The result has expr_type and `count` rows, and may point into the variables and the Expr. A failure, such
 // as an overflow, is an ERROR_INPUT whose text depends only on the input.
@@ -39,3 +61,15 @@ typedef struct {
 // `a + b`, `acc + abs(value)`. For a tuple of such numbers, one for each field, where field i of the result
 // folds field i of variable 0: `(acc._1 + value, acc._2 + 1)`. NULL if the expression has any other shape.
 const Fold *expr_folds(const Expr *expr);
+
+// The typed tree, for running it elsewhere. Every conversion is an explicit "cast" to the node's type, and
+// constant parts are already worked out. Besides operators and functions there are "literal", "variable",
+// "field", "tuple", "negative", "isnull", "in" and "subscript"; `case` is nested "if"s.
+typedef struct {
+    const char *name;
+    const Expr *const *arguments;
+    int32_t argument_count;
+    int32_t position;      // of a variable or a field, from 0
+    const Column *literal; // one row, or NULL
+} ExprNode;
+ExprNode expr_node(const Expr *expr);

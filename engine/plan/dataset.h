@@ -1,10 +1,8 @@
 // What tasks need of a plan. Datasets, dependencies and stages have the same indexes as in its Graph.
 #pragma once
 
+#include "engine/data/expr.h"
 #include "engine/plan/plan.h"
-
-typedef struct Type Type;
-typedef struct Expr Expr;
 
 typedef enum {
     PARTITIONER_NONE,
@@ -40,7 +38,7 @@ typedef struct {
     Partitioner partitioner; // what is known of where its keys are: none, hash or range
 
     // map, mapValues and filter read (key, value). flatMap's `explode` reads (key, value), and its `key` and
-    // `value` (key, value, item). mapPartitions' `explode` reads (rows), and the other two (item) alone.
+    // `value` (key, value, item). mapPartitions' `explode` reads (rows), and the other two (rows, item).
     // For map and mapValues a NULL `key` or `value` is kept; for the exploding two they are never NULL.
     const Expr *key, *value, *where, *explode;
     CombineFunctions combine; // all NULL unless it is one of the four
@@ -71,3 +69,6 @@ const PlanJob *plan_job(const Plan *plan, int32_t job);
 
 // Why a dependency is narrow or wide, in words.
 const char *plan_dependency_reason(const Plan *plan, int32_t dataset, int32_t dependency);
+
+// A widening map, which the user did not write.
+bool plan_dataset_is_internal(const Plan *plan, int32_t dataset);

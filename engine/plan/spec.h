@@ -3,17 +3,10 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
+#include "engine/data/located.h"
 #include "engine/data/value.h"
 
 #include <msgpack.h>
-
-// Something the user wrote, and where: errors start "file:line:column: ". `text` is NULL if it was left out.
-typedef struct {
-    const char *text;
-    const char *file;
-    int32_t line;
-    int32_t column; // of the first character, past any opening quote
-} Located;
 
 typedef enum {
     OPERATOR_RANGE,

@@ -1,0 +1,70 @@
+#include "engine/data/expr/text.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+int64_t count_characters(Text text) {
+    size_t continuations = 0;
+    size_t at = 0;
+    for (; at + 8 <= text.length; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, text.bytes + at, sizeof word);
+        const uint64_t flags = (word >> 7U) & ~(word >> 6U) & 0x0101010101010101ULL;
+        continuations += flags * 0x0101010101010101ULL >> 56U;
+    }
+    for (; at < text.length; at++) {
+        continuations += continues_character(text.bytes[at]);
+    }
+    return (int64_t)(text.length - continuations);
+}
+
+#ifdef __SSE2__
+enum {
+    LANES = 16,
+    LONGEST_FILTERED_NEEDLE = 64, // past it, near misses could cost too much
+};
+
+// Tests sixteen places at once for the needle's first and last bytes. There are at least that many places.
+static const char *find_by_ends(Text text, Text needle) {
+    const __m128i first = _mm_set1_epi8(needle.bytes[0]);
+    const __m128i last = _mm_set1_epi8(needle.bytes[needle.length - 1]);
+    const char *final_block = text_end(text) - needle.length + 1 - LANES;
+    for (const char *block = text.bytes;; block = MIN(block + LANES, final_block)) {
+        const __m128i starts = _mm_cmpeq_epi8(first, _mm_loadu_si128((const void *)block));
+        const __m128i ends = _mm_cmpeq_epi8(last, _mm_loadu_si128((const void *)(block + needle.length - 1)));
+        for (unsigned hits = (unsigned)_mm_movemask_epi8(_mm_and_si128(starts, ends)); hits;
+             hits &= hits - 1) {
+            const char *candidate = block + __builtin_ctz(hits);
+            if (memcmp(candidate, needle.bytes, needle.length) == 0) {
+                return candidate;
+            }
+        }
+        if (block == final_block) {
+            return NULL;
+        }
+    }
+}
+#endif
+
+const char *text_find(Text text, Text needle) {
+    if (needle.length == 1) {
+        return memchr(text.bytes, needle.bytes[0], text.length);
+    }
+#ifdef __SSE2__
+    if (needle.length > 1 && needle.length <= LONGEST_FILTERED_NEEDLE &&
+        text.length + 1 >= needle.length + LANES) {
+        return find_by_ends(text, needle);
+    }
+#endif
+    return memmem(text.bytes, text.length, needle.bytes, needle.length);
+}
+
+bool give_text(const Call *call, int64_t row, GString *text) {
+    if (!call_reserve(call, text->len, 1)) {
+        return false;
+    }
+    call->out->texts[row] = (Text){text->len ? arena_copy(call->arena, text->str, text->len) : "", text->len};
+    g_string_truncate(text, 0);
+    return true;
+}

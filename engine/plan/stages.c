@@ -1,0 +1,166 @@
+// Cuts the datasets into stages, names them, and lists the samples and checkpoints that each job brings.
+#include "engine/plan/builder.h"
+
+typedef struct {
+    Plan *plan;
+    ARENA_LIST(GraphStage) stages;
+    GraphDataset *datasets;
+    int32_t *shuffles_fed; // by node
+} Cutter;
+
+static void add_name(Plan *plan, const Located *place, const char *name, int32_t stage) {
+    NameEntry *entry = ARENA_PUSH(plan->arena, plan->stage_names);
+    *entry = (NameEntry){.name = *place, .index = stage};
+    entry->name.text = name;
+}
+
+static int32_t add_stage(Cutter *cutter, StageKind kind, const char *name, int32_t dataset, PlanStage stage) {
+    Plan *plan = cutter->plan;
+    const Node *node = &plan->nodes.items[dataset];
+    *ARENA_PUSH(plan->arena, plan->stages) = stage;
+    *ARENA_PUSH(plan->arena, cutter->stages) =
+        (GraphStage){.name = name, .kind = kind, .dataset = dataset, .partitions = node->graph.partitions};
+    add_name(plan, node->name, name, plan->stages.count - 1);
+    return plan->stages.count - 1;
+}
+
+static PlanStage plain_stage(int32_t reader, int32_t job) {
+    return (PlanStage){.reader = reader, .partitioner.sample_stage = NONE, .job = job};
+}
+
+// The user's dataset behind an input, past any widening map.
+static int32_t written_dataset(const Plan *plan, const Node *node, int32_t input) {
+    const int32_t parent = node->edges[input].dependency.parent;
+    return plan_dataset_is_internal(plan, parent) ? plan->nodes.items[parent].edges[0].dependency.parent
+                                                  : parent;
+}
+
+// Turns the sort that a range partitioner names into that sort's sample stage.
+static void point_at_sample(const Plan *plan, Partitioner *partitioner) {
+    if (partitioner->sample_stage != NONE) {
+        partitioner->sample_stage =
+            plan->nodes.items[partitioner->sample_stage].dataset.partitioner.sample_stage;
+    }
+}
+
+static void add_sample_stage(Cutter *cutter, int32_t sort) {
+    Plan *plan = cutter->plan;
+    Node *node = &plan->nodes.items[sort];
+    const int32_t stage =
+        add_stage(cutter, STAGE_SAMPLE, arena_printf(plan->arena, "%s.sample", node->graph.name),
+                  node->edges[0].dependency.parent, plain_stage(sort, NONE));
+    node->dataset.partitioner.sample_stage = stage;
+    plan->stages.items[stage].partitioner = node->dataset.partitioner;
+}
+
+static int32_t add_map_stage(Cutter *cutter, int32_t reader, int32_t input) {
+    Plan *plan = cutter->plan;
+    const Node *node = &plan->nodes.items[reader];
+    const int32_t written = written_dataset(plan, node, input);
+    const Located *name = plan->nodes.items[written].name;
+    const bool second_side = input == 1 && written_dataset(plan, node, 0) == written;
+    const char *full_name =
+        arena_printf(plan->arena, "%s->%s%s", name->text, node->graph.name, second_side ? "#2" : "");
+    const bool alone = cutter->shuffles_fed[written] == 1;
+
+    PlanStage shuffle = plain_stage(reader, NONE);
+    shuffle.partitioner = node->edges[input].partitioner;
+    point_at_sample(plan, &shuffle.partitioner);
+    // rand() on the map side would make that stage indeterminate, and the graph says it of the reader alone.
+    shuffle.map_side_combine =
+        (node->dataset.combine.with && !node->graph.indeterminate) || node->dataset.op == OPERATOR_DISTINCT;
+    const int32_t stage = add_stage(cutter, STAGE_MAP, alone ? name->text : full_name,
+                                    node->edges[input].dependency.parent, shuffle);
+    if (alone) {
+        add_name(plan, name, full_name, stage);
+    }
+    return stage;
+}
+
+static void add_dataset(Cutter *cutter, int32_t index) {
+    Plan *plan = cutter->plan;
+    Node *node = &plan->nodes.items[index];
+    if (node->dataset.partitioner.sample_stage == index) {
+        add_sample_stage(cutter, index);
+    } else {
+        point_at_sample(plan, &node->dataset.partitioner);
+    }
+    Dependency *dependencies = ARENA_NEW(plan->arena, Dependency, node->graph.dependency_count);
+    for (int32_t i = 0; i < node->graph.dependency_count; i++) {
+        dependencies[i] = node->edges[i].dependency;
+        if (dependencies[i].kind == DEPENDENCY_SHUFFLE) {
+            dependencies[i].stage = add_map_stage(cutter, index, i);
+        }
+    }
+    node->graph.dependencies = dependencies;
+    if (node->dataset.spec->checkpoint) {
+        const char *name = arena_printf(plan->arena, "%s.checkpoint", node->graph.name);
+        node->graph.checkpoint_stage =
+            add_stage(cutter, STAGE_CHECKPOINT, name, index, plain_stage(NONE, NONE));
+    }
+    cutter->datasets[index] = node->graph;
+}
+
+// Stages of that kind which belong to the marked datasets. Stages are in order of lineage already.
+static const int32_t *list_stages(const Cutter *cutter, StageKind kind, const bool *marked, int32_t *count) {
+    ARENA_LIST(int32_t) list = {0};
+    for (int32_t i = 0; i < cutter->stages.count; i++) {
+        const GraphStage *stage = &cutter->stages.items[i];
+        if (stage->kind == kind &&
+            marked[kind == STAGE_SAMPLE ? cutter->plan->stages.items[i].reader : stage->dataset]) {
+            *ARENA_PUSH(cutter->plan->arena, list) = i;
+        }
+    }
+    *count = list.count;
+    return list.items;
+}
+
+static GraphJob add_job(Cutter *cutter, int32_t index) {
+    Plan *plan = cutter->plan;
+    const PlanJob *job = &plan->jobs[index];
+    GraphJob added = {.concurrent = job->spec->concurrent,
+                      .take = job->spec->action == ACTION_TAKE ? job->spec->n : NONE};
+    added.stage = add_stage(cutter, STAGE_RESULT, arena_printf(plan->arena, "job%d", index), job->dataset,
+                            plain_stage(NONE, index));
+    cutter->stages.items[added.stage].commits = job->spec->action == ACTION_SAVE;
+
+    g_autofree bool *in_lineage = g_new0(bool, (size_t)plan->nodes.count);
+    in_lineage[job->dataset] = true;
+    for (int32_t i = job->dataset; i >= 0; i--) {
+        for (int32_t j = 0; in_lineage[i] && j < cutter->datasets[i].dependency_count; j++) {
+            in_lineage[cutter->datasets[i].dependencies[j].parent] = true;
+        }
+    }
+    added.samples = list_stages(cutter, STAGE_SAMPLE, in_lineage, &added.sample_count);
+    added.checkpoints = list_stages(cutter, STAGE_CHECKPOINT, in_lineage, &added.checkpoint_count);
+    return added;
+}
+
+bool plan_cut_stages(Plan *plan, int32_t needed, GError **error) {
+    Cutter cutter = {.plan = plan,
+                     .datasets = ARENA_NEW(plan->arena, GraphDataset, needed),
+                     .shuffles_fed = ARENA_NEW(plan->arena, int32_t, needed)};
+    for (int32_t i = 0; i < needed; i++) {
+        const Node *node = &plan->nodes.items[i];
+        for (int32_t j = 0; j < node->graph.dependency_count; j++) {
+            cutter.shuffles_fed[written_dataset(plan, node, j)] +=
+                node->edges[j].dependency.kind == DEPENDENCY_SHUFFLE;
+        }
+    }
+    for (int32_t i = 0; i < needed; i++) {
+        add_dataset(&cutter, i);
+    }
+    GraphJob *jobs = ARENA_NEW(plan->arena, GraphJob, plan->spec->job_count);
+    for (int32_t i = 0; i < plan->spec->job_count; i++) {
+        jobs[i] = add_job(&cutter, i);
+    }
+    plan->graph = (Graph){.datasets = cutter.datasets,
+                          .dataset_count = needed,
+                          .stages = cutter.stages.items,
+                          .stage_count = cutter.stages.count,
+                          .jobs = jobs,
+                          .job_count = plan->spec->job_count};
+    const NameEntry *twin = name_index_sort(&plan->stage_names);
+    return !twin || located_fail(error, &twin->name, "two stages would be named '%s'; rename the dataset",
+                                 twin->name.text);
+}
