@@ -1,1 +1,1 @@
-restage_module(inject trace)
+restage_module(inject trace task)

@@ -1,0 +1,219 @@
+#include "faults/inject/injector.h"
+
+#include "faults/inject/moment.h"
+#include "faults/inject/tally.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    int32_t at_seen;
+    int32_t until_seen;
+    bool struck;
+    Tally firings;
+} Progress;
+
+struct Injector {
+    const Rule *rules;
+    int32_t count;
+    Arena *arena;
+    Progress *progress;
+    bool strike_may_be_due;
+};
+
+Injector *injector_new(const Rule *rules, int32_t count, Arena *arena) {
+    Injector *injector = ARENA_NEW(arena, Injector, 1);
+    *injector = (Injector){rules, count, arena, ARENA_NEW(arena, Progress, count), true};
+    return injector;
+}
+
+static bool at_has_come(const Injector *injector, int32_t rule) {
+    const Moment *at = &injector->rules[rule].at;
+    return at->kind == MOMENT_NONE || injector->progress[rule].at_seen >= at->nth;
+}
+
+bool injector_until_has_come(const Injector *injector, int32_t rule) {
+    return injector->progress[rule].until_seen >= injector->rules[rule].until.nth;
+}
+
+static bool moment_comes(const Moment *moment, int32_t *seen, const Event *event) {
+    return moment->kind != MOMENT_NONE && *seen < moment->nth && moment_matches(moment, event) &&
+           ++*seen == moment->nth;
+}
+
+bool injector_observe(Injector *injector, const Event *event) {
+    bool until_came = false;
+    for (int32_t r = 0; r < injector->count; r++) {
+        injector->strike_may_be_due |=
+            moment_comes(&injector->rules[r].at, &injector->progress[r].at_seen, event);
+        until_came |= moment_comes(&injector->rules[r].until, &injector->progress[r].until_seen, event);
+    }
+    return until_came;
+}
+
+bool injector_may_yet_strike(const Injector *injector, int32_t rule) {
+    return injector->rules[rule].kind >= FAULT_DELETE_OUTPUT && !injector->progress[rule].struck;
+}
+
+int32_t injector_next_strike(Injector *injector) {
+    for (int32_t r = 0; injector->strike_may_be_due && r < injector->count; r++) {
+        if (injector_may_yet_strike(injector, r) && at_has_come(injector, r)) {
+            injector->progress[r].struck = true;
+            return r;
+        }
+    }
+    injector->strike_may_be_due = false;
+    return NONE;
+}
+
+static int compare_partitions(const void *a, const void *b) {
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+bool partition_set_has(PartitionSet set, int32_t partition) {
+    return set.count == 0 ||
+           bsearch(&partition, set.items, (size_t)set.count, sizeof partition, compare_partitions);
+}
+
+static bool names_task(const Rule *rule, TaskId task) {
+    return task_matches((TaskId){rule->stage, NONE, rule->attempt}, task) &&
+           partition_set_has(rule->partitions, task.partition);
+}
+
+// Targets are packed in 64 bits: a partition has 21, as the limit on partitions allows.
+static uint64_t task_target(TaskId task) {
+    return (uint64_t)(task.stage + 1) << 21U | (uint64_t)(task.partition + 1);
+}
+
+static uint64_t fetch_target(TaskId reader, TaskId copy) {
+    return task_target(reader) << 21U | (uint64_t)copy.partition;
+}
+
+static bool has_firings_left(const Injector *injector, int32_t rule, uint64_t target) {
+    return tally_get(&injector->progress[rule].firings, target) < injector->rules[rule].times;
+}
+
+static bool take_firing(Injector *injector, int32_t rule, uint64_t target) {
+    if (!at_has_come(injector, rule) || !has_firings_left(injector, rule, target)) {
+        return false;
+    }
+    tally_add(&injector->progress[rule].firings, injector->arena, target);
+    return true;
+}
+
+static bool acts_in_task(const Rule *rule) {
+    return rule->kind == FAULT_KILL_TASK || rule->kind == FAULT_HOLD_TASK || rule->kind == FAULT_DISK_FULL;
+}
+
+static bool acts_in_fetch(const Rule *rule) {
+    return rule->kind >= FAULT_DROP_FETCH && rule->kind <= FAULT_HOLD_FETCH;
+}
+
+static Point point_of(const Rule *rule) {
+    return rule->kind == FAULT_DISK_FULL ? POINT_WRITE : rule->point;
+}
+
+static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t record) {
+    places->points |= 1U << point;
+    if (point != POINT_RECORD) {
+        return;
+    }
+    for (int32_t i = 0; i < places->records.count; i++) {
+        if (places->records.items[i] == record) {
+            return;
+        }
+    }
+    int64_t *place = ARENA_PUSH(arena, places->records);
+    for (; place > places->records.items && place[-1] > record; place--) {
+        *place = place[-1];
+    }
+    *place = record;
+}
+
+static void add_fetches(const Injector *injector, int32_t r, TaskId reader, ParkingPlaces *places) {
+    const Rule *rule = &injector->rules[r];
+    if (rule->partitions.count == 0) {
+        *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){rule->stage, NONE};
+    }
+    for (int32_t i = 0; i < rule->partitions.count; i++) {
+        const TaskId copy = {rule->stage, rule->partitions.items[i], NONE};
+        if (has_firings_left(injector, r, fetch_target(reader, copy))) {
+            *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){copy.stage, copy.partition};
+        }
+    }
+}
+
+static void add_moment(Arena *arena, const Moment *moment, int32_t seen, TaskId task, ParkingPlaces *places) {
+    if (moment->kind == MOMENT_TASK_AT && seen < moment->nth && task_matches(moment->task, task)) {
+        add_point(arena, places, moment->point, moment->record);
+    }
+}
+
+// A rule whose `at` has not come still counts, since it may come while the task runs.
+void injector_parking_places(const Injector *injector, TaskId task, ParkingPlaces *places) {
+    for (int32_t r = 0; r < injector->count; r++) {
+        const Rule *rule = &injector->rules[r];
+        if (acts_in_task(rule) && names_task(rule, task) &&
+            has_firings_left(injector, r, task_target(task))) {
+            add_point(injector->arena, places, point_of(rule), rule->record);
+        } else if (acts_in_fetch(rule) && rule->stage < task.stage &&
+                   partition_set_has(rule->reducers, task.partition)) {
+            add_fetches(injector, r, task, places);
+        }
+        add_moment(injector->arena, &rule->at, injector->progress[r].at_seen, task, places);
+        add_moment(injector->arena, &rule->until, injector->progress[r].until_seen, task, places);
+    }
+}
+
+int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task) {
+    for (int32_t r = 0; r < injector->count; r++) {
+        if (injector->rules[r].kind == kind && names_task(&injector->rules[r], task) &&
+            at_has_come(injector, r)) {
+            return r;
+        }
+    }
+    return NONE;
+}
+
+int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from) {
+    for (int32_t r = from; r < injector->count; r++) {
+        const Rule *rule = &injector->rules[r];
+        if (rule->kind != kind || rule->message != message_of(message)) {
+            continue;
+        }
+        const TaskId task = message_task(message);
+        const int32_t executor = message_executor(message);
+        if (names_task(rule, task) && (rule->executor == NONE || rule->executor == executor) &&
+            take_firing(injector, r, task.stage == NONE ? (uint64_t)executor : task_target(task))) {
+            return r;
+        }
+    }
+    return NONE;
+}
+
+static int32_t take_for_park(Injector *injector, const Event *park, bool hold, int32_t from) {
+    for (int32_t r = from; r < injector->count; r++) {
+        const Rule *rule = &injector->rules[r];
+        if (hold != (rule->kind == FAULT_HOLD_TASK || rule->kind == FAULT_HOLD_FETCH)) {
+            continue;
+        }
+        if (acts_in_task(rule) && point_of(rule) == park->point && names_task(rule, park->task) &&
+            (park->point != POINT_RECORD || park->number == rule->record) &&
+            take_firing(injector, r, task_target(park->task))) {
+            return r;
+        }
+        if (acts_in_fetch(rule) && park->point == POINT_FETCH && names_task(rule, park->copy) &&
+            partition_set_has(rule->reducers, park->task.partition) &&
+            take_firing(injector, r, fetch_target(park->task, park->copy))) {
+            return r;
+        }
+    }
+    return NONE;
+}
+
+int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from) {
+    return take_for_park(injector, park, true, from);
+}
+
+int32_t injector_take_fault_for_park(Injector *injector, const Event *park) {
+    return take_for_park(injector, park, false, 0);
+}

@@ -1,0 +1,259 @@
+// Records the scheduler's commands, and keeps what follows from them: attempts, registered copies, stages.
+#include "faults/sequence/run.h"
+
+static size_t snapshot_size(int32_t partitions) {
+    return sizeof(Snapshot) + sizeof(Copy) * (size_t)partitions;
+}
+
+void ledger_prepare(Run *run) {
+    const Graph *graph = &run->setup->graph;
+    run->stages = ARENA_NEW(run->arena, StageLedger, graph->stage_count);
+    for (int32_t s = 0; s < graph->stage_count; s++) {
+        const int32_t partitions = graph->stages[s].partitions;
+        Snapshot *registered = arena_take(run->arena, snapshot_size(partitions));
+        *registered = (Snapshot){.stage = s, .partitions = partitions, .missing = partitions};
+        for (int32_t p = 0; p < partitions; p++) {
+            registered->copies[p] = (Copy){NONE, NONE, NONE};
+        }
+        run->stages[s].registered = registered;
+        run->stages[s].latest = ARENA_NEW(run->arena, Task *, partitions);
+    }
+    run->cache = ARENA_NEW(run->arena, CacheEntry **, graph->dataset_count);
+}
+
+Task *ledger_find(const Run *run, TaskId id) {
+    Task *task = run->stages[id.stage].latest[id.partition];
+    while (task && task->launch.task.attempt != id.attempt) {
+        task = task->earlier;
+    }
+    return task;
+}
+
+CacheEntry *ledger_cache_entries(const Run *run, int32_t dataset, int32_t partition) {
+    return run->cache[dataset] ? run->cache[dataset][partition] : NULL;
+}
+
+static CacheEntry *find_block(const Run *run, BlockId block) {
+    CacheEntry *entry = ledger_cache_entries(run, block.dataset, block.partition);
+    while (entry && entry->copy.block.executor != block.executor) {
+        entry = entry->next;
+    }
+    return entry;
+}
+
+static void note_block(Run *run, const Task *writer, BlockId block) {
+    CacheEntry *entry = find_block(run, block);
+    const bool live =
+        !writer->cancelled && writer->launch.incarnation >= run->processes[block.executor].told_lost;
+    if (entry && !live) {
+        return; // a zombie's block must not take the place of one that the scheduler relies on
+    }
+    if (!entry) {
+        CacheEntry ***entries = &run->cache[block.dataset];
+        if (!*entries) {
+            *entries =
+                ARENA_NEW(run->arena, CacheEntry *, run->setup->graph.datasets[block.dataset].partitions);
+        }
+        entry = ARENA_NEW(run->arena, CacheEntry, 1);
+        entry->next = (*entries)[block.partition];
+        (*entries)[block.partition] = entry;
+    }
+    entry->copy = (CachedCopy){block, writer->launch.task, writer->launch.incarnation};
+    entry->evicted = false;
+}
+
+void ledger_take_report(Run *run, Task *task, const Event *report) {
+    StageLedger *stage = &run->stages[task->launch.task.stage];
+    task->reported = true;
+    if (report->type == EVENT_FETCH_FAILED && task->stage_attempt == stage->attempts) {
+        stage->attempt_open = false;
+    }
+    if (report->type == EVENT_TASK_SUCCEEDED) {
+        task->committed = task->succeeded = true;
+        task->records = report->metrics ? report->metrics->records : 0;
+        for (int32_t i = 0; i < report->count; i++) {
+            note_block(run, task, report->blocks[i]);
+        }
+    }
+}
+
+static void find_sources(Run *run, int32_t index) {
+    const Graph *graph = &run->setup->graph;
+    StageLedger *stage = &run->stages[index];
+    const int32_t top = graph->stages[index].dataset;
+    g_autofree bool *reached = g_new0(bool, (size_t)top + 1);
+    reached[top] = true;
+    for (int32_t d = top; d >= 0; d--) {
+        const GraphDataset *dataset = &graph->datasets[d];
+        if (reached[d] && dataset->checkpoint_stage != NONE) {
+            *ARENA_PUSH(run->arena, stage->sources) = dataset->checkpoint_stage;
+        }
+        for (int32_t i = 0; reached[d] && i < dataset->dependency_count; i++) {
+            if (dataset->dependencies[i].kind == DEPENDENCY_SHUFFLE) {
+                *ARENA_PUSH(run->arena, stage->sources) = dataset->dependencies[i].stage;
+            } else {
+                reached[dataset->dependencies[i].parent] = true;
+            }
+        }
+    }
+    stage->sources_known = true;
+}
+
+static const Snapshot *readable(Run *run, int32_t source) {
+    StageLedger *stage = &run->stages[source];
+    if (run->setup->graph.stages[source].kind == STAGE_CHECKPOINT && !stage->succeeded) {
+        return NULL;
+    }
+    stage->shared = true;
+    return stage->registered;
+}
+
+// Launches share one array until a source changes, so memory follows tasks and not maps x reducers.
+static const Snapshot *const *current_inputs(Run *run, int32_t index) {
+    StageLedger *stage = &run->stages[index];
+    if (!stage->sources_known) {
+        find_sources(run, index);
+    }
+    bool current = stage->inputs != NULL;
+    for (int32_t i = 0; current && i < stage->sources.count; i++) {
+        current = stage->inputs[stage->sources.items[i]] == readable(run, stage->sources.items[i]);
+    }
+    if (!current) {
+        stage->inputs = ARENA_NEW(run->arena, const Snapshot *, run->setup->graph.stage_count);
+        for (int32_t i = 0; i < stage->sources.count; i++) {
+            stage->inputs[stage->sources.items[i]] = readable(run, stage->sources.items[i]);
+        }
+    }
+    return stage->inputs;
+}
+
+static const CachedCopy *locate_blocks(Run *run, const Event *launch) {
+    CachedCopy *copies = launch->count ? ARENA_NEW(run->arena, CachedCopy, launch->count) : NULL;
+    for (int32_t i = 0; i < launch->count; i++) {
+        const CacheEntry *entry = find_block(run, launch->blocks[i]);
+        copies[i] = entry ? entry->copy : (CachedCopy){launch->blocks[i], {NONE, NONE, NONE}, 0};
+    }
+    return copies;
+}
+
+// Far more launches of one partition than the limits and the rules can account for.
+static bool retries_for_ever(const Run *run, int32_t attempt) {
+    const Policy *policy = &run->setup->policy;
+    const double for_each_job = 2.0 * policy->max_task_failures * policy->max_stage_attempts;
+    return attempt > 64 + for_each_job * run->setup->graph.job_count + 4.0 * run->sequence->rule_count;
+}
+
+static void take_launch(Run *run, const Event *launch) {
+    const TaskId id = launch->task;
+    StageLedger *stage = &run->stages[id.stage];
+    Task *earlier = stage->latest[id.partition];
+    const int32_t expected = earlier ? earlier->launch.task.attempt + 1 : 0;
+    if (id.attempt != expected) {
+        fail_input(&run->error, "the scheduler launched %s, but that partition's next attempt is %d",
+                   describe_task(run, id), expected);
+        return;
+    }
+    if (!stage->attempt_open) {
+        stage->attempt_open = true;
+        record(run, &(Event){.type = EVENT_STAGE_STARTED,
+                             .task = {id.stage, NONE, NONE},
+                             .number = ++stage->attempts});
+    }
+    record(run, launch);
+    run->hung |= retries_for_ever(run, id.attempt);
+
+    Task *task = ARENA_NEW(run->arena, Task, 1);
+    task->launch.task = id;
+    task->launch.executor = launch->executor;
+    task->launch.incarnation = launch->incarnation;
+    task->launch.inputs = current_inputs(run, id.stage);
+    task->launch.blocks = locate_blocks(run, launch);
+    task->launch.block_count = launch->count;
+    task->id = run->tasks.count;
+    task->earlier = earlier;
+    task->stage_attempt = stage->attempts;
+    stage->latest[id.partition] = task;
+    *ARENA_PUSH(run->arena, run->tasks) = task;
+}
+
+static void set_copy(Run *run, TaskId id, Copy copy) {
+    StageLedger *stage = &run->stages[id.stage];
+    if (stage->shared) {
+        stage->registered =
+            arena_copy(run->arena, stage->registered, snapshot_size(stage->registered->partitions));
+        stage->shared = false;
+    }
+    Copy *entry = &stage->registered->copies[id.partition];
+    const int32_t change = (copy.attempt == NONE) - (entry->attempt == NONE);
+    *entry = copy;
+    stage->registered->missing += change;
+    if (change < 0 && stage->registered->missing == stage->unwanted) {
+        stage->attempt_open = false;
+        record(run, &(Event){.type = EVENT_STAGE_DONE, .task = {id.stage, NONE, NONE}});
+    }
+}
+
+static void take_task_command(Run *run, const Event *command) {
+    const TaskId id = command->task;
+    Task *task = ledger_find(run, id);
+    if (!task) {
+        fail_input(&run->error, "the scheduler sent %s for %s, which it never launched",
+                   EVENT_TYPE_NAMES[command->type], describe_task(run, id));
+        return;
+    }
+    record(run, command);
+    // An attempt that has not succeeded has no output to hand out; reading it would be a race.
+    if (command->type == EVENT_REGISTER && task->succeeded) {
+        task->registrations++;
+        set_copy(run, id, (Copy){id.attempt, task->launch.executor, task->launch.incarnation});
+    } else if (command->type == EVENT_UNREGISTER) {
+        task->registrations = 0;
+        if (run->stages[id.stage].registered->copies[id.partition].attempt == id.attempt) {
+            set_copy(run, id, (Copy){NONE, NONE, NONE});
+        }
+    } else if (command->type == EVENT_CANCEL_TASK) {
+        task->cancelled = true;
+    }
+}
+
+static void take_job_end(Run *run, const Event *end) {
+    const int32_t index = end->task.stage;
+    StageLedger *stage = &run->stages[index];
+    record(run, end);
+    if (!stage->running) {
+        return;
+    }
+    stage->running = stage->attempt_open = false;
+    stage->succeeded = end->type == EVENT_JOB_SUCCEEDED;
+    for (int32_t p = 0; !stage->succeeded && p < stage->registered->partitions; p++) {
+        set_copy(run, (TaskId){index, p, NONE}, (Copy){NONE, NONE, NONE});
+        for (Task *task = stage->latest[p]; task; task = task->earlier) {
+            task->registrations = 0;
+        }
+    }
+}
+
+void ledger_take_command(Run *run, const Event *command) {
+    switch (command->type) {
+    case EVENT_LAUNCH:
+        take_launch(run, command);
+        break;
+    case EVENT_CANCEL_TASK:
+    case EVENT_REGISTER:
+    case EVENT_UNREGISTER:
+    case EVENT_COMMIT_REPLY:
+        take_task_command(run, command);
+        break;
+    case EVENT_JOB_SUCCEEDED:
+    case EVENT_JOB_ABORTED:
+        take_job_end(run, command);
+        break;
+    case EVENT_CHECK_OUTPUTS:
+    case EVENT_SET_TIMER:
+        record(run, command);
+        break;
+    default:
+        fail_input(&run->error, "the scheduler sent %s, which is not a command",
+                   EVENT_TYPE_NAMES[command->type]);
+    }
+}

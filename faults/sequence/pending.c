@@ -1,0 +1,124 @@
+// What has yet to happen, the holds on it, and the logical clock.
+#include "faults/inject/moment.h"
+#include "faults/sequence/run.h"
+
+void pending_insert(Pending *pending, Pending *after) {
+    pending->previous = after;
+    pending->next = after->next;
+    after->next->previous = pending;
+    after->next = pending;
+}
+
+// Its `next` stays valid, so a loop over the list may remove as it goes.
+void pending_remove(Run *run, Pending *pending) {
+    pending->previous->next = pending->next;
+    pending->next->previous = pending->previous;
+    run->urgent -= pending->urgent;
+    pending->urgent = false;
+}
+
+Pending *post(Run *run, PendingKind kind, const Event *event) {
+    Pending *pending = ARENA_NEW(run->arena, Pending, 1);
+    pending->kind = kind;
+    pending->event = event ? arena_copy(run->arena, event, sizeof *event) : NULL;
+    pending->hold = NONE;
+    pending_insert(pending, run->pending.previous);
+    return pending;
+}
+
+Pending *post_urgent(Run *run, const Event *event) {
+    Pending *pending = post(run, PENDING_MESSAGE, event);
+    pending->urgent = true;
+    run->urgent++;
+    return pending;
+}
+
+void hold_start(Run *run, Pending *pending, int32_t rule, const char *what) {
+    pending->hold = rule;
+    pending->held_since = run->events.count;
+    record(run, &(Event){.type = EVENT_HOLD_STARTED, .number = rule, .text = what});
+    run->until_came |= injector_until_has_come(run->injector, rule);
+}
+
+bool hold_message(Run *run, Pending *pending) {
+    const int32_t rule =
+        injector_take_for_message(run->injector, FAULT_HOLD, pending->event, pending->next_rule);
+    if (rule == NONE) {
+        return false;
+    }
+    const char *what = describe_message(run, pending->event);
+    record_firing(run, rule, what);
+    hold_start(run, pending, rule, what);
+    pending->next_rule = rule + 1;
+    if (pending->event->type == EVENT_TASK_SUCCEEDED) {
+        pending->task->committed = true;
+    }
+    return true;
+}
+
+static void release(Run *run, Pending *pending, bool forced) {
+    record(run, &(Event){.type = EVENT_HOLD_RELEASED,
+                         .number = pending->hold,
+                         .forced = forced,
+                         .text = run->events.items[pending->held_since].text});
+    pending->hold = NONE;
+    if (pending->kind == PENDING_PAUSE) {
+        pending_remove(run, pending);
+        process_continue(run, pending->executor);
+    } else if (pending->kind == PENDING_TASK) {
+        task_answer(run, pending->task);
+    }
+}
+
+bool holds_release_due(Run *run) {
+    for (Pending *pending = run->pending.next; run->until_came && pending != &run->pending;
+         pending = pending->next) {
+        if (pending->hold != NONE && injector_until_has_come(run->injector, pending->hold)) {
+            release(run, pending, false);
+            return true;
+        }
+    }
+    run->until_came = false;
+    return false;
+}
+
+bool holds_release_oldest(Run *run) {
+    Pending *oldest = NULL;
+    for (Pending *pending = run->pending.next; pending != &run->pending; pending = pending->next) {
+        if (pending->hold != NONE && run->sequence->rules[pending->hold].until.kind != MOMENT_NEVER &&
+            (!oldest || pending->held_since < oldest->held_since)) {
+            oldest = pending;
+        }
+    }
+    if (oldest) {
+        release(run, oldest, true);
+    }
+    return oldest != NULL;
+}
+
+static bool waits_for_clock(const Run *run, const Pending *pending) {
+    return pending->kind == PENDING_TIMER ||
+           (pending->kind == PENDING_TASK && pending->task->state == TASK_AWAITING_SOURCE &&
+            !task_is_frozen(run, pending->task));
+}
+
+bool clock_jump(Run *run) {
+    Pending *soonest = NULL;
+    for (Pending *pending = run->pending.next; pending != &run->pending; pending = pending->next) {
+        if (waits_for_clock(run, pending) && (!soonest || pending->due < soonest->due)) {
+            soonest = pending;
+        }
+    }
+    if (!soonest) {
+        return false;
+    }
+    run->clock = MAX(run->clock, soonest->due);
+    if (soonest->kind == PENDING_TIMER) {
+        run->idle_rounds++;
+        soonest->kind = PENDING_MESSAGE;
+        deliver_pending(run, soonest);
+    } else {
+        task_time_out(run, soonest->task);
+    }
+    return true;
+}

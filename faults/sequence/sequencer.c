@@ -1,0 +1,228 @@
+// The loop. One step delivers an event, records the scheduler's commands, strikes the faults that are due,
+// delivers the losses that they cause, and only then carries out the commands.
+#include "faults/inject/moment.h"
+#include "faults/sequence/run.h"
+
+enum {
+    // A scheduler that only sets timers or checks outputs, this many times in a row, is getting nowhere.
+    MOST_IDLE_ROUNDS = 1000,
+    EXPECTED_EVENTS = 128,
+};
+
+void deliver(Run *run, const Event *event) {
+    record(run, event);
+    if (!event_is_told(event->type)) {
+        return;
+    }
+    Scheduler *scheduler = run->sequence->scheduler;
+    run->commands.count = 0;
+    if (!run->error && scheduler->step(scheduler, event, &run->commands, &run->error)) {
+        for (int32_t i = 0; i < run->commands.count && !run->error; i++) {
+            ledger_take_command(run, &run->commands.items[i]);
+        }
+    }
+}
+
+static void duplicate_if_ruled(Run *run, const Pending *original, const Event *message) {
+    const int32_t rule =
+        original->duplicate ? NONE : injector_take_for_message(run->injector, FAULT_DUPLICATE, message, 0);
+    if (rule != NONE) {
+        record_firing(run, rule, describe_message(run, message));
+        Pending *again = post(run, PENDING_MESSAGE, message);
+        again->duplicate = true;
+        again->task = original->task;
+    }
+}
+
+void deliver_pending(Run *run, Pending *pending) {
+    if (hold_message(run, pending)) {
+        return;
+    }
+    const Event *event = pending->event;
+    if (pending->kind == PENDING_TASK) {
+        task_heard(run, pending->task);
+    } else {
+        pending_remove(run, pending);
+        if (message_of(event) == MESSAGE_REPORT && !pending->task->reported) {
+            ledger_take_report(run, pending->task, event); // it outlived its executor
+        }
+    }
+    deliver(run, event);
+    switch (event->type) {
+    case EVENT_REPLY_DELIVERED:
+        task_take_commit_reply(run, pending->task, event->granted);
+        break;
+    case EVENT_LAUNCH_FAILED:
+    case EVENT_EXECUTOR_SILENT:
+    case EVENT_EXECUTOR_LOST:
+        process_loss_delivered(run, event);
+        break;
+    default:
+        break;
+    }
+    duplicate_if_ruled(run, pending, event);
+}
+
+static void send_commit_reply(Run *run, const Event *command) {
+    Task *task = ledger_find(run, command->task);
+    Pending *reply = post(run, PENDING_MESSAGE,
+                          &(Event){.type = EVENT_REPLY_DELIVERED,
+                                   .task = command->task,
+                                   .executor = task->launch.executor,
+                                   .granted = command->granted});
+    reply->task = task;
+    if (task->state == TASK_AWAITING_COMMIT) {
+        // It takes its task's place in the fixed order, behind any earlier reply.
+        Pending *after = &task->pending;
+        while (after->next != reply && after->next->task == task) {
+            after = after->next;
+        }
+        pending_remove(run, reply);
+        pending_insert(reply, after);
+    }
+}
+
+static void carry_out(Run *run, const Event *command) {
+    switch (command->type) {
+    case EVENT_LAUNCH:
+        task_start(run, ledger_find(run, command->task));
+        break;
+    case EVENT_CANCEL_TASK:
+        task_cancel(run, ledger_find(run, command->task));
+        break;
+    case EVENT_CHECK_OUTPUTS:
+        run->hung |= ++run->idle_rounds > 2 * MOST_IDLE_ROUNDS;
+        processes_check_outputs(run, command->task.stage);
+        break;
+    case EVENT_COMMIT_REPLY:
+        send_commit_reply(run, command);
+        break;
+    case EVENT_SET_TIMER:
+        post(run, PENDING_TIMER, &(Event){.type = EVENT_TIMER_FIRED, .number = command->number})->due =
+            run->clock + CLAMP(command->delay, 0, INT32_MAX);
+        break;
+    case EVENT_JOB_SUCCEEDED:
+    case EVENT_JOB_ABORTED:
+        program_stage_ended(run, command);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool carry_out_next(Run *run) {
+    while (run->carried_out < run->events.count) {
+        const Event *event = &run->events.items[run->carried_out++];
+        if (event_is_command(event->type) && event->type != EVENT_REGISTER) {
+            const Event command = *event; // the trace may move as it grows
+            carry_out(run, &command);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool strike_next(Run *run) {
+    const int32_t rule = injector_next_strike(run->injector);
+    if (rule != NONE) {
+        tasks_settle(run);
+        strike(run, rule);
+    }
+    return rule != NONE;
+}
+
+static bool deliver_urgent(Run *run) {
+    for (Pending *pending = run->pending.next; run->urgent > 0; pending = pending->next) {
+        if (pending->urgent) {
+            pending->urgent = false;
+            run->urgent--;
+            deliver_pending(run, pending);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool answer_parked_task(Run *run) {
+    Task *task = g_steal_pointer(&run->unanswered);
+    if (task) {
+        task_answer(run, task);
+    }
+    return task != NULL;
+}
+
+// Whatever one of these does can make an earlier one due again.
+static void finish_step(Run *run) {
+    while (!run_failed(run) && !run->hung &&
+           (strike_next(run) || deliver_urgent(run) || carry_out_next(run) || answer_parked_task(run) ||
+            holds_release_due(run) || program_advance(run))) {
+    }
+}
+
+static bool begin_step(Run *run) {
+    Pending *next = order_next(run);
+    if (next) {
+        deliver_pending(run, next);
+        return true;
+    }
+    if (run_failed(run)) {
+        return false;
+    }
+    if (!program_is_over(run) && run->idle_rounds < MOST_IDLE_ROUNDS && clock_jump(run)) {
+        return true;
+    }
+    run->idle_rounds = 0;
+    return holds_release_oldest(run);
+}
+
+static bool report_step(Run *run, int32_t *reported) {
+    const Sequence *sequence = run->sequence;
+    const int32_t first = *reported;
+    *reported = run->events.count;
+    return !sequence->on_step || sequence->on_step(sequence->context, &run->events, first);
+}
+
+static void run_to_end(Run *run) {
+    int32_t reported = 0;
+    do {
+        finish_step(run);
+        if (!report_step(run, &reported)) {
+            return;
+        }
+    } while (!run_failed(run) && !run->hung && begin_step(run));
+    tasks_settle(run);
+    if (!run_failed(run)) {
+        const bool hung = run->hung || !program_is_over(run);
+        record(run, &(Event){.type = EVENT_RUN_ENDED, .reason = hung ? REASON_HUNG : REASON_NONE});
+        report_step(run, &reported);
+    }
+}
+
+bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error) {
+    const Setup *setup = sequence->setup;
+    Run run = {
+        .sequence = sequence,
+        .setup = setup,
+        .arena = arena,
+        .world = sequence->world,
+        .injector = injector_new(sequence->rules, sequence->rule_count, arena),
+        .events = {arena_take(arena, EXPECTED_EVENTS * sizeof(Event)), 0, EXPECTED_EVENTS},
+        .first_difference = NONE,
+        .fired = ARENA_NEW(arena, bool, sequence->rule_count),
+        .random = {sequence->seed},
+        .processes = ARENA_NEW(arena, Process, setup->cluster.executors),
+        .host_down = ARENA_NEW(arena, bool, setup->cluster.hosts),
+        .jobs = ARENA_NEW(arena, Job, setup->graph.job_count),
+        .jobs_may_advance = true,
+    };
+    run.pending.previous = run.pending.next = &run.pending;
+    ledger_prepare(&run);
+    run_to_end(&run);
+
+    *outcome = (SequenceOutcome){run.events, run.fired, run.first_difference};
+    if (!run_failed(&run)) {
+        return true;
+    }
+    g_propagate_error(error, run.error ? run.error : g_error_copy(run.world->error));
+    return false;
+}

@@ -1,0 +1,253 @@
+// Starts tasks, waits for them to settle, and answers the ones that park.
+#include "faults/sequence/run.h"
+
+enum {
+    FETCH_TIMEOUT = 120000, // logical milliseconds, as Spark's network timeout
+};
+
+static bool may_be_stopped(const Run *run, int32_t executor) {
+    for (int32_t r = 0; r < run->sequence->rule_count; r++) {
+        const Rule *rule = &run->sequence->rules[r];
+        if (rule->kind == FAULT_PAUSE_EXECUTOR && rule->executor == executor &&
+            injector_may_yet_strike(run->injector, r)) {
+            return true;
+        }
+    }
+    return run->processes[executor].state == PROCESS_STOPPED;
+}
+
+// A fetch from a stopped executor would block for real, so it parks first. Only a task that parks anyway can
+// be overtaken by a pause that has yet to strike.
+static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *places) {
+    const StageLedger *stage = &run->stages[task->launch.task.stage];
+    bool parks = places->points != 0 || places->fetches.count > 0;
+    for (int32_t e = 0; e < run->setup->cluster.executors; e++) {
+        parks |= run->processes[e].state == PROCESS_STOPPED;
+    }
+    for (int32_t e = 0; parks && e < run->setup->cluster.executors; e++) {
+        if (e == task->launch.executor || !may_be_stopped(run, e)) {
+            continue;
+        }
+        for (int32_t i = 0; i < stage->sources.count; i++) {
+            const Snapshot *input = task->launch.inputs[stage->sources.items[i]];
+            for (int32_t p = 0; input && p < input->partitions; p++) {
+                if (input->copies[p].executor == e &&
+                    run->setup->graph.stages[input->stage].kind == STAGE_MAP) {
+                    *ARENA_PUSH(run->arena, places->fetches) = (ArmedFetch){input->stage, p};
+                }
+            }
+        }
+    }
+}
+
+static int32_t fire_at_launch(Run *run, FaultKind kind, TaskId task) {
+    const int32_t rule = injector_take_for_launch(run->injector, kind, task);
+    if (rule != NONE) {
+        record_firing(run, rule, describe_task(run, task));
+    }
+    return rule;
+}
+
+static Arming arming_for(Run *run, const Task *task) {
+    const TaskId id = task->launch.task;
+    const StageLedger *stage = &run->stages[id.stage];
+    ParkingPlaces places = {0};
+    injector_parking_places(run->injector, id, &places);
+    // Fetch rules for shuffles that it does not read are no reason to park.
+    int32_t kept = 0;
+    for (int32_t i = 0; i < places.fetches.count; i++) {
+        if (task->launch.inputs[places.fetches.items[i].stage]) {
+            places.fetches.items[kept++] = places.fetches.items[i];
+        }
+    }
+    places.fetches.count = kept;
+    for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.count; i++) {
+        *ARENA_PUSH(run->arena, places.fetches) = (ArmedFetch){stage->sources.items[i], NONE};
+    }
+    if (!run->setup->policy.shuffle_service) {
+        arm_stoppable_sources(run, task, &places);
+    }
+    const int32_t spill = fire_at_launch(run, FAULT_FORCE_SPILL, id);
+    return (Arming){
+        .points = places.points & ~(1U << POINT_FETCH | 1U << POINT_RECORD),
+        .records = places.records.items,
+        .record_count = places.records.count,
+        .fetches = places.fetches.items,
+        .fetch_count = places.fetches.count,
+        .spill_every = spill == NONE ? 0 : run->sequence->rules[spill].record,
+        .skip_combine = fire_at_launch(run, FAULT_SKIP_COMBINE, id) != NONE,
+    };
+}
+
+static void set_moving(Run *run, Task *task) {
+    task->state = TASK_MOVING;
+    task->pending.event = NULL;
+    task->pending.hold = NONE;
+    task->pending.next_rule = 0;
+    run->moving++;
+}
+
+void task_start(Run *run, Task *task) {
+    Launch *launch = &task->launch;
+    const Process *process = &run->processes[launch->executor];
+    if (process->state != PROCESS_UP || process->incarnation != launch->incarnation) {
+        task->state = TASK_OVER;
+        post(run, PENDING_MESSAGE,
+             &(Event){.type = EVENT_LAUNCH_FAILED,
+                      .task = launch->task,
+                      .executor = launch->executor,
+                      .incarnation = launch->incarnation});
+        return;
+    }
+    if (run->sequence->rule_count > 0) {
+        launch->arming = arming_for(run, task);
+    }
+    task->pending.task = task;
+    pending_insert(&task->pending, run->pending.previous);
+    set_moving(run, task);
+    run->world->methods->start(run->world, task->id, launch);
+}
+
+void task_settled(Run *run, Task *task, const Event *event) {
+    task->state = TASK_SETTLED;
+    task->pending.event = event;
+    run->moving--;
+}
+
+void task_settle(Run *run, Task *task) {
+    const Event *event =
+        task->state == TASK_MOVING ? run->world->methods->wait_for(run->world, task->id) : NULL;
+    if (event) {
+        task_settled(run, task, event);
+    }
+}
+
+void tasks_settle(Run *run) {
+    for (Pending *pending = run->pending.next; run->moving > 0 && pending != &run->pending;
+         pending = pending->next) {
+        if (pending->kind == PENDING_TASK) {
+            task_settle(run, pending->task);
+        }
+    }
+}
+
+static bool is_park(const Event *event) {
+    return event->type == EVENT_TASK_AT || event->type == EVENT_COMMIT_REQUESTED;
+}
+
+// Its event is about to be delivered.
+void task_heard(Run *run, Task *task) {
+    const Event *event = g_steal_pointer(&task->pending.event);
+    run->idle_rounds = 0;
+    task->pending.next_rule = 0;
+    if (event->type == EVENT_TASK_AT) {
+        task->state = TASK_PARKED;
+        task->park = event;
+        task->committed |= event->point == POINT_AFTER_COMMIT;
+        run->unanswered = task;
+    } else if (event->type == EVENT_COMMIT_REQUESTED) {
+        task->state = TASK_AWAITING_COMMIT;
+    } else {
+        task->state = TASK_OVER;
+        pending_remove(run, &task->pending);
+        ledger_take_report(run, task, event);
+    }
+}
+
+static void resume(Run *run, Task *task, Resume how) {
+    set_moving(run, task);
+    run->world->methods->resume(run->world, task->id, how);
+}
+
+static void spoil_fetch(Run *run, Task *task, Reason reason, Resume how) {
+    record(run, &(Event){.type = EVENT_FETCH_DROPPED,
+                         .task = task->launch.task,
+                         .copy = task->park->copy,
+                         .reason = reason});
+    resume(run, task, how);
+}
+
+void task_time_out(Run *run, Task *task) {
+    spoil_fetch(run, task, REASON_TIMED_OUT, RESUME_TIME_OUT_FETCH);
+}
+
+static const char *describe_park(Run *run, const Event *park) {
+    const char *task = describe_task(run, park->task);
+    if (park->point == POINT_FETCH) {
+        return arena_printf(run->arena, "%s fetching %s[%d]", task,
+                            run->setup->graph.stages[park->copy.stage].name, park->copy.partition);
+    }
+    return arena_printf(run->arena, "%s at %s", task, POINT_NAMES[park->point]);
+}
+
+static void apply_fault(Run *run, Task *task, int32_t rule) {
+    record_firing(run, rule, describe_park(run, task->park));
+    switch (run->sequence->rules[rule].kind) {
+    case FAULT_DROP_FETCH:
+        spoil_fetch(run, task, REASON_DROPPED, RESUME_DROP_FETCH);
+        break;
+    case FAULT_CORRUPT_FETCH:
+        spoil_fetch(run, task, REASON_CORRUPTED, RESUME_CORRUPT_FETCH);
+        break;
+    case FAULT_TRUNCATE_FETCH:
+        spoil_fetch(run, task, REASON_TRUNCATED, RESUME_TRUNCATE_FETCH);
+        break;
+    case FAULT_DISK_FULL:
+        resume(run, task, RESUME_DISK_FULL);
+        break;
+    default:
+        resume(run, task, RESUME_DIE);
+    }
+}
+
+static bool fetches_from_stopped(const Run *run, const Task *task) {
+    const Event *park = task->park;
+    return park->point == POINT_FETCH &&
+           process_is_stopped_source(run,
+                                     task->launch.inputs[park->copy.stage]->copies[park->copy.partition]);
+}
+
+// Does nothing unless the task is waiting for an answer and can hear it.
+void task_answer(Run *run, Task *task) {
+    if ((task->state != TASK_PARKED && task->state != TASK_AWAITING_SOURCE) || task->pending.hold != NONE ||
+        task_is_frozen(run, task)) {
+        return;
+    }
+    const int32_t hold = injector_take_hold_for_park(run->injector, task->park, task->pending.next_rule);
+    if (hold != NONE) {
+        const char *what = describe_park(run, task->park);
+        record_firing(run, hold, what);
+        hold_start(run, &task->pending, hold, what);
+        task->pending.next_rule = hold + 1;
+        task->state = TASK_PARKED;
+        return;
+    }
+    if (fetches_from_stopped(run, task)) {
+        task->pending.due = task->state == TASK_PARKED ? run->clock + FETCH_TIMEOUT : task->pending.due;
+        task->state = TASK_AWAITING_SOURCE;
+        return;
+    }
+    const int32_t fault = injector_take_fault_for_park(run->injector, task->park);
+    if (fault != NONE) {
+        apply_fault(run, task, fault);
+    } else {
+        resume(run, task, RESUME_CONTINUE);
+    }
+}
+
+// A task that has already reported is past cancelling, and its report is still delivered.
+void task_cancel(Run *run, Task *task) {
+    if (task->state == TASK_OVER || task->state == TASK_ORDERED || task_is_frozen(run, task)) {
+        return;
+    }
+    tasks_settle(run);
+    if (!run_failed(run) && (task->state != TASK_SETTLED || is_park(task->pending.event))) {
+        resume(run, task, RESUME_CANCEL);
+    }
+}
+
+void task_take_commit_reply(Run *run, Task *task, bool granted) {
+    if (task->state == TASK_AWAITING_COMMIT) {
+        resume(run, task, granted ? RESUME_CONTINUE : RESUME_DENY_COMMIT);
+    }
+}
