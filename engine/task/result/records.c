@@ -1,0 +1,278 @@
+#include "engine/task/result/records.h"
+
+#include "engine/base/random.h"
+#include "engine/data/cells.h"
+
+#include <math.h>
+#include <xxhash.h>
+
+enum {
+    PREVIEW_BYTES = 100
+};
+
+// Sums of doubles differ by about this much with the order of their terms; the floor is for those that
+// cancel.
+static const double RELATIVE_ROUNDING = 1e-9;
+static const double ABSOLUTE_ROUNDING = 1e-12;
+
+Value value_pair(Arena *arena, Value key, Value value) {
+    const Value pair[] = {key, value};
+    return (Value){.kind = VALUE_LIST, .length = 2, .items = arena_copy(arena, pair, sizeof pair)};
+}
+
+// An expected value need not fit the type; what lies outside it has the null type.
+static const Type *item_type(const Type *type, size_t item) {
+    item = type->kind == TYPE_ARRAY ? 0 : item;
+    return item < (size_t)type->child_count ? type->children[item] : type_scalar(TYPE_NULL);
+}
+
+static uint64_t chain(uint64_t digest, uint64_t next) {
+    return random_mix(random_mix(digest + 1) ^ next);
+}
+
+uint64_t value_digest(const Value *value, const Type *type, bool arrays_are_bags) {
+    switch (value->kind) {
+    case VALUE_BOOL:
+        return chain(VALUE_BOOL, value->boolean);
+    case VALUE_INT:
+        return chain(VALUE_INT, (uint64_t)value->integer);
+    case VALUE_DOUBLE:
+        return chain(VALUE_DOUBLE, ordered_double_bits(value->real));
+    case VALUE_STRING:
+        return XXH3_64bits(value->string, value->length);
+    case VALUE_LIST: {
+        uint64_t digest = value->length;
+        for (size_t i = 0; i < value->length; i++) {
+            const uint64_t item = value_digest(&value->items[i], item_type(type, i), arrays_are_bags);
+            digest = arrays_are_bags && type->kind == TYPE_ARRAY ? digest + item : chain(digest, item);
+        }
+        return chain(VALUE_LIST, digest);
+    }
+    default:
+        return chain(VALUE_NULL, 0);
+    }
+}
+
+void digest_add_record(RecordsDigest *digest, const Value *record, const ResultShape *shape) {
+    digest->count++;
+    digest->sum += value_digest(record, shape->type, shape->arrays_are_bags);
+    if (shape->keys_ordered) {
+        const uint64_t key =
+            value_digest(&record->items[0], item_type(shape->type, 0), shape->arrays_are_bags);
+        digest->key_order = chain(digest->key_order, key);
+    }
+}
+
+uint64_t digest_finish(const RecordsDigest *digest) {
+    return chain(chain((uint64_t)digest->count, digest->sum), digest->key_order);
+}
+
+static int order_of(bool less, bool greater) {
+    return (int)greater - (int)less;
+}
+
+static int compare_doubles(double a, double b) {
+    const double rounding = MAX(RELATIVE_ROUNDING * MAX(fabs(a), fabs(b)), ABSOLUTE_ROUNDING);
+    if (isfinite(a) && isfinite(b) && fabs(a - b) <= rounding) {
+        return 0;
+    }
+    return order_of(ordered_double_bits(a) < ordered_double_bits(b),
+                    ordered_double_bits(a) > ordered_double_bits(b));
+}
+
+static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
+    if (a->kind != b->kind) {
+        return order_of(a->kind<b->kind, a->kind> b->kind);
+    }
+    int order = 0;
+    switch (a->kind) {
+    case VALUE_BOOL:
+        return a->boolean - b->boolean;
+    case VALUE_INT:
+        return order_of(a->integer<b->integer, a->integer> b->integer);
+    case VALUE_DOUBLE:
+        return doubles_count ? compare_doubles(a->real, b->real) : 0;
+    case VALUE_STRING:
+        order = a->length && b->length ? memcmp(a->string, b->string, MIN(a->length, b->length)) : 0;
+        break;
+    case VALUE_LIST:
+        for (size_t i = 0; order == 0 && i < MIN(a->length, b->length); i++) {
+            order = compare_parts(&a->items[i], &b->items[i], doubles_count);
+        }
+        break;
+    default:
+        return 0;
+    }
+    return order ? order : order_of(a->length<b->length, a->length> b->length);
+}
+
+// Doubles decide last, so that their rounding cannot pair a record with the wrong partner.
+static int compare_values(const void *a, const void *b, void *unused) {
+    (void)unused;
+    const int order = compare_parts(a, b, false);
+    return order ? order : compare_parts(a, b, true);
+}
+
+static void sort_values(Value *values, size_t count) {
+    if (count > 1) {
+        g_qsort_with_data(values, (int)count, sizeof *values, compare_values, NULL);
+    }
+}
+
+// Where a double belongs, a user may write 2 for 2.0, and JSON has only strings for NaN and the infinities.
+static Value as_double(Value value) {
+    static const struct {
+        const char *name;
+        double real;
+    } NAMED[] = {{"NaN", NAN}, {"Infinity", INFINITY}, {"-Infinity", -INFINITY}};
+    for (size_t i = 0; value.kind == VALUE_STRING && i < G_N_ELEMENTS(NAMED); i++) {
+        if (value.length == strlen(NAMED[i].name) && memcmp(value.string, NAMED[i].name, value.length) == 0) {
+            return (Value){.kind = VALUE_DOUBLE, .real = NAMED[i].real};
+        }
+    }
+    return value.kind == VALUE_INT ? (Value){.kind = VALUE_DOUBLE, .real = (double)value.integer} : value;
+}
+
+static Value canonical(Arena *arena, Value value, const Type *type, bool arrays_are_bags) {
+    if (value.kind != VALUE_LIST) {
+        return type->kind == TYPE_DOUBLE ? as_double(value) : value;
+    }
+    Value *items = ARENA_TAKE(arena, Value, value.length);
+    for (size_t i = 0; i < value.length; i++) {
+        items[i] = canonical(arena, value.items[i], item_type(type, i), arrays_are_bags);
+    }
+    if (arrays_are_bags && type->kind == TYPE_ARRAY) {
+        sort_values(items, value.length);
+    }
+    value.items = items;
+    return value;
+}
+
+static char *describe_mismatch(const char *what, const Value *actual, const Value *expected) {
+    g_autofree char *got = value_preview(actual);
+    g_autofree char *wanted = value_preview(expected);
+    return g_strdup_printf("%sexpected %s, got %s", what, wanted, got);
+}
+
+char *value_difference(const Value *actual, const Value *expected, const ResultShape *shape) {
+    g_autoptr(Arena) arena = arena_new();
+    const Value got = canonical(arena, *actual, shape->type, shape->arrays_are_bags);
+    const Value wanted = canonical(arena, *expected, shape->type, shape->arrays_are_bags);
+    return compare_values(&got, &wanted, NULL) ? describe_mismatch("", actual, expected) : NULL;
+}
+
+typedef struct {
+    Value *items;
+    size_t count;
+} Records;
+
+static Records canonical_records(Arena *arena, const Value *list, const ResultShape *shape) {
+    const Records records = {ARENA_TAKE(arena, Value, list->length), list->length};
+    for (size_t i = 0; i < records.count; i++) {
+        records.items[i] = canonical(arena, list->items[i], shape->type, shape->arrays_are_bags);
+    }
+    return records;
+}
+
+static char *key_order_difference(Records got, Records wanted) {
+    for (size_t i = 0; i < MIN(got.count, wanted.count); i++) {
+        if (compare_values(got.items[i].items, wanted.items[i].items, NULL)) {
+            g_autofree char *what = g_strdup_printf("the order of keys differs at record %zu: ", i + 1);
+            return describe_mismatch(what, &got.items[i], &wanted.items[i]);
+        }
+    }
+    return NULL;
+}
+
+// Of two sorted lists, the first record that each has and the other lacks.
+static char *sorted_difference(Records got, Records wanted) {
+    const Value *extra = NULL;
+    const Value *missing = NULL;
+    for (size_t i = 0, j = 0; (i < got.count || j < wanted.count) && !(extra && missing);) {
+        const bool both = i < got.count && j < wanted.count;
+        const int order = both ? compare_values(&got.items[i], &wanted.items[j], NULL)
+                               : order_of(i < got.count, j < wanted.count);
+        extra = order < 0 && !extra ? &got.items[i] : extra;
+        missing = order > 0 && !missing ? &wanted.items[j] : missing;
+        i += order <= 0;
+        j += order >= 0;
+    }
+    if (!extra && !missing) {
+        return NULL;
+    }
+    g_autofree char *counts = got.count == wanted.count
+                                  ? g_strdup("")
+                                  : g_strdup_printf("%zu records in place of %zu: ", got.count, wanted.count);
+    if (extra && missing) {
+        return describe_mismatch(counts, extra, missing);
+    }
+    g_autofree char *record = value_preview(extra ? extra : missing);
+    return g_strdup_printf("%s%s is %s", counts, record, extra ? "extra" : "missing");
+}
+
+bool is_list_of_pairs(const Value *list) {
+    bool pairs = list->kind == VALUE_LIST;
+    for (size_t i = 0; pairs && i < list->length; i++) {
+        pairs = list->items[i].kind == VALUE_LIST && list->items[i].length == 2;
+    }
+    return pairs;
+}
+
+char *records_difference(const Value *actual, const Value *expected, const ResultShape *shape) {
+    if (!is_list_of_pairs(expected)) {
+        return describe_mismatch("the result is a list of [key, value] pairs: ", actual, expected);
+    }
+    g_autoptr(Arena) arena = arena_new();
+    const Records got = canonical_records(arena, actual, shape);
+    const Records wanted = canonical_records(arena, expected, shape);
+    g_autofree char *misordered = shape->keys_ordered ? key_order_difference(got, wanted) : NULL;
+    sort_values(got.items, got.count);
+    sort_values(wanted.items, wanted.count);
+    char *difference = sorted_difference(got, wanted);
+    return difference ? difference : g_steal_pointer(&misordered);
+}
+
+// Spends `budget` on values and on the bytes of strings, and leaves out what comes after.
+static void write_json(const Value *value, Json *json, size_t *budget) {
+    const size_t cost = MIN(value->kind == VALUE_STRING ? value->length + 1 : 1, *budget);
+    *budget -= cost;
+    switch (value->kind) {
+    case VALUE_NULL:
+        json_null(json, NULL);
+        break;
+    case VALUE_BOOL:
+        json_bool(json, NULL, value->boolean);
+        break;
+    case VALUE_INT:
+        json_int(json, NULL, value->integer);
+        break;
+    case VALUE_DOUBLE:
+        json_double(json, NULL, value->real);
+        break;
+    case VALUE_STRING:
+        json_text(json, NULL, value->length ? value->string : "", MIN(value->length, cost));
+        break;
+    case VALUE_LIST:
+        json_open_array(json, NULL);
+        for (size_t i = 0; i<value->length && * budget> 0; i++) {
+            write_json(&value->items[i], json, budget);
+        }
+        json_close_array(json);
+        break;
+    }
+}
+
+void value_to_json(const Value *value, Json *json) {
+    write_json(value, json, &(size_t){SIZE_MAX});
+}
+
+char *value_preview(const Value *value) {
+    GString *text = g_string_new(NULL);
+    g_autoptr(Json) json = json_new(text);
+    write_json(value, json, &(size_t){2 * (size_t)PREVIEW_BYTES});
+    if (text->len > PREVIEW_BYTES) {
+        const char *cut = g_utf8_find_prev_char(text->str, text->str + PREVIEW_BYTES);
+        g_string_append(g_string_truncate(text, (size_t)(cut - text->str)), "...");
+    }
+    return g_string_free(text, false);
+}
