@@ -6,11 +6,23 @@
 #include "engine/trace/event.h"
 #include "engine/trace/setup.h"
 
+#include <inttypes.h>
 #include <msgpack.h>
+#include <stdio.h>
 
 enum {
-    TRACE_FORMAT = 1
+    TRACE_FORMAT = 1,
+    TRACE_MAX_EVENTS = 100 * 1000 * 1000,
+    TRACE_MAX_PARTITIONS = 20 * 1000 * 1000, // of all stages and cached datasets together
+    TRACE_MAX_EXECUTORS = 1000 * 1000,
+    TRACE_MAX_RECORD_BYTES = 64 * 1024 * 1024, // the header, or one event
 };
+
+// As a header spells them.
+extern const char *const STAGE_KIND_NAMES[STAGE_CHECKPOINT + 1];
+extern const char *const DEPENDENCY_KIND_NAMES[DEPENDENCY_SHUFFLE + 1];
+extern const char *const TRACE_RECOVERY_NAMES[RECOVERY_HOST + 1];
+extern const char *const TRACE_PLACEMENT_NAMES[PLACEMENT_ANY + 1];
 
 typedef struct {
     const char *path; // as the scenario reaches it, relative to the scenario's folder
@@ -38,7 +50,8 @@ typedef struct {
     Arena *arena; // holds everything below, and whatever the events point to
     TraceHeader header;
     EventList events;
-    bool cut_short; // the file ended inside an event
+    bool cut_short;     // the file ended inside an event
+    Event *read_events; // the reader's own storage for `events`
 } Trace;
 
 Trace *trace_new(const TraceHeader *header); // borrows what the header points to
@@ -47,6 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
 // Reads either form. In what it returns, every stage, partition, dataset and executor exists.
 Trace *trace_read(const char *path, GError **error);
+Trace *trace_read_stream(FILE *file, const char *name, GError **error);
 
 // The binary form is the packed header followed by each packed event, so a file can be appended to.
 void trace_pack_header(msgpack_packer *packer, const TraceHeader *header);
@@ -55,14 +69,20 @@ bool event_unpack(const msgpack_object *packed, const Setup *setup, Arena *arena
                   GError **error);
 bool trace_write(const Trace *trace, const char *path, GError **error);
 
-// The JSON Lines form, a line at a time. It is also the protocol of external schedulers.
+// The JSON Lines form, a line at a time (the caller ends it). It is also the protocol of external
+// schedulers. It goes by name, so no two stages, and no two datasets, may share one.
 void trace_header_to_json(Json *json, const TraceHeader *header);
 void event_to_json(Json *json, const Setup *setup, const Event *event);
 bool event_from_json(const char *line, size_t length, const Setup *setup, Arena *arena, Event *event,
                      GError **error);
+
+// Whether a setup is as graph.h and setup.h describe, and within the limits.
+bool setup_validate(const Setup *setup, GError **error);
 
 // Whether all that an event names exists in the setup. The two readers above have checked this.
 bool event_validate(const Setup *setup, const Event *event, GError **error);
 
 // Appends a sentence for people, such as "launch pairs[3] attempt 1 on executor 0".
 void event_describe(GString *out, const Setup *setup, const Event *event);
+// Appends "pairs[3] attempt 1", or "pairs[3]" for attempt NONE.
+void task_describe(GString *out, const Graph *graph, TaskId task);
