@@ -31,6 +31,9 @@ static void duplicate_if_ruled(Run *run, const Pending *original, const Event *m
         Pending *again = post(run, PENDING_MESSAGE, message);
         again->duplicate = true;
         again->task = original->task;
+        if (run->sequence->rules[rule].until.kind != MOMENT_NONE) {
+            hold_start(run, again, rule, describe_message(run, message));
+        }
     }
 }
 
