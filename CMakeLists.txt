@@ -33,6 +33,7 @@ foreach(folder inject oracle sequence defects external sim explore spark)
   add_subdirectory(faults/${folder})
 endforeach()
 add_subdirectory(scenarios/runner)
+include(ci/packaging/install.cmake)
 
 if(RESTAGE_TESTS)
   enable_testing()

@@ -18,3 +18,7 @@ foreach(suite unit end_to_end)
   add_dependencies(${suite}_tests restage)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
+
+# Deliberate memory bugs, with which ci/test proves that ci/memcheck can fail.
+add_executable(canary_tests canaries/memory.c)
+target_link_libraries(canary_tests PRIVATE PkgConfig::criterion)

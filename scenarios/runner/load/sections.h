@@ -16,7 +16,7 @@ typedef struct {
 void read_input_files(Reader *reader, InputFinder *finder, const Node *paths, DatasetSpec *dataset);
 void read_datasets(Reader *reader, InputFinder *finder, const Node *datasets, PlanSpec *spec);
 void read_jobs(Reader *reader, const Node *jobs, PlanSpec *spec);
-void read_cluster(Reader *reader, const Node *cluster, Scenario *scenario);
+void read_cluster(Reader *reader, const Node *node, Scenario *scenario);
 
 // What the names and numbers in a fault refer to: a scenario with its plan and cluster, or else a finder.
 typedef struct {
@@ -36,4 +36,4 @@ const Node *key_as_node(Reader *reader, const Node *entry);
 void require_map_stage(Reader *reader, const Scope *scope, int32_t stage, const Node *node, const char *user);
 
 RuleList read_faults(Reader *reader, const Scope *scope, const Node *faults);
-void read_expectations(Reader *reader, const Node *expect, Scenario *scenario);
+void read_expectations(Reader *reader, const Node *node, Scenario *scenario);
