@@ -7,14 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-bool fail_in_document(GError **error, const Located *place, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return fail_input(error, "%s:%d:%d: %s", place->file, place->line, place->column, cause);
-}
-
 static Node *node_new(Arena *arena, NodeKind kind, const char *text) {
     Node *node = ARENA_NEW(arena, Node, 1);
     node->kind = kind;
@@ -195,13 +187,12 @@ static bool check_own_keys(const Node *map, GError **error) {
     for (int32_t i = 0; i < map->children.count; i++) {
         Located *key = &map->children.items[i]->key;
         if (strlen(key->text) > MAX_KEY_BYTES) {
-            return fail_in_document(error, key, "this key is longer than the limit of %d bytes",
-                                    MAX_KEY_BYTES);
+            return located_fail(error, key, "this key is longer than the limit of %d bytes", MAX_KEY_BYTES);
         }
         const Located *first = g_hash_table_lookup(seen, key->text);
         if (first) {
-            return fail_in_document(error, key, "duplicate key '%s': it is already on line %d", key->text,
-                                    first->line);
+            return located_fail(error, key, "duplicate key '%s': it is already on line %d", key->text,
+                                first->line);
         }
         g_hash_table_insert(seen, (char *)key->text, key);
     }

@@ -61,6 +61,3 @@ bool node_check_keys(const Node *node, GError **error);
 
 // Puts `folder` before each relative textFile path, for a scenario that is to be read from somewhere else.
 void document_rebase_inputs(Arena *arena, Node *root, const char *folder);
-
-// An ERROR_INPUT that starts "file:line:column: ".
-bool fail_in_document(GError **error, const Located *place, const char *format, ...) G_GNUC_PRINTF(3, 4);

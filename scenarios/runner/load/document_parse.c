@@ -83,21 +83,21 @@ static bool next_event(Parser *parser) {
     g_autofree char *context = yaml->context ? g_strdup_printf(" %s that starts on line %zu", yaml->context,
                                                                yaml->context_mark.line + 1)
                                              : g_strdup("");
-    return fail_in_document(parser->error, &place, "not valid YAML: %s%s%s",
-                            yaml->problem ? yaml->problem : "out of memory", context, syntax_advice(parser));
+    return located_fail(parser->error, &place, "not valid YAML: %s%s%s",
+                        yaml->problem ? yaml->problem : "out of memory", context, syntax_advice(parser));
 }
 
 static bool charge(Parser *parser, const Located *place, NodeSize size) {
     parser->total.nodes += size.nodes;
     parser->total.bytes += size.bytes;
     if (size.depth > MAX_DOCUMENT_DEPTH) {
-        return fail_in_document(parser->error, place, "nesting is deeper than the limit of %d levels",
-                                MAX_DOCUMENT_DEPTH);
+        return located_fail(parser->error, place, "nesting is deeper than the limit of %d levels",
+                            MAX_DOCUMENT_DEPTH);
     }
     if (parser->total.nodes > MAX_DOCUMENT_NODES || parser->total.bytes > MAX_DOCUMENT_BYTES) {
-        return fail_in_document(parser->error, place,
-                                "with aliases expanded, the file is past the limit of %d values or %d MiB",
-                                MAX_DOCUMENT_NODES, MAX_DOCUMENT_BYTES >> 20);
+        return located_fail(parser->error, place,
+                            "with aliases expanded, the file is past the limit of %d values or %d MiB",
+                            MAX_DOCUMENT_NODES, MAX_DOCUMENT_BYTES >> 20);
     }
     return true;
 }
@@ -111,11 +111,11 @@ static bool fill_scalar(Parser *parser, Node *node) {
     node->place.column +=
         style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     if (tag && strcmp(tag, YAML_STR_TAG) != 0) {
-        return fail_in_document(parser->error, &node->place,
-                                "the YAML tag '%s' is not supported; quote text that starts with '!'", tag);
+        return located_fail(parser->error, &node->place,
+                            "the YAML tag '%s' is not supported; quote text that starts with '!'", tag);
     }
     if (strlen(text) != parser->event.data.scalar.length) {
-        return fail_in_document(parser->error, &node->place, "text cannot hold a NUL character");
+        return located_fail(parser->error, &node->place, "text cannot hold a NUL character");
     }
     g_autoptr(GString) restored = strchr(text, '$') ? swap_braces(text, HIDDEN_BRACES, REAL_BRACES) : NULL;
     node->place.text = arena_strdup(parser->arena, restored ? restored->str : text);
@@ -141,7 +141,7 @@ static bool fill_list(Parser *parser, Node *list, int32_t depth) {
 
 static bool merge_entries(Parser *parser, Node *map, const Node *source, GHashTable *taken) {
     if (source->kind == NODE_SCALAR) {
-        return fail_in_document(parser->error, &source->place, "'<<' merges a map, or a list of maps");
+        return located_fail(parser->error, &source->place, "'<<' merges a map, or a list of maps");
     }
     for (int32_t i = 0; i < source->children.count; i++) {
         Node *child = source->children.items[i];
@@ -173,7 +173,7 @@ static bool fill_map(Parser *parser, Node *map, int32_t depth) {
         }
         const Node *key = parse_node(parser, depth + 1);
         if (key && key->kind != NODE_SCALAR) {
-            return fail_in_document(parser->error, &key->place, "a key must be a name, not a list or a map");
+            return located_fail(parser->error, &key->place, "a key must be a name, not a list or a map");
         }
         Node *value = key && next_event(parser) ? parse_node(parser, depth + 1) : NULL;
         if (!value) {
@@ -190,9 +190,9 @@ static Node *expand_alias(Parser *parser, const Located *place, int32_t depth) {
     const char *name = (const char *)parser->event.data.alias.anchor;
     const Node *anchored = g_hash_table_lookup(parser->anchors, name);
     if (!anchored) {
-        fail_in_document(parser->error, place,
-                         "the alias '*%s' has no complete anchor before it; quote text that starts with '*'",
-                         name);
+        located_fail(parser->error, place,
+                     "the alias '*%s' has no complete anchor before it; quote text that starts with '*'",
+                     name);
         return NULL;
     }
     NodeSize size = node_size(anchored);
@@ -248,8 +248,7 @@ static Node *parse_stream(Parser *parser) {
             continue;
         }
         if (root) {
-            fail_in_document(parser->error, &node->place,
-                             "a second YAML document starts here; a file holds one");
+            located_fail(parser->error, &node->place, "a second YAML document starts here; a file holds one");
             return NULL;
         }
         root = node;
@@ -271,9 +270,8 @@ static GString *prepare_source(const char *bytes, size_t length, const char *lab
     const char *end = NULL;
     if (!g_utf8_validate_len(text, length, &end)) {
         const Located place = place_of_offset(label, text, (size_t)(end - text));
-        fail_in_document(error, &place,
-                         "byte 0x%02x is not UTF-8 text; save the file with the UTF-8 encoding",
-                         (unsigned char)*end);
+        located_fail(error, &place, "byte 0x%02x is not UTF-8 text; save the file with the UTF-8 encoding",
+                     (unsigned char)*end);
         return NULL;
     }
     return swap_braces(text, REAL_BRACES, HIDDEN_BRACES);

@@ -68,7 +68,10 @@ static Point read_point(Reader *reader, const Node *node, int64_t *record) {
         *record = read_integer(reader, require_key(reader, node, "this point", "record"), 1, INT64_MAX, 1);
         return POINT_RECORD;
     }
-    const Point point = read_choice(reader, node, "point", POINT_NAMES, POINT_COUNT, POINT_START);
+    const char *names[POINT_COUNT];
+    memcpy(names, POINT_NAMES, sizeof names);
+    names[POINT_FETCH] = NULL; // only the fetch faults stop a task there
+    const Point point = read_choice(reader, node, "point", names, POINT_COUNT, POINT_START);
     if (point == POINT_RECORD) {
         reader_fail(reader, &node->place, "say after how many records: {record: N}");
     }

@@ -18,7 +18,7 @@ void reader_fail(Reader *reader, const Located *place, const char *format, ...) 
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fail_in_document(&reader->error, place, "%s", cause);
+    located_fail(&reader->error, place, "%s", cause);
 }
 
 bool reader_finish(Reader *reader, GError **error) {

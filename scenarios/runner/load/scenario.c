@@ -41,14 +41,7 @@ static void keep_distinct_inputs(Scenario *scenario, const InputFinder *finder) 
 static void check_graph_size(Reader *reader, const Node *datasets, const Graph *graph) {
     int64_t partitions = 0;
     for (int32_t i = 0; i < graph->dataset_count; i++) {
-        const GraphDataset *dataset = &graph->datasets[i];
-        partitions += dataset->partitions;
-        if (dataset->partitions > MAX_DATASET_PARTITIONS && !reader->error) {
-            const Node *entry = node_get(datasets, dataset->name);
-            reader_fail(reader, &(entry ? entry : datasets)->key,
-                        "dataset '%s' has %d partitions; the limit is %d", dataset->name, dataset->partitions,
-                        MAX_DATASET_PARTITIONS);
-        }
+        partitions += graph->datasets[i].partitions;
     }
     int64_t tasks = 0;
     for (int32_t i = 0; i < graph->stage_count; i++) {
