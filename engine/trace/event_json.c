@@ -41,11 +41,11 @@ static void write_objects(Json *json, const Graph *graph, const Event *event, Fi
 }
 
 static void write_metrics(Json *json, const TaskMetrics *metrics) {
-    int64_t numbers[METRIC_COUNT];
+    int64_t numbers[TASK_METRIC_COUNT];
     memcpy(numbers, metrics, sizeof numbers);
     json_open_object(json, "metrics");
-    for (size_t i = 0; i < METRIC_COUNT; i++) {
-        json_int(json, METRIC_NAMES[i], numbers[i]);
+    for (size_t i = 0; i < TASK_METRIC_COUNT; i++) {
+        json_int(json, TASK_METRIC_NAMES[i], numbers[i]);
     }
     json_close_object(json);
 }
@@ -143,9 +143,9 @@ static const TaskMetrics *read_metrics(JsonReader *reader, JsonNode *object) {
     if (!json_node_of_kind(reader, object, JSON_OBJECT)) {
         return NULL;
     }
-    int64_t numbers[METRIC_COUNT];
-    for (size_t i = 0; i < METRIC_COUNT; i++) {
-        numbers[i] = json_node_int64(reader, json_node_member(object, METRIC_NAMES[i]), 0);
+    int64_t numbers[TASK_METRIC_COUNT];
+    for (size_t i = 0; i < TASK_METRIC_COUNT; i++) {
+        numbers[i] = json_node_int64(reader, json_node_member(object, TASK_METRIC_NAMES[i]), 0);
     }
     json_node_finish(reader, object, "metrics");
     return arena_copy(reader->arena, numbers, sizeof numbers);

@@ -79,8 +79,8 @@ const char *const POINT_NAMES[POINT_COUNT] = {
     [POINT_AFTER_COMMIT] = "after_commit",
 };
 
-const char *const METRIC_NAMES[METRIC_COUNT] = {"records", "bytes",         "records_read",
-                                                "spills",  "spilled_bytes", "peak_memory"};
+const char *const TASK_METRIC_NAMES[TASK_METRIC_COUNT] = {"records", "bytes",         "records_read",
+                                                          "spills",  "spilled_bytes", "peak_memory"};
 
 const FieldInfo FIELDS[FIELD_COUNT] = {
     [FIELD_STAGE] = {"stage", SHAPE_INT32, offsetof(Event, task.stage), sizeof(int32_t)},

@@ -51,9 +51,9 @@ typedef struct {
 extern const FieldInfo FIELDS[FIELD_COUNT];
 
 enum {
-    METRIC_COUNT = sizeof(TaskMetrics) / sizeof(int64_t)
+    TASK_METRIC_COUNT = sizeof(TaskMetrics) / sizeof(int64_t)
 };
-extern const char *const METRIC_NAMES[METRIC_COUNT];
+extern const char *const TASK_METRIC_NAMES[TASK_METRIC_COUNT];
 
 // A bit for each field. It depends on the type and, for task_at, the point.
 uint32_t event_fields(const Event *event);

@@ -17,10 +17,10 @@ static void pack_int32s(msgpack_packer *packer, const int32_t *numbers, size_t b
 }
 
 static void pack_metrics(msgpack_packer *packer, const TaskMetrics *metrics) {
-    int64_t numbers[METRIC_COUNT];
+    int64_t numbers[TASK_METRIC_COUNT];
     memcpy(numbers, metrics, sizeof numbers);
-    msgpack_pack_array(packer, METRIC_COUNT);
-    for (size_t i = 0; i < METRIC_COUNT; i++) {
+    msgpack_pack_array(packer, TASK_METRIC_COUNT);
+    for (size_t i = 0; i < TASK_METRIC_COUNT; i++) {
         msgpack_pack_int64(packer, numbers[i]);
     }
 }
@@ -99,9 +99,9 @@ static bool unpack_list(const msgpack_object *packed, size_t item_size, Arena *a
 }
 
 static bool unpack_metrics(const msgpack_object *packed, Arena *arena, Event *event) {
-    int64_t numbers[METRIC_COUNT];
-    bool sound = is_array_of(packed, METRIC_COUNT);
-    for (size_t i = 0; sound && i < METRIC_COUNT; i++) {
+    int64_t numbers[TASK_METRIC_COUNT];
+    bool sound = is_array_of(packed, TASK_METRIC_COUNT);
+    for (size_t i = 0; sound && i < TASK_METRIC_COUNT; i++) {
         sound = unpack_int64(&packed->via.array.ptr[i], &numbers[i]);
     }
     event->metrics = sound ? arena_copy(arena, numbers, sizeof numbers) : NULL;
