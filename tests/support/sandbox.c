@@ -32,6 +32,7 @@ const char *sandbox_write(const Sandbox *sandbox, const char *name, const char *
     const char *path = sandbox_path(sandbox, name);
     g_autofree char *folder = g_path_get_dirname(path);
     cr_assert_eq(g_mkdir_with_parents(folder, 0700), 0);
+    remove(path); // GLib 2.74 would not truncate it
     cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return path;
 }
