@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 Sandbox *sandbox_new(void) {
