@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum {
     OPEN_FOLDERS = 8
@@ -29,4 +30,8 @@ bool write_new_file(const char *path, const void *bytes, size_t length, GError *
         return false;
     }
     return true;
+}
+
+bool make_folder(const char *path, GError **error) {
+    return mkdir(path, 0700) == 0 || fail_errno(error, "cannot create %s", path);
 }

@@ -7,3 +7,6 @@ bool remove_tree(const char *path);
 
 // Creates a file that must not exist yet.
 bool write_new_file(const char *path, const void *bytes, size_t length, GError **error);
+
+// Creates a private folder that must not exist yet.
+bool make_folder(const char *path, GError **error);

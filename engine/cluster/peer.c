@@ -1,0 +1,234 @@
+#include "engine/cluster/peer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void peers_fail(PeerGroup *group, GError *error) {
+    if (*group->error) {
+        g_error_free(error);
+    } else {
+        *group->error = error;
+    }
+}
+
+static void fail_with_errno(Peer *peer, const char *what) {
+    GError *error = NULL;
+    fail_errno(&error, "cannot %s %s", what, peer->name);
+    peers_fail(peer->group, error);
+}
+
+bool peers_wait(PeerGroup *group) {
+    if (!*group->error && uv_run(&group->loop, UV_RUN_ONCE) == 0 && !*group->error) {
+        fail_testbed(group->error, "no process is left to wait for");
+    }
+    return !*group->error;
+}
+
+static bool on_answer(Inbox *inbox, const msgpack_object *message, GError **error) {
+    Peer *peer = inbox->owner;
+    PeerGroup *group = peer->group;
+    Answer answer;
+    if (!answer_unpack(message, group->setup, group->arena, &answer, error)) {
+        return false;
+    }
+    if (answer.kind == ANSWER_EVENT) {
+        group->on_event(group->context, answer.id,
+                        arena_copy(group->arena, &answer.event, sizeof answer.event));
+    } else {
+        peer->answer = answer;
+        peer->asked = false;
+    }
+    return true;
+}
+
+// A plain end of the stream means that the process is exiting, and its exit says more.
+static void on_answers_end(Inbox *inbox, const GError *cause) {
+    Peer *peer = inbox->owner;
+    if (cause) {
+        GError *error = NULL;
+        fail_testbed(&error, "%s: %s", peer->name, cause->message);
+        peers_fail(peer->group, error);
+    }
+}
+
+static void close_requests(Peer *peer) {
+    if (!uv_is_closing((uv_handle_t *)&peer->requests)) {
+        uv_close((uv_handle_t *)&peer->requests, NULL);
+    }
+}
+
+static void on_process_exit(uv_process_t *process, int64_t status, int signal) {
+    Peer *peer = process->data;
+    peer->running = false;
+    if (!peer->killed && (!peer->dismissed || status != 0 || signal != 0)) {
+        g_autofree char *how = describe_exit(&peer->group->spawner, peer->name, status, signal);
+        GError *error = NULL;
+        fail_testbed(&error, "%s ended by itself, with %s", peer->name, how);
+        peers_fail(peer->group, error);
+    }
+    uv_close((uv_handle_t *)process, NULL);
+    close_requests(peer);
+    inbox_close(&peer->answers);
+}
+
+// The driver listens, so that a fetch can connect before the process is up. The path goes through the
+// folder's descriptor, since a socket address has room for only about a hundred bytes.
+static int listen_at(Peer *peer, const char *name) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", peer->group->folder_fd, name);
+    const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
+        listen(listener, SOMAXCONN) == 0) {
+        *ARENA_PUSH(peer->group->arena, peer->sockets) = arena_strdup(peer->group->arena, name);
+        return listener;
+    }
+    fail_with_errno(peer, "make a socket for");
+    if (listener >= 0) {
+        close(listener);
+    }
+    return -1;
+}
+
+Peer *peer_start(PeerGroup *group, const char *name, const char *socket) {
+    Peer *peer = ARENA_NEW(group->arena, Peer, 1);
+    peer->group = group;
+    peer->name = arena_strdup(group->arena, name);
+    const int listener = *group->error ? -1 : listen_at(peer, socket);
+    if (listener < 0) {
+        return peer;
+    }
+    peer->answers = (Inbox){.on_message = on_answer, .on_end = on_answers_end, .owner = peer};
+    inbox_init(&peer->answers, &group->loop);
+    uv_pipe_init(&group->loop, &peer->requests, false);
+    peer->process.data = peer;
+    const Spawn spawn = {
+        .name = name,
+        .arguments = (const char *const[]){"executor", name, NULL},
+        .folder = group->folder,
+        .input = {UV_CREATE_PIPE | UV_READABLE_PIPE, {.stream = (uv_stream_t *)&peer->requests}},
+        .third = {UV_CREATE_PIPE | UV_WRITABLE_PIPE, {.stream = (uv_stream_t *)&peer->answers.pipe}},
+        .fourth = {UV_INHERIT_FD, {.fd = listener}},
+        .on_exit = on_process_exit,
+    };
+    peer->running = spawn_process(&group->spawner, &spawn, &group->loop, &peer->process, group->error);
+    close(listener);
+    if (peer->running) {
+        inbox_start(&peer->answers);
+    } else {
+        close_requests(peer);
+        inbox_close(&peer->answers);
+    }
+    return peer;
+}
+
+void peer_add_socket(Peer *peer, const char *socket) {
+    PeerGroup *group = peer->group;
+    if (linkat(group->folder_fd, peer->sockets.items[0], group->folder_fd, socket, 0) != 0) {
+        fail_with_errno(peer, "make another socket for");
+    }
+    *ARENA_PUSH(group->arena, peer->sockets) = arena_strdup(group->arena, socket);
+}
+
+typedef struct {
+    uv_write_t write;
+    msgpack_sbuffer buffer;
+} Outgoing;
+
+// A write fails only if the process is gone, and its exit reports that.
+static void on_written(uv_write_t *write, int status G_GNUC_UNUSED) {
+    Outgoing *outgoing = (Outgoing *)write;
+    msgpack_sbuffer_destroy(&outgoing->buffer);
+    g_free(outgoing);
+}
+
+void peer_send(Peer *peer, const Request *request) {
+    if (!peer->running) {
+        return;
+    }
+    Outgoing *outgoing = g_new0(Outgoing, 1);
+    msgpack_packer packer;
+    msgpack_packer_init(&packer, &outgoing->buffer, msgpack_sbuffer_write);
+    request_pack(&packer, request);
+    const uv_buf_t bytes = uv_buf_init(outgoing->buffer.data, (unsigned)outgoing->buffer.size);
+    const int status = uv_write(&outgoing->write, (uv_stream_t *)&peer->requests, &bytes, 1, on_written);
+    if (status != 0) {
+        on_written(&outgoing->write, status);
+    }
+}
+
+void peer_ask(Peer *peer, const Request *request) {
+    peer->asked = true;
+    peer_send(peer, request);
+}
+
+const Answer *peer_await_answer(Peer *peer) {
+    while (peer->asked && peers_wait(peer->group)) {
+    }
+    return peer->asked ? NULL : &peer->answer;
+}
+
+// A stopped process would accept connections and never answer, so its sockets are moved out of the way.
+static void hide_sockets(Peer *peer, bool hide) {
+    const int folder = peer->group->folder_fd;
+    for (int32_t i = 0; i < peer->sockets.count; i++) {
+        const char *shown = peer->sockets.items[i];
+        g_autofree char *hidden = g_strconcat(shown, ".stopped", NULL);
+        if (renameat(folder, hide ? shown : hidden, folder, hide ? hidden : shown) != 0) {
+            fail_with_errno(peer, "move the socket of");
+        }
+    }
+}
+
+void peer_stop(Peer *peer) {
+    if (!peer->running) {
+        return;
+    }
+    uv_process_kill(&peer->process, SIGSTOP);
+    siginfo_t news;
+    while (waitid(P_PID, (id_t)peer->process.pid, &news, WSTOPPED | WEXITED | WNOWAIT) != 0 &&
+           errno == EINTR) {
+    }
+    peer->stopped = true;
+    hide_sockets(peer, true);
+}
+
+void peer_continue(Peer *peer) {
+    if (peer->running && peer->stopped) {
+        uv_process_kill(&peer->process, SIGCONT);
+        peer->stopped = false;
+        hide_sockets(peer, false);
+    }
+}
+
+void peer_kill(Peer *peer) {
+    if (peer->running && peer->group->spawner.memcheck && !*peer->group->error) {
+        peer_continue(peer); // its tasks are parked, so this is all that it gets to do
+        peer_ask(peer, &(Request){.kind = REQUEST_FIND_LEAKS});
+        peer_await_answer(peer);
+    }
+    if (peer->running) {
+        peer->killed = true;
+        uv_process_kill(&peer->process, SIGKILL);
+    }
+    while (peer->running) {
+        uv_run(&peer->group->loop, UV_RUN_ONCE);
+    }
+    for (int32_t i = 0; i < peer->sockets.count; i++) {
+        unlinkat(peer->group->folder_fd, peer->sockets.items[i], 0);
+    }
+    peer->sockets.count = 0; // a restarted service takes the same name
+}
+
+void peer_dismiss(Peer *peer) {
+    if (peer->running) {
+        peer_continue(peer);
+        peer->dismissed = true;
+        close_requests(peer);
+    }
+}
