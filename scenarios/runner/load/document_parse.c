@@ -256,6 +256,16 @@ static Node *parse_stream(Parser *parser) {
     return NULL;
 }
 
+// libyaml takes quadratic time over these, before it gives a single event, and scenarios use no tags.
+static const char *find_tag_directive(const char *text) {
+    for (const char *at = strstr(text, "%TAG"); at; at = strstr(at + 1, "%TAG")) {
+        if ((at == text || !g_ascii_isprint(at[-1])) && g_ascii_isspace(at[4])) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
 // libyaml reads UTF-16 itself, but the braces must be swapped first.
 static GString *prepare_source(const char *bytes, size_t length, const char *label, GError **error) {
     const bool utf16 =
@@ -272,6 +282,12 @@ static GString *prepare_source(const char *bytes, size_t length, const char *lab
         const Located place = place_of_offset(label, text, (size_t)(end - text));
         located_fail(error, &place, "byte 0x%02x is not UTF-8 text; save the file with the UTF-8 encoding",
                      (unsigned char)*end);
+        return NULL;
+    }
+    const char *directive = find_tag_directive(text);
+    if (directive) {
+        const Located place = place_of_offset(label, text, (size_t)(directive - text));
+        located_fail(error, &place, "%%TAG directives are not supported");
         return NULL;
     }
     return swap_braces(text, REAL_BRACES, HIDDEN_BRACES);
