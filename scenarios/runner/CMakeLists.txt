@@ -3,3 +3,12 @@ restage_module(runner sequence oracle defects external sim explore spark PkgConf
 add_executable(restage cli/main.c)
 target_link_libraries(restage PRIVATE runner)
 set_target_properties(restage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The Java side is compiled on first use, against the user's own Spark; the build needs neither it nor a JDK.
+set(java_folder ${PROJECT_SOURCE_DIR}/faults/spark/java)
+file(GLOB java_sources CONFIGURE_DEPENDS ${java_folder}/*.java)
+add_custom_command(OUTPUT java_sources.c
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${java_folder} -DOUTPUT=java_sources.c
+                           -P ${CMAKE_CURRENT_SOURCE_DIR}/spark/embed_java.cmake
+                   DEPENDS ${java_sources} spark/embed_java.cmake VERBATIM)
+target_sources(runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/java_sources.c)

@@ -38,8 +38,13 @@ final class Faults {
             return moment != null && moment.kind().equals(kind)
                 && (stage == null ? fits(kind.equals("job_done") ? moment.job() : moment.executor(), number)
                                   : stage.isCalled(moment.stage()))
-                && (task == null || fits(moment.partition(), task.partition()) && fits(moment.attempt(), task.attempt()))
+                && (task == null || namesTask(moment))
                 && (point == null || isAt(moment.point(), moment.record()));
+        }
+
+        private boolean namesTask(Moment moment) {
+            return fits(moment.partition(), task.partition()) && fits(moment.attempt(), task.attempt())
+                && fits(moment.executor(), task.executorNumber());
         }
 
         private static boolean fits(int wanted, int actual) {

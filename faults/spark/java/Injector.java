@@ -104,7 +104,7 @@ final class Injector {
             });
         } else if (event instanceof SparkListenerJobEnd job && !settings.ownJob()) {
             onJobDone(job.jobId());
-        } else if (event instanceof SparkListenerStageSubmitted stage) {
+        } else if (event instanceof SparkListenerStageSubmitted stage && stage.stageInfo().numTasks() > 0) {
             int id = stage.stageInfo().stageId();
             complete(() -> faults.reach(Faults.Occurrence.ofStage("stage_start", stages.start(id))));
         } else if (event instanceof SparkListenerStageCompleted stage) {
@@ -122,7 +122,8 @@ final class Injector {
 
     private void onStageCompleted(StageInfo info) {
         Stages.Stage stage = stages.get(info.stageId());
-        if (info.failureReason().isEmpty() && (stage.shuffle() < 0 || hasEveryOutput(stage.shuffle()))) {
+        boolean complete = info.failureReason().isEmpty() && (stage.shuffle() < 0 || hasEveryOutput(stage.shuffle()));
+        if (complete && stage.takeAdvance()) {
             faults.reach(Faults.Occurrence.ofStage("stage_done", stage));
         }
     }
@@ -133,7 +134,7 @@ final class Injector {
     }
 
     private void onTaskStart(SparkListenerTaskStart start) {
-        Task task = stages.launch(start.stageId(), start.taskInfo());
+        Task task = stages.launch(start.stageId(), start.taskInfo(), roster.numberOf(start.taskInfo().executorId()));
         faults.reach(Faults.Occurrence.ofTask("task_start", task));
         RpcCallContext waiting = unannounced.remove(task.id());
         if (waiting != null) {
@@ -153,6 +154,7 @@ final class Injector {
         }
         if (!(end.reason() instanceof ExecutorLostFailure || end.reason() instanceof TaskKilled)) {
             faults.reach(Faults.Occurrence.ofTask(succeeded ? "task_done" : "task_failed", task));
+            faults.reach(Faults.Occurrence.ofTask("report", task));
         }
     }
 

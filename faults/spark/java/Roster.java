@@ -30,9 +30,14 @@ final class Roster {
         }
     }
 
-    /** Returns the number that it had, or a negative one. */
+    /** Negative if it has none. */
+    synchronized int numberOf(String id) {
+        return numbered.isEmpty() && id.matches("\\d+") ? Integer.parseInt(id) : numbered.indexOf(id);
+    }
+
+    /** Returns the number that it had. */
     synchronized int leave(String id) {
-        int number = numbered.isEmpty() && id.matches("\\d+") ? Integer.parseInt(id) : numbered.indexOf(id);
+        int number = numberOf(id);
         alive.remove(id);
         dead.add(id);
         fillVacancies();

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What restage asks of the plugin, as scenarios/runner/spark/settings.c writes it. A null stage or a negative
+ * What restage asks of the plugin, as scenarios/runner/spark/rules.c writes it. A null stage or a negative
  * number means "any". With {@code ownJob}, the application is {@link JobRunner}, which names the stages and
  * numbers the executors and jobs as the scenario does; otherwise Spark's ids count.
  */

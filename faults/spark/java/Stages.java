@@ -27,6 +27,7 @@ final class Stages {
         private final List<Task> successes = new ArrayList<>();
         private final int shuffle;
         private boolean started;
+        private boolean advanced;
 
         private Stage(int shuffle) {
             this.shuffle = shuffle;
@@ -41,12 +42,19 @@ final class Stages {
             return shuffle;
         }
 
+        /** Whether a task has succeeded since the last call. Spark also "completes" a stage that was complete. */
+        boolean takeAdvance() {
+            boolean was = advanced;
+            advanced = false;
+            return was;
+        }
+
         String name() {
             return names.iterator().next();
         }
     }
 
-    record Task(long id, Stage stage, int partition, int attempt, String executor) {
+    record Task(long id, Stage stage, int partition, int attempt, String executor, int executorNumber) {
         @Override
         public String toString() {
             String stageName = stage.name().matches("\\d+") ? "stage " + stage.name() : stage.name();
@@ -121,10 +129,10 @@ final class Stages {
         return stage;
     }
 
-    Task launch(int stageId, TaskInfo info) {
+    Task launch(int stageId, TaskInfo info, int executorNumber) {
         Stage stage = get(stageId);
         int attempt = stage.launches.merge(info.partitionId(), 1, Integer::sum) - 1;
-        Task task = new Task(info.taskId(), stage, info.partitionId(), attempt, info.executorId());
+        Task task = new Task(info.taskId(), stage, info.partitionId(), attempt, info.executorId(), executorNumber);
         live.put(task.id, task);
         return task;
     }
@@ -132,9 +140,12 @@ final class Stages {
     /** Null for a second end of the same task, which is how Spark says "Resubmitted". */
     Task end(long id, boolean succeeded) {
         Task task = live.remove(id);
-        if (task != null && succeeded && task.stage.shuffle >= 0) {
-            task.stage.successes.add(task);
-            outputs.put(id, task);
+        if (task != null && succeeded) {
+            task.stage.advanced = true;
+            if (task.stage.shuffle >= 0) {
+                task.stage.successes.add(task);
+                outputs.put(id, task);
+            }
         }
         return task;
     }

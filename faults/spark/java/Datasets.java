@@ -1,0 +1,101 @@
+package restage.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.Dependency;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import restage.spark.Settings.Watch;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** The plan's datasets as RDDs, each built when a job first needs it, since building a sort runs a job. */
+final class Datasets {
+    private final JavaSparkContext context;
+    private final Injector injector;
+    private final Path folder;
+    private final JsonNode plan;
+    private final Map<Integer, JavaPairRDD<Object, Object>> built = new HashMap<>();
+
+    Datasets(JavaSparkContext context, Injector injector, Path folder, JsonNode plan) {
+        this.context = context;
+        this.injector = injector;
+        this.folder = folder;
+        this.plan = plan;
+    }
+
+    synchronized JavaPairRDD<Object, Object> get(int index) {
+        if (!built.containsKey(index)) {
+            built.put(index, build(index, plan.get("datasets").get(index)));
+        }
+        return built.get(index);
+    }
+
+    private JavaPairRDD<Object, Object> build(int index, JsonNode dataset) {
+        List<JavaPairRDD<Object, Object>> inputs = new ArrayList<>();
+        dataset.get("inputs").forEach(input -> inputs.add(get(input.asInt())));
+        context.setLocalProperty(Stages.RESULT_PROPERTY, dataset.path("sampleStage").textValue());
+        Draws.Seed seed = new Draws.Seed(plan.get("seed").asLong(), index);
+        JavaPairRDD<Object, Object> computed = new Operators(context, folder, dataset, inputs, seed).build();
+        nameShuffles(dataset, computed.rdd(), inputs.stream().<RDD<?>>map(JavaPairRDD::rdd).toList());
+
+        Step stored = new Step(computed, true, (partition, records) -> records).placedBy(this::locationsOf)
+            .indeterminateIf(dataset.get("indeterminate").asBoolean());
+        stored.setName(dataset.get("name").asText());
+        if (dataset.get("cache").asBoolean()) {
+            stored.cache();
+        }
+        if (dataset.has("checkpointStage")) {
+            stored.checkpoint();
+            injector.stages().nameCheckpoint(stored.id(), dataset.get("checkpointStage").asText());
+        }
+        // Above the cache, so that a task passes its points wherever its records come from.
+        List<String> stages = Values.listOf(dataset.get("stages")).stream().map(JsonNode::asText).toList();
+        List<Watch> watches = injector.settings().watches().stream()
+            .filter(watch -> stages.contains(watch.stage())).toList();
+        Step.Work watch = (partition, records) -> watches.isEmpty() ? records : new WatchedRecords<>(records, watches);
+        return new Step(stored.pairs(), true, watch).placedBy(this::locationsOf).pairs();
+    }
+
+    private void nameShuffles(JsonNode dataset, RDD<?> rdd, List<RDD<?>> inputs) {
+        List<Integer> shuffles = shufflesAbove(inputs, rdd).toList();
+        JsonNode names = dataset.get("shuffles");
+        if (shuffles.size() != names.size()) {
+            throw new IllegalStateException("Spark gives " + dataset.get("name") + " " + shuffles.size()
+                                            + " shuffles, and restage's plan " + names.size());
+        }
+        for (int i = 0; i < names.size(); i++) {
+            injector.stages().nameShuffle(shuffles.get(i), names.get(i).asText());
+        }
+    }
+
+    private static Stream<Integer> shufflesAbove(List<RDD<?>> inputs, RDD<?> rdd) {
+        List<Dependency<?>> dependencies = inputs.contains(rdd) ? List.of()
+                                                                : CollectionConverters.asJava(rdd.dependencies());
+        return dependencies.stream().flatMap(dependency -> dependency instanceof ShuffleDependency<?, ?, ?> shuffle
+            ? Stream.of(shuffle.shuffleId()) : shufflesAbove(inputs, dependency.rdd()));
+    }
+
+    /**
+     * restage's fixed placement, so that a fault finds the same outputs on every run. Spark asks once a stage
+     * attempt, so executors that are yet to replace a dead one are named too.
+     */
+    private List<String> locationsOf(int partition) {
+        if (!plan.get("fixedPlacement").asBoolean()) {
+            return List.of();
+        }
+        Roster roster = injector.roster();
+        int firstUnused = roster.idsUsed();
+        Stream<String> unborn = IntStream.rangeClosed(firstUnused, firstUnused + injector.settings().rules().size())
+            .mapToObj(Integer::toString);
+        return Stream.concat(Stream.of(roster.idOf(partition % plan.get("executors").asInt())), unborn)
+            .map(id -> "executor_localhost_" + id).toList();
+    }
+}

@@ -1,0 +1,55 @@
+package restage.spark;
+
+import java.io.Serializable;
+import org.apache.spark.TaskContext;
+
+/** One expression's stream for rand(). It is restage's own, so that the same attempt draws the same numbers. */
+final class Draws implements Serializable {
+    static final int PARTITION_OF_TASK = -1;
+    private static final long serialVersionUID = 1;
+    private static final long STEP = 0x9e3779b97f4a7c15L;
+
+    record Seed(long seed, int dataset) implements Serializable {
+        Draws open(String expression, int partition) {
+            return new Draws(this, expression, partition);
+        }
+    }
+
+    private final Seed seed;
+    private final String expression;
+    private final int partition;
+    private transient Long state;
+
+    private Draws(Seed seed, String expression, int partition) {
+        this.seed = seed;
+        this.expression = expression;
+        this.partition = partition;
+    }
+
+    /** What all calls of rand() for the next record start from. */
+    long nextRecord() {
+        state = state == null ? firstState() : state + STEP;
+        return mix(state);
+    }
+
+    static long site(int position, long argument) {
+        return mix(position + 1L) + argument;
+    }
+
+    static double draw(long record, long site) {
+        return (mix((record ^ site) + STEP) >>> 11) * 0x1p-53;
+    }
+
+    private long firstState() {
+        TaskContext task = TaskContext.get();
+        int attempt = (Integer) Endpoint.askDriver(Endpoint.findDriver(), Endpoint.Verb.ATTEMPT, task.taskAttemptId());
+        int place = partition == PARTITION_OF_TASK ? task.partitionId() : partition;
+        return mix(mix(mix(mix(seed.seed + seed.dataset) + expression.hashCode()) + place) + attempt);
+    }
+
+    private static long mix(long bits) {
+        bits = (bits ^ bits >>> 30) * 0xbf58476d1ce4e5b9L;
+        bits = (bits ^ bits >>> 27) * 0x94d049bb133111ebL;
+        return bits ^ bits >>> 31;
+    }
+}

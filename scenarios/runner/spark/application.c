@@ -1,0 +1,148 @@
+#include "scenarios/runner/spark/application.h"
+
+#include "engine/base/files.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *spark_application_path(const SparkApplication *application, const char *name) {
+    return arena_printf(application->arena, "%s/%s", application->folder, name);
+}
+
+const char *spark_application_note(const SparkApplication *application, const char *name) {
+    g_autofree char *text = NULL;
+    g_file_get_contents(spark_application_path(application, name), &text, NULL, NULL);
+    return arena_strdup(application->arena, text);
+}
+
+static bool is_local(const SparkApplication *application) {
+    const SubmitSetting *master = submit_line_find(&application->line, "--master", "spark.master");
+    return !master || spark_master_is_local(master->value);
+}
+
+// The workers of a local cluster write into SPARK_HOME/work, so they get a home of links to the real one.
+static bool make_private_home(const SparkApplication *application, const char *home, GError **error) {
+    if (mkdir(home, 0700) != 0 || mkdir(spark_application_path(application, "tmp"), 0700) != 0) {
+        return fail_errno(error, "cannot create a folder in %s", application->folder);
+    }
+    g_autoptr(GDir) entries = g_dir_open(application->spark.home, 0, error);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *target = g_build_filename(application->spark.home, name, NULL);
+        g_autofree char *link = g_build_filename(home, name, NULL);
+        if (!g_str_equal(name, "work") && symlink(target, link) != 0) {
+            return fail_errno(error, "cannot create %s", link);
+        }
+    }
+    return entries != NULL;
+}
+
+static bool write_faults(const SparkApplication *application, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Json) json = json_new(text);
+    spark_faults_to_json(&application->faults, json);
+    return write_new_file(spark_application_path(application, "faults.json"), text->str, text->len, error);
+}
+
+typedef struct {
+    const SparkApplication *application;
+    GStrvBuilder *words;
+} CommandBuilder;
+
+static void set(const CommandBuilder *command, const char *property, const char *value) {
+    g_strv_builder_add_many(command->words, "--conf",
+                            arena_printf(command->application->arena, "%s=%s", property, value), NULL);
+}
+
+static void set_if_missing(const CommandBuilder *command, const char *property, const char *value) {
+    if (!submit_line_find(&command->application->line, NULL, property)) {
+        set(command, property, value);
+    }
+}
+
+// What the user has for a list, with one more item.
+static const char *extended(const CommandBuilder *command, const char *option, const char *property,
+                            char separator, const char *item) {
+    const SubmitSetting *own = submit_line_find(&command->application->line, option, property);
+    return own && *own->value ? arena_printf(command->application->arena, "%s%c%s", own->value, separator, item)
+                              : item;
+}
+
+static void extend(const CommandBuilder *command, const char *property, char separator, const char *item) {
+    set(command, property, extended(command, NULL, property, separator, item));
+}
+
+// A killed JVM cannot remove its temporary files, so they go where restage will.
+static void add_local_settings(const CommandBuilder *command) {
+    const char *temporary = spark_application_path(command->application, "tmp");
+    g_autofree char *quoted = g_shell_quote(temporary);
+    const char *options = arena_printf(command->application->arena, "-XX:-UsePerfData -Djava.io.tmpdir=%s", quoted);
+    extend(command, "spark.driver.defaultJavaOptions", ' ', options);
+    extend(command, "spark.executor.defaultJavaOptions", ' ', options);
+    set_if_missing(command, "spark.ui.enabled", "false");
+}
+
+// Spark takes the last value of an option, so ours follow the user's.
+static GStrv build_command(const SparkApplication *application, const char *home) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    const CommandBuilder command = {application, words};
+    g_strv_builder_add(words, arena_printf(application->arena, "%s/bin/spark-submit", home));
+    for (int32_t i = 0; i < application->line.option_count; i++) {
+        g_strv_builder_add(words, application->line.options[i]);
+    }
+    g_strv_builder_add_many(words, "--deploy-mode", "client", NULL);
+    if (!application->faults.own_job) {
+        g_autofree char *jar = g_uri_escape_string(spark_application_path(application, SPARK_PLUGIN_JAR), "/", FALSE);
+        const char *uri = arena_printf(application->arena, "file://%s", jar);
+        g_strv_builder_add_many(words, "--jars", extended(&command, "--jars", "spark.jars", ',', uri), NULL);
+    }
+    // Spark adds this list to spark.plugins, even if the application's code sets that.
+    extend(&command, "spark.plugins.defaultList", ',', "restage.spark.FaultPlugin");
+    set(&command, "spark.restage.folder", application->folder);
+    if (is_local(application)) {
+        add_local_settings(&command);
+    }
+    g_strv_builder_addv(words, (const char **)application->line.application);
+    return g_strv_builder_end(words);
+}
+
+static GStrv build_environment(const SparkApplication *application, const char *home) {
+    GStrv variables = g_environ_setenv(g_get_environ(), "SPARK_HOME", home, TRUE);
+    variables = g_environ_setenv(variables, "SPARK_SCALA_VERSION", application->spark.scala_version, FALSE);
+    if (application->configuration) {
+        variables = g_environ_setenv(variables, "SPARK_CONF_DIR", application->configuration, TRUE);
+        variables = g_environ_unsetenv(variables, "SPARK_LOCAL_DIRS");
+    }
+    if (is_local(application)) {
+        const bool overwrite = application->faults.own_job;
+        variables = g_environ_setenv(variables, "SPARK_LOCAL_IP", "127.0.0.1", overwrite);
+        variables = g_environ_setenv(variables, "SPARK_LOCAL_HOSTNAME", "localhost", overwrite);
+    }
+    return variables;
+}
+
+bool spark_application_run(const SparkApplication *application, ProcessRequest request, ProcessEnd *end,
+                           GError **error) {
+    const char *home = is_local(application) ? spark_application_path(application, "home") : application->spark.home;
+    if (!spark_write_plugin(&application->spark, spark_application_path(application, SPARK_PLUGIN_JAR), error) ||
+        !write_faults(application, error) ||
+        (is_local(application) && !make_private_home(application, home, error))) {
+        return false;
+    }
+    g_auto(GStrv) argv = build_command(application, home);
+    g_auto(GStrv) environment = build_environment(application, home);
+    request.argv = argv;
+    request.environment = environment;
+    if (!process_tree_run(&request, end, error)) {
+        return false;
+    }
+    if (end->interruption) {
+        return fail_testbed(error, "interrupted");
+    }
+    if (end->timed_out) {
+        return fail_testbed(error, "Spark had not finished after %g s; --timeout raises that limit",
+                            request.time_limit);
+    }
+    const char *refusal = spark_application_note(application, "refused");
+    const char *failure = spark_application_note(application, "failed");
+    return refusal ? fail_input(error, "%s", refusal) : !failure || fail_testbed(error, "%s", failure);
+}

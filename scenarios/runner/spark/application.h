@@ -1,0 +1,30 @@
+// One spark-submit with the fault plugin added. All that it leaves is in a private folder.
+#pragma once
+
+#include "engine/trace/trace.h"
+#include "scenarios/runner/spark/installation.h"
+#include "scenarios/runner/spark/process.h"
+#include "scenarios/runner/spark/rules.h"
+#include "scenarios/runner/spark/submit_line.h"
+
+#define SPARK_PLUGIN_JAR "restage-spark.jar"
+#define SPARK_EVENT_LOG "events.jsonl"
+
+typedef struct {
+    Arena *arena;
+    const char *folder;
+    SparkInstallation spark;
+    SparkFaults faults;
+    SubmitLine line;
+    const char *configuration; // a folder in place of the user's conf/, or NULL
+} SparkApplication;
+
+const char *spark_application_path(const SparkApplication *application, const char *name);
+
+// A file that the Java side left, or NULL.
+const char *spark_application_note(const SparkApplication *application, const char *name);
+
+// Fills in the request's command and environment, and runs it. The application's own failure is no error;
+// a refusal by the plugin is an ERROR_INPUT.
+bool spark_application_run(const SparkApplication *application, ProcessRequest request, ProcessEnd *end,
+                           GError **error);

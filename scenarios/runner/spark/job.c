@@ -1,0 +1,263 @@
+#include "scenarios/runner/spark/job.h"
+
+#include "engine/base/files.h"
+#include "scenarios/runner/spark/plan_json.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <yajl/yajl_tree.h>
+
+enum {
+    MOST_LOCAL_EXECUTORS = 16, // each is a JVM
+    LOG_TAIL_BYTES = 1500,
+};
+
+// A scenario is over in seconds, too soon for the optimizing compiler to pay.
+#define QUICK_JVM "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+static const char LOGGING[] = "rootLogger.level = warn\n"
+                              "rootLogger.appenderRef.console.ref = console\n"
+                              "appender.console.type = Console\n"
+                              "appender.console.name = console\n"
+                              "appender.console.layout.type = PatternLayout\n"
+                              "appender.console.layout.pattern = %d{HH:mm:ss.SSS} %p %c{1}: %m%n%ex\n";
+
+static bool is_local(const char *master) {
+    return !master || spark_master_is_local(master);
+}
+
+static SparkFaults faults_of(const Scenario *scenario, const char *master) {
+    return (SparkFaults){.rules = {scenario->rules, scenario->rule_count},
+                         .stages = scenario->setup.graph.stages,
+                         .own_job = true,
+                         .allow_cluster = true, // --master says so
+                         .await_replacements = !master};
+}
+
+static int32_t count_kills_for_good(const Scenario *scenario, const Rule **last) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < scenario->rule_count; i++) {
+        if (scenario->rules[i].kind == FAULT_KILL_EXECUTOR && !scenario->rules[i].restart) {
+            *last = &scenario->rules[i];
+            count++;
+        }
+    }
+    return count;
+}
+
+static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, const char *master, GError **error) {
+    const Rule *rule = NULL;
+    if (count_kills_for_good(scenario, &rule) >= scenario->setup.cluster.executors) {
+        return spark_refuse(error, rule, "kill_executor with restart: false for every executor: it would wait for "
+                                         "another for ever");
+    }
+    if (scenario->setup.policy.shuffle_service && (rule = spark_faults_find(faults, FAULT_DROP_FETCH))) {
+        return spark_refuse(error, rule, "drop_fetch with a shuffle service");
+    }
+    if (master && spark_master_is_in_process(master) && (rule = spark_faults_find(faults, FAULT_KILL_EXECUTOR))) {
+        return spark_refuse(error, rule, "kill_executor under the master %s, whose only executor is the driver",
+                            master);
+    }
+    return master || scenario->setup.cluster.executors <= MOST_LOCAL_EXECUTORS ||
+           fail_input(error, "%s: a local Spark cluster has at most %d executors; use --master for more",
+                      scenario->path, MOST_LOCAL_EXECUTORS);
+}
+
+static bool check_checkpoints(const Scenario *scenario, const SparkInstallation *spark, Arena *arena,
+                              GError **error) {
+    SubmitLine defaults;
+    if (!submit_line_read(&defaults, (const char *const[]){NULL}, spark->home, arena, error)) {
+        return false;
+    }
+    const Graph *graph = &scenario->setup.graph;
+    for (int32_t i = 0; i < graph->dataset_count; i++) {
+        if (graph->datasets[i].checkpoint_stage != NONE && !submit_line_find(&defaults, NULL, "spark.checkpoint.dir")) {
+            return fail_input(error,
+                              "%s: the checkpoint of %s needs storage that the whole cluster reaches; set "
+                              "spark.checkpoint.dir in spark-defaults.conf",
+                              scenario->path, graph->datasets[i].name);
+        }
+    }
+    return true;
+}
+
+bool spark_job_check(const Scenario *scenario, const char *master, GError **error) {
+    const SparkFaults faults = faults_of(scenario, master);
+    g_autoptr(Arena) arena = arena_new();
+    SparkInstallation spark;
+    return spark_faults_check(&faults, error) && check_cluster(scenario, &faults, master, error) &&
+           spark_find(arena, &spark, error) &&
+           (is_local(master) || check_checkpoints(scenario, &spark, arena, error));
+}
+
+static bool has_fixed_placement(const Scenario *scenario, const char *master) {
+    const Rule *unused = NULL;
+    return !master && scenario->setup.cluster.placement == PLACEMENT_FIXED &&
+           count_kills_for_good(scenario, &unused) == 0;
+}
+
+static bool write_plan(const Scenario *scenario, const SparkJobRequest *request, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Json) json = json_new(text);
+    json_open_object(json, NULL);
+    json_int(json, "seed", (int64_t)scenario->seed);
+    json_int(json, "executors", scenario->setup.cluster.executors);
+    json_bool(json, "fixedPlacement", has_fixed_placement(scenario, request->master));
+    json_bool(json, "sharesDisk", is_local(request->master));
+    json_bool(json, "startsShuffleService", is_local(request->master) && scenario->setup.policy.shuffle_service);
+    if (!plan_to_spark_json(scenario->plan, request->folder, json, error)) {
+        return false;
+    }
+    json_close_object(json);
+    g_autofree char *path = g_build_filename(request->folder, "plan.json", NULL);
+    return write_new_file(path, text->str, text->len, error);
+}
+
+typedef struct {
+    Arena *arena;
+    ARENA_LIST(const char *) words;
+} Arguments;
+
+static void add(Arguments *arguments, const char *word) {
+    *ARENA_PUSH(arguments->arena, arguments->words) = word;
+}
+
+#define SET(arguments, ...) (add((arguments), "--conf"), add((arguments), arena_printf((arguments)->arena, __VA_ARGS__)))
+
+static void add_policy(Arguments *arguments, const Scenario *scenario) {
+    const Policy *policy = &scenario->setup.policy;
+    SET(arguments, "spark.task.maxFailures=%d", policy->max_task_failures);
+    SET(arguments, "spark.stage.maxConsecutiveAttempts=%d", policy->max_stage_attempts);
+    SET(arguments, "spark.shuffle.io.maxRetries=%d", policy->fetch_retries);
+    SET(arguments, "spark.shuffle.io.retryWait=0s");
+    SET(arguments, "spark.shuffle.service.enabled=%s", policy->shuffle_service ? "true" : "false");
+    SET(arguments, "spark.files.fetchFailure.unRegisterOutputOnHost=%s",
+        policy->recovery == RECOVERY_HOST ? "true" : "false");
+    SET(arguments, "spark.speculation=%s", policy->speculation ? "true" : "false");
+    SET(arguments, "spark.driver.maxResultSize=%" G_GINT64_FORMAT, scenario->max_result_size);
+}
+
+static void add_cluster(Arguments *arguments, const Scenario *scenario, const char *master) {
+    const Cluster *cluster = &scenario->setup.cluster;
+    add(arguments, "--master");
+    add(arguments, master ? master
+                          : arena_printf(arguments->arena, "local-cluster[%d,%d,1024]", cluster->executors,
+                                         cluster->cores));
+    SET(arguments, "spark.dynamicAllocation.enabled=false");
+    SET(arguments, "spark.executor.instances=%d", cluster->executors);
+    SET(arguments, "spark.executor.cores=%d", cluster->cores);
+    SET(arguments, "spark.cores.max=%d", cluster->executors * cluster->cores);
+    SET(arguments, "spark.locality.wait=%s", has_fixed_placement(scenario, master) ? "1d" : "0");
+    // Executors that share a machine fetch from each other, as they would on hosts of their own.
+    SET(arguments, "spark.shuffle.readHostLocalDisk=false");
+    SET(arguments, "spark.ui.enabled=false");
+}
+
+// A local run depends on nothing in the user's Spark configuration.
+static bool configure_local(SparkApplication *application, Arguments *arguments, GError **error) {
+    application->configuration = spark_application_path(application, "conf");
+    const char *defaults = spark_application_path(application, "conf/spark-defaults.conf");
+    if (mkdir(application->configuration, 0700) != 0) {
+        return fail_errno(error, "cannot create %s", application->configuration);
+    }
+    add(arguments, "--properties-file");
+    add(arguments, defaults);
+    SET(arguments, "spark.driver.extraJavaOptions=" QUICK_JVM);
+    SET(arguments, "spark.executor.extraJavaOptions=" QUICK_JVM);
+    SET(arguments, "spark.deploy.maxExecutorRetries=-1");
+    SET(arguments, "spark.checkpoint.dir=file:%s", spark_application_path(application, "checkpoints"));
+    return write_new_file(defaults, "", 0, error) &&
+           write_new_file(spark_application_path(application, "conf/log4j2.properties"), LOGGING, strlen(LOGGING),
+                          error);
+}
+
+static bool describe(SparkApplication *application, const Scenario *scenario, const char *master, GError **error) {
+    Arguments arguments = {.arena = application->arena};
+    add_cluster(&arguments, scenario, master);
+    add_policy(&arguments, scenario);
+    if (is_local(master) && !configure_local(application, &arguments, error)) {
+        return false;
+    }
+    SET(&arguments, "spark.app.name=restage");
+    add(&arguments, "--class=restage.spark.JobRunner");
+    add(&arguments, SPARK_PLUGIN_JAR);
+    add(&arguments, NULL);
+    return submit_line_read(&application->line, arguments.words.items, application->spark.home, application->arena,
+                            error);
+}
+
+static Value value_of(yajl_val node, Arena *arena) {
+    if (YAJL_IS_STRING(node)) {
+        return (Value){VALUE_STRING, strlen(node->u.string), .string = arena_strdup(arena, node->u.string)};
+    }
+    if (YAJL_IS_NUMBER(node)) {
+        const char *digits = node->u.number.r;
+        return strchr(digits, '.') ? (Value){VALUE_DOUBLE, .real = g_ascii_strtod(digits, NULL)}
+                                   : (Value){VALUE_INT, .integer = g_ascii_strtoll(digits, NULL, 10)};
+    }
+    if (YAJL_IS_ARRAY(node)) {
+        Value *items = ARENA_NEW(arena, Value, node->u.array.len);
+        for (size_t i = 0; i < node->u.array.len; i++) {
+            items[i] = value_of(node->u.array.values[i], arena);
+        }
+        return (Value){VALUE_LIST, node->u.array.len, .items = items};
+    }
+    return YAJL_IS_TRUE(node) || YAJL_IS_FALSE(node) ? (Value){VALUE_BOOL, .boolean = YAJL_IS_TRUE(node)}
+                                                     : (Value){.kind = VALUE_NULL};
+}
+
+static const SparkAnswer *read_answers(const SparkApplication *application, size_t count) {
+    const char *text = spark_application_note(application, "results.json");
+    yajl_val root = text ? yajl_tree_parse(text, NULL, 0) : NULL;
+    SparkAnswer *answers = NULL;
+    if (YAJL_IS_ARRAY(root) && root->u.array.len == count) {
+        answers = ARENA_NEW(application->arena, SparkAnswer, count);
+    }
+    for (size_t i = 0; answers && i < count; i++) {
+        yajl_val answer = root->u.array.values[i];
+        yajl_val failure = yajl_tree_get(answer, (const char *[]){"error", NULL}, yajl_t_string);
+        answers[i].error = arena_strdup(application->arena, YAJL_GET_STRING(failure));
+        answers[i].result =
+            value_of(yajl_tree_get(answer, (const char *[]){"result", NULL}, yajl_t_any), application->arena);
+    }
+    yajl_tree_free(root);
+    return answers;
+}
+
+// An uncaught exception says more than the shutdown that follows it.
+static void explain_failure(const SparkApplication *application, int status, GError **error) {
+    const char *log = spark_application_note(application, SPARK_OUTPUT_LOG);
+    const size_t length = log ? strlen(log) : 0;
+    const char *cause = log ? strstr(log, "Exception in thread \"main\"") : "";
+    fail_testbed(error, "Spark ended with status %d before its jobs did:\n%.*s", status, LOG_TAIL_BYTES,
+                 cause ? cause : log + length - MIN(length, (size_t)LOG_TAIL_BYTES));
+}
+
+const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
+                                 int *interruption, GError **error) {
+    SparkApplication application = {
+        .arena = arena, .folder = request->folder, .faults = faults_of(scenario, request->master)};
+    if (!spark_find(arena, &application.spark, error) || !describe(&application, scenario, request->master, error) ||
+        !write_plan(scenario, request, error)) {
+        return NULL;
+    }
+    const char *log_path = spark_application_path(&application, SPARK_OUTPUT_LOG);
+    const int log = open(log_path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+    if (log < 0) {
+        fail_errno(error, "cannot create %s", log_path);
+        return NULL;
+    }
+    const ProcessRequest process = {
+        .working_folder = request->folder, .streams = {-1, log, log}, .time_limit = request->time_limit};
+    ProcessEnd end = {0};
+    const bool ran = spark_application_run(&application, process, &end, error);
+    close(log);
+    *interruption = end.interruption;
+    const SparkAnswer *answers = ran ? read_answers(&application, (size_t)scenario->setup.graph.job_count) : NULL;
+    if (ran && !answers) {
+        explain_failure(&application, end.status, error);
+    }
+    return answers;
+}

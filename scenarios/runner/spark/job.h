@@ -1,0 +1,26 @@
+// A scenario's jobs and faults on real Spark.
+#pragma once
+
+#include "scenarios/runner/load/scenario.h"
+#include "scenarios/runner/spark/application.h"
+
+#define SPARK_OUTPUT_LOG "spark.log"
+
+// Refuses what Spark cannot take, and then finds Spark. `master` is NULL for a local cluster of the
+// scenario's size.
+bool spark_job_check(const Scenario *scenario, const char *master, GError **error);
+
+typedef struct {
+    const char *error; // why the job aborted, or NULL
+    Value result;      // as job_result_from_value takes it
+} SparkAnswer;
+
+typedef struct {
+    const char *master;
+    const char *folder; // private and empty; it is left holding SPARK_EVENT_LOG and SPARK_OUTPUT_LOG
+    double time_limit;
+} SparkJobRequest;
+
+// An answer for each job, in `arena`. `interruption` is as in ProcessEnd.
+const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
+                                 int *interruption, GError **error);

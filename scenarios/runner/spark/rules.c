@@ -1,0 +1,168 @@
+#include "scenarios/runner/spark/rules.h"
+
+#include <stdarg.h>
+
+bool spark_master_is_in_process(const char *master) {
+    return g_str_equal(master, "local") || (g_str_has_prefix(master, "local[") && g_str_has_suffix(master, "]"));
+}
+
+bool spark_master_is_local(const char *master) {
+    return spark_master_is_in_process(master) ||
+           (g_str_has_prefix(master, "local-cluster[") && g_str_has_suffix(master, "]"));
+}
+
+bool spark_refuse(GError **error, const Rule *rule, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail_input(error, "%s: Spark cannot take %s", rule->place, what);
+}
+
+const Rule *spark_faults_find(const SparkFaults *faults, FaultKind kind) {
+    for (int32_t i = 0; i < faults->rules.count; i++) {
+        if (faults->rules.items[i].kind == kind) {
+            return &faults->rules.items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool has_point(const Rule *rule) {
+    return rule->kind == FAULT_KILL_TASK || rule->kind == FAULT_HOLD_TASK;
+}
+
+static const char *moment_name(const Moment *moment) {
+    return moment->kind == MOMENT_MESSAGE ? MESSAGE_NAMES[moment->message] : MOMENT_NAMES[moment->kind];
+}
+
+// The plugin sees a task's two ends. Points between them are in RDDs that only the job runner can add.
+static bool check_point(const SparkFaults *faults, const Rule *rule, int32_t stage, Point point, GError **error) {
+    if (point == POINT_START || point == POINT_AFTER_COMMIT) {
+        return true;
+    }
+    const char *name = POINT_NAMES[point];
+    if (!faults->own_job) {
+        return spark_refuse(error, rule, "the point %s in an unchanged application, only start and after_commit",
+                            name);
+    }
+    if (point == POINT_FETCH || point == POINT_WRITE) {
+        return spark_refuse(error, rule, "the point %s", name);
+    }
+    return faults->stages[stage].kind != STAGE_CHECKPOINT ||
+           spark_refuse(error, rule, "the point %s in a checkpoint's stage", name);
+}
+
+static bool check_moment(const SparkFaults *faults, const Rule *rule, const Moment *moment, GError **error) {
+    if (moment->kind == MOMENT_NEVER || (moment->kind == MOMENT_MESSAGE && moment->message != MESSAGE_REPORT &&
+                                         moment->message != MESSAGE_EXECUTOR_LOST)) {
+        return spark_refuse(error, rule, "the moment %s", moment_name(moment));
+    }
+    return moment->kind != MOMENT_TASK_AT || check_point(faults, rule, moment->task.stage, moment->point, error);
+}
+
+static bool check_action(const SparkFaults *faults, const Rule *rule, GError **error) {
+    switch (rule->kind) {
+    case FAULT_KILL_TASK:
+    case FAULT_HOLD_TASK:
+        return check_point(faults, rule, rule->stage, rule->point, error);
+    case FAULT_KILL_EXECUTOR:
+        if (rule->until.kind != MOMENT_NONE) {
+            return spark_refuse(error, rule, "kill_executor with until: it hears of a death at once");
+        }
+        return rule->restart || faults->own_job ||
+               spark_refuse(error, rule, "kill_executor with restart: false in an unchanged application");
+    case FAULT_DELETE_OUTPUT:
+    case FAULT_CORRUPT_OUTPUT:
+    case FAULT_TRUNCATE_OUTPUT:
+    case FAULT_DROP_FETCH:
+        return true;
+    default:
+        return spark_refuse(error, rule,
+                            "%s; it takes kill_task, hold_task, kill_executor, delete_output, corrupt_output, "
+                            "truncate_output and drop_fetch",
+                            FAULT_NAMES[rule->kind]);
+    }
+}
+
+bool spark_faults_check(const SparkFaults *faults, GError **error) {
+    for (int32_t i = 0; i < faults->rules.count; i++) {
+        const Rule *rule = &faults->rules.items[i];
+        if (!check_action(faults, rule, error) || !check_moment(faults, rule, &rule->at, error) ||
+            !check_moment(faults, rule, &rule->until, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_stage(Json *json, const SparkFaults *faults, int32_t stage) {
+    json_string(json, "stage", stage == NONE ? NULL : faults->stages[stage].name);
+}
+
+static void write_point(Json *json, Point point, int64_t record) {
+    json_string(json, "point", POINT_NAMES[point]);
+    json_int(json, "record", point == POINT_RECORD ? record : 0);
+}
+
+static void write_partitions(Json *json, const char *key, PartitionSet set) {
+    json_open_array(json, key);
+    for (int32_t i = 0; i < set.count; i++) {
+        json_int(json, NULL, set.items[i]);
+    }
+    json_close_array(json);
+}
+
+static void write_moment(Json *json, const char *key, const SparkFaults *faults, const Moment *moment) {
+    if (moment->kind == MOMENT_NONE) {
+        return;
+    }
+    json_open_object(json, key);
+    json_string(json, "kind", moment_name(moment));
+    write_stage(json, faults, moment->task.stage);
+    json_int(json, "partition", moment->task.partition);
+    json_int(json, "attempt", moment->task.attempt);
+    json_int(json, "executor", moment->executor);
+    json_int(json, "job", moment->job);
+    if (moment->kind == MOMENT_TASK_AT) {
+        write_point(json, moment->point, moment->record);
+    }
+    json_int(json, "nth", moment->nth);
+    json_close_object(json);
+}
+
+static void write_rule(Json *json, const SparkFaults *faults, int32_t number) {
+    const Rule *rule = &faults->rules.items[number];
+    json_open_object(json, NULL);
+    json_int(json, "number", number);
+    json_string(json, "kind", FAULT_NAMES[rule->kind]);
+    json_string(json, "place", rule->place);
+    write_stage(json, faults, rule->stage);
+    write_partitions(json, "partitions", rule->partitions);
+    json_int(json, "attempt", rule->attempt);
+    write_partitions(json, "reducers", rule->reducers);
+    json_int(json, "times", rule->times);
+    if (has_point(rule)) {
+        write_point(json, rule->point, rule->record);
+    }
+    json_bool(json, "data", rule->files != FILES_INDEX);
+    json_bool(json, "index", rule->files != FILES_DATA);
+    json_int(json, "executor", rule->executor);
+    json_bool(json, "restart", rule->restart);
+    write_moment(json, "at", faults, &rule->at);
+    write_moment(json, "until", faults, &rule->until);
+    json_close_object(json);
+}
+
+void spark_faults_to_json(const SparkFaults *faults, Json *json) {
+    json_open_object(json, NULL);
+    json_bool(json, "ownJob", faults->own_job);
+    json_bool(json, "allowCluster", faults->allow_cluster);
+    json_bool(json, "awaitReplacements", faults->await_replacements);
+    json_open_array(json, "rules");
+    for (int32_t i = 0; i < faults->rules.count; i++) {
+        write_rule(json, faults, i);
+    }
+    json_close_array(json);
+    json_close_object(json);
+}

@@ -1,0 +1,30 @@
+// Fault rules as the Spark plugin takes them.
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/base/json.h"
+#include "scenarios/runner/load/faults.h"
+
+typedef struct {
+    RuleList rules;
+    const GraphStage *stages; // for another application than restage's own, only their names
+    bool own_job;             // the application is restage's job runner
+    bool allow_cluster;
+    bool await_replacements; // a kill is complete only once the executor has been replaced
+} SparkFaults;
+
+// Refuses, by name, the first fault, point or moment that Spark cannot take.
+bool spark_faults_check(const SparkFaults *faults, GError **error);
+
+// What faults/spark/java/Settings.java reads.
+void spark_faults_to_json(const SparkFaults *faults, Json *json);
+
+const Rule *spark_faults_find(const SparkFaults *faults, FaultKind kind);
+
+// An ERROR_INPUT: "PLACE: Spark cannot take ...".
+bool spark_refuse(GError **error, const Rule *rule, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Whether all of the master's processes run under the driver, on this machine.
+bool spark_master_is_local(const char *master);
+// Whether it is one of those that run tasks inside the driver.
+bool spark_master_is_in_process(const char *master);
