@@ -63,8 +63,9 @@ static void set_if_missing(const CommandBuilder *command, const char *property, 
 static const char *extended(const CommandBuilder *command, const char *option, const char *property,
                             char separator, const char *item) {
     const SubmitSetting *own = submit_line_find(&command->application->line, option, property);
-    return own && *own->value ? arena_printf(command->application->arena, "%s%c%s", own->value, separator, item)
-                              : item;
+    return own && *own->value
+               ? arena_printf(command->application->arena, "%s%c%s", own->value, separator, item)
+               : item;
 }
 
 static void extend(const CommandBuilder *command, const char *property, char separator, const char *item) {
@@ -75,7 +76,8 @@ static void extend(const CommandBuilder *command, const char *property, char sep
 static void add_local_settings(const CommandBuilder *command) {
     const char *temporary = spark_application_path(command->application, "tmp");
     g_autofree char *quoted = g_shell_quote(temporary);
-    const char *options = arena_printf(command->application->arena, "-XX:-UsePerfData -Djava.io.tmpdir=%s", quoted);
+    const char *options =
+        arena_printf(command->application->arena, "-XX:-UsePerfData -Djava.io.tmpdir=%s", quoted);
     extend(command, "spark.driver.defaultJavaOptions", ' ', options);
     extend(command, "spark.executor.defaultJavaOptions", ' ', options);
     set_if_missing(command, "spark.ui.enabled", "false");
@@ -91,7 +93,8 @@ static GStrv build_command(const SparkApplication *application, const char *home
     }
     g_strv_builder_add_many(words, "--deploy-mode", "client", NULL);
     if (!application->faults.own_job) {
-        g_autofree char *jar = g_uri_escape_string(spark_application_path(application, SPARK_PLUGIN_JAR), "/", FALSE);
+        g_autofree char *jar =
+            g_uri_escape_string(spark_application_path(application, SPARK_PLUGIN_JAR), "/", FALSE);
         const char *uri = arena_printf(application->arena, "file://%s", jar);
         g_strv_builder_add_many(words, "--jars", extended(&command, "--jars", "spark.jars", ',', uri), NULL);
     }
@@ -122,8 +125,10 @@ static GStrv build_environment(const SparkApplication *application, const char *
 
 bool spark_application_run(const SparkApplication *application, ProcessRequest request, ProcessEnd *end,
                            GError **error) {
-    const char *home = is_local(application) ? spark_application_path(application, "home") : application->spark.home;
-    if (!spark_write_plugin(&application->spark, spark_application_path(application, SPARK_PLUGIN_JAR), error) ||
+    const char *home =
+        is_local(application) ? spark_application_path(application, "home") : application->spark.home;
+    if (!spark_write_plugin(&application->spark, spark_application_path(application, SPARK_PLUGIN_JAR),
+                            error) ||
         !write_faults(application, error) ||
         (is_local(application) && !make_private_home(application, home, error))) {
         return false;

@@ -23,8 +23,8 @@ static char *home_of_launcher(const char *launcher) {
     g_autofree char *bin = g_path_get_dirname(real ? real : launcher);
     g_autofree char *finder = g_build_filename(bin, "find_spark_home.py", NULL);
     char *found = NULL;
-    if (g_spawn_sync(NULL, (char *[]){finder, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &found, NULL,
-                     NULL, NULL)) {
+    if (g_spawn_sync(NULL, (char *[]){finder, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &found,
+                     NULL, NULL, NULL)) {
         return g_strchomp(found);
     }
     return g_path_get_dirname(bin);
@@ -68,10 +68,11 @@ static char *find_jdk_tool(const char *name, GError **error) {
     g_autofree char *wanted = java_home ? g_build_filename(java_home, "bin", name, NULL) : g_strdup(name);
     char *found = g_find_program_in_path(wanted);
     if (!found) {
-        fail_testbed(error,
-                     "restage compiles its Spark plugin on first use, and %s was not found. Install a JDK, 17 or "
-                     "later (`apt install default-jdk-headless`), and put it on PATH or set JAVA_HOME",
-                     wanted);
+        fail_testbed(
+            error,
+            "restage compiles its Spark plugin on first use, and %s was not found. Install a JDK, 17 or "
+            "later (`apt install default-jdk-headless`), and put it on PATH or set JAVA_HOME",
+            wanted);
     }
     return found;
 }
@@ -83,13 +84,15 @@ static bool run_jdk_tool(const char *folder, const char *const *argv, GError **e
                       &status, error)) {
         return false;
     }
-    return status == 0 || fail_testbed(error,
-                                       "%s could not build the Spark plugin, which is tested with Spark 4.1.2 "
-                                       "and JDK 17:\n%.2000s",
-                                       argv[0], complaints);
+    return status == 0 ||
+           fail_testbed(error,
+                        "%s could not build the Spark plugin, which is tested with Spark 4.1.2 "
+                        "and JDK 17:\n%.2000s",
+                        argv[0], complaints);
 }
 
-static bool compile(const SparkInstallation *spark, const char *folder, const char *jar_path, GError **error) {
+static bool compile(const SparkInstallation *spark, const char *folder, const char *jar_path,
+                    GError **error) {
     g_autofree char *javac = find_jdk_tool("javac", error);
     g_autofree char *jar = javac ? find_jdk_tool("jar", error) : NULL;
     if (!jar) {
@@ -100,8 +103,8 @@ static bool compile(const SparkInstallation *spark, const char *folder, const ch
     }
     g_autofree char *class_path = g_build_filename(spark->home, "jars", "*", NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, javac, "-J-XX:TieredStopAtLevel=1", "--release", "17", "-encoding", "UTF-8",
-                            "-nowarn", "-proc:none", "-cp", class_path, "-d", "classes", NULL);
+    g_strv_builder_add_many(command, javac, "-J-XX:TieredStopAtLevel=1", "--release", "17", "-encoding",
+                            "UTF-8", "-nowarn", "-proc:none", "-cp", class_path, "-d", "classes", NULL);
     for (size_t i = 0; i < JAVA_SOURCE_COUNT; i++) {
         g_autofree char *path = g_build_filename(folder, JAVA_SOURCES[i].name, NULL);
         if (!write_new_file(path, JAVA_SOURCES[i].text, strlen(JAVA_SOURCES[i].text), error)) {

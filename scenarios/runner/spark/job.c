@@ -47,18 +47,21 @@ static int32_t count_kills_for_good(const Scenario *scenario, const Rule **last)
     return count;
 }
 
-static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, const char *master, GError **error) {
+static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, const char *master,
+                          GError **error) {
     const Rule *rule = NULL;
     if (count_kills_for_good(scenario, &rule) >= scenario->setup.cluster.executors) {
-        return spark_refuse(error, rule, "kill_executor with restart: false for every executor: it would wait for "
-                                         "another for ever");
+        return spark_refuse(error, rule,
+                            "kill_executor with restart: false for every executor: it would wait for "
+                            "another for ever");
     }
     if (scenario->setup.policy.shuffle_service && (rule = spark_faults_find(faults, FAULT_DROP_FETCH))) {
         return spark_refuse(error, rule, "drop_fetch with a shuffle service");
     }
-    if (master && spark_master_is_in_process(master) && (rule = spark_faults_find(faults, FAULT_KILL_EXECUTOR))) {
-        return spark_refuse(error, rule, "kill_executor under the master %s, whose only executor is the driver",
-                            master);
+    if (master && spark_master_is_in_process(master) &&
+        (rule = spark_faults_find(faults, FAULT_KILL_EXECUTOR))) {
+        return spark_refuse(error, rule,
+                            "kill_executor under the master %s, whose only executor is the driver", master);
     }
     return master || scenario->setup.cluster.executors <= MOST_LOCAL_EXECUTORS ||
            fail_input(error, "%s: a local Spark cluster has at most %d executors; use --master for more",
@@ -73,7 +76,8 @@ static bool check_checkpoints(const Scenario *scenario, const SparkInstallation 
     }
     const Graph *graph = &scenario->setup.graph;
     for (int32_t i = 0; i < graph->dataset_count; i++) {
-        if (graph->datasets[i].checkpoint_stage != NONE && !submit_line_find(&defaults, NULL, "spark.checkpoint.dir")) {
+        if (graph->datasets[i].checkpoint_stage != NONE &&
+            !submit_line_find(&defaults, NULL, "spark.checkpoint.dir")) {
             return fail_input(error,
                               "%s: the checkpoint of %s needs storage that the whole cluster reaches; set "
                               "spark.checkpoint.dir in spark-defaults.conf",
@@ -106,7 +110,8 @@ static bool write_plan(const Scenario *scenario, const SparkJobRequest *request,
     json_int(json, "executors", scenario->setup.cluster.executors);
     json_bool(json, "fixedPlacement", has_fixed_placement(scenario, request->master));
     json_bool(json, "sharesDisk", is_local(request->master));
-    json_bool(json, "startsShuffleService", is_local(request->master) && scenario->setup.policy.shuffle_service);
+    json_bool(json, "startsShuffleService",
+              is_local(request->master) && scenario->setup.policy.shuffle_service);
     if (!plan_to_spark_json(scenario->plan, request->folder, json, error)) {
         return false;
     }
@@ -124,7 +129,8 @@ static void add(Arguments *arguments, const char *word) {
     *ARENA_PUSH(arguments->arena, arguments->words) = word;
 }
 
-#define SET(arguments, ...) (add((arguments), "--conf"), add((arguments), arena_printf((arguments)->arena, __VA_ARGS__)))
+#define SET(arguments, ...) \
+    (add((arguments), "--conf"), add((arguments), arena_printf((arguments)->arena, __VA_ARGS__)))
 
 static void add_policy(Arguments *arguments, const Scenario *scenario) {
     const Policy *policy = &scenario->setup.policy;
@@ -169,11 +175,12 @@ static bool configure_local(SparkApplication *application, Arguments *arguments,
     SET(arguments, "spark.deploy.maxExecutorRetries=-1");
     SET(arguments, "spark.checkpoint.dir=file:%s", spark_application_path(application, "checkpoints"));
     return write_new_file(defaults, "", 0, error) &&
-           write_new_file(spark_application_path(application, "conf/log4j2.properties"), LOGGING, strlen(LOGGING),
-                          error);
+           write_new_file(spark_application_path(application, "conf/log4j2.properties"), LOGGING,
+                          strlen(LOGGING), error);
 }
 
-static bool describe(SparkApplication *application, const Scenario *scenario, const char *master, GError **error) {
+static bool describe(SparkApplication *application, const Scenario *scenario, const char *master,
+                     GError **error) {
     Arguments arguments = {.arena = application->arena};
     add_cluster(&arguments, scenario, master);
     add_policy(&arguments, scenario);
@@ -184,8 +191,8 @@ static bool describe(SparkApplication *application, const Scenario *scenario, co
     add(&arguments, "--class=restage.spark.JobRunner");
     add(&arguments, SPARK_PLUGIN_JAR);
     add(&arguments, NULL);
-    return submit_line_read(&application->line, arguments.words.items, application->spark.home, application->arena,
-                            error);
+    return submit_line_read(&application->line, arguments.words.items, application->spark.home,
+                            application->arena, error);
 }
 
 static Value value_of(yajl_val node, Arena *arena) {
@@ -239,8 +246,8 @@ const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest
                                  int *interruption, GError **error) {
     SparkApplication application = {
         .arena = arena, .folder = request->folder, .faults = faults_of(scenario, request->master)};
-    if (!spark_find(arena, &application.spark, error) || !describe(&application, scenario, request->master, error) ||
-        !write_plan(scenario, request, error)) {
+    if (!spark_find(arena, &application.spark, error) ||
+        !describe(&application, scenario, request->master, error) || !write_plan(scenario, request, error)) {
         return NULL;
     }
     const char *log_path = spark_application_path(&application, SPARK_OUTPUT_LOG);
@@ -255,7 +262,8 @@ const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest
     const bool ran = spark_application_run(&application, process, &end, error);
     close(log);
     *interruption = end.interruption;
-    const SparkAnswer *answers = ran ? read_answers(&application, (size_t)scenario->setup.graph.job_count) : NULL;
+    const SparkAnswer *answers =
+        ran ? read_answers(&application, (size_t)scenario->setup.graph.job_count) : NULL;
     if (ran && !answers) {
         explain_failure(&application, end.status, error);
     }

@@ -83,7 +83,8 @@ static bool copy_lines(const Plan *plan, int32_t dataset, int32_t partition, FIL
     return false;
 }
 
-static bool write_text_file(const Plan *plan, int32_t dataset, const char *folder, Json *json, GError **error) {
+static bool write_text_file(const Plan *plan, int32_t dataset, const char *folder, Json *json,
+                            GError **error) {
     g_autofree char *name = g_strdup_printf("lines-%d.txt", dataset);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     FILE *out = fopen(path, "wxe");
@@ -170,7 +171,8 @@ static bool write_dataset(const Plan *plan, int32_t index, const char *folder, J
     if (dataset->op == OPERATOR_PARALLELIZE) {
         write_records(json, dataset);
     }
-    const bool written = dataset->op != OPERATOR_TEXT_FILE || write_text_file(plan, index, folder, json, error);
+    const bool written =
+        dataset->op != OPERATOR_TEXT_FILE || write_text_file(plan, index, folder, json, error);
     json_close_object(json);
     return written;
 }

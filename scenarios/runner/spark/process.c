@@ -68,8 +68,8 @@ static bool start_and_supervise(const ProcessRequest *request, sigset_t *stops, 
                                 GError **error) {
     GPid leader = 0;
     if (!g_spawn_async_with_fds(request->working_folder, request->argv, request->environment,
-                                G_SPAWN_DO_NOT_REAP_CHILD, enter_own_session, stops, &leader, request->streams[0],
-                                request->streams[1], request->streams[2], error)) {
+                                G_SPAWN_DO_NOT_REAP_CHILD, enter_own_session, stops, &leader,
+                                request->streams[0], request->streams[1], request->streams[2], error)) {
         return false;
     }
     const int handle = (int)syscall(SYS_pidfd_open, leader, 0);

@@ -3,7 +3,8 @@
 #include <stdarg.h>
 
 bool spark_master_is_in_process(const char *master) {
-    return g_str_equal(master, "local") || (g_str_has_prefix(master, "local[") && g_str_has_suffix(master, "]"));
+    return g_str_equal(master, "local") ||
+           (g_str_has_prefix(master, "local[") && g_str_has_suffix(master, "]"));
 }
 
 bool spark_master_is_local(const char *master) {
@@ -37,14 +38,15 @@ static const char *moment_name(const Moment *moment) {
 }
 
 // The plugin sees a task's two ends. Points between them are in RDDs that only the job runner can add.
-static bool check_point(const SparkFaults *faults, const Rule *rule, int32_t stage, Point point, GError **error) {
+static bool check_point(const SparkFaults *faults, const Rule *rule, int32_t stage, Point point,
+                        GError **error) {
     if (point == POINT_START || point == POINT_AFTER_COMMIT) {
         return true;
     }
     const char *name = POINT_NAMES[point];
     if (!faults->own_job) {
-        return spark_refuse(error, rule, "the point %s in an unchanged application, only start and after_commit",
-                            name);
+        return spark_refuse(error, rule,
+                            "the point %s in an unchanged application, only start and after_commit", name);
     }
     if (point == POINT_FETCH || point == POINT_WRITE) {
         return spark_refuse(error, rule, "the point %s", name);
@@ -54,11 +56,13 @@ static bool check_point(const SparkFaults *faults, const Rule *rule, int32_t sta
 }
 
 static bool check_moment(const SparkFaults *faults, const Rule *rule, const Moment *moment, GError **error) {
-    if (moment->kind == MOMENT_NEVER || (moment->kind == MOMENT_MESSAGE && moment->message != MESSAGE_REPORT &&
-                                         moment->message != MESSAGE_EXECUTOR_LOST)) {
+    if (moment->kind == MOMENT_NEVER ||
+        (moment->kind == MOMENT_MESSAGE && moment->message != MESSAGE_REPORT &&
+         moment->message != MESSAGE_EXECUTOR_LOST)) {
         return spark_refuse(error, rule, "the moment %s", moment_name(moment));
     }
-    return moment->kind != MOMENT_TASK_AT || check_point(faults, rule, moment->task.stage, moment->point, error);
+    return moment->kind != MOMENT_TASK_AT ||
+           check_point(faults, rule, moment->task.stage, moment->point, error);
 }
 
 static bool check_action(const SparkFaults *faults, const Rule *rule, GError **error) {
@@ -78,10 +82,11 @@ static bool check_action(const SparkFaults *faults, const Rule *rule, GError **e
     case FAULT_DROP_FETCH:
         return true;
     default:
-        return spark_refuse(error, rule,
-                            "%s; it takes kill_task, hold_task, kill_executor, delete_output, corrupt_output, "
-                            "truncate_output and drop_fetch",
-                            FAULT_NAMES[rule->kind]);
+        return spark_refuse(
+            error, rule,
+            "%s; it takes kill_task, hold_task, kill_executor, delete_output, corrupt_output, "
+            "truncate_output and drop_fetch",
+            FAULT_NAMES[rule->kind]);
     }
 }
 

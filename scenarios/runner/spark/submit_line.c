@@ -74,8 +74,9 @@ static bool read_properties(SubmitLine *line, const char *path, Arena *arena, GE
     if (!g_file_get_contents(path, &text, NULL, &failure)) {
         return fail_input(error, "%s", failure->message);
     }
-    g_autoptr(GRegex) entry = g_regex_new("^[ \\t]*(spark\\.[^\\s=:]+)[ \\t]*[=:]?((?:\\\\\\r?\\n|[^\\r\\n])*)",
-                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) entry =
+        g_regex_new("^[ \\t]*(spark\\.[^\\s=:]+)[ \\t]*[=:]?((?:\\\\\\r?\\n|[^\\r\\n])*)",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) escape = g_regex_new("\\\\(?:\\r?\\n[ \\t]*|(.))", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(entry, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {

@@ -5,7 +5,7 @@
 #include "engine/base/error.h"
 
 typedef struct {
-    const char *name;   // "--master", or a property such as "spark.master"
+    const char *name; // "--master", or a property such as "spark.master"
     const char *value;
     const char *origin; // for messages: "--conf", a file, a variable
 } SubmitSetting;
@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const char *const *options; // spark-submit's own
     int32_t option_count;
-    const char *const *application;    // its file or none, then its arguments; NULL-terminated
+    const char *const *application;     // its file or none, then its arguments; NULL-terminated
     ARENA_LIST(SubmitSetting) settings; // the last of a name wins
 } SubmitLine;
 
