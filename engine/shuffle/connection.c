@@ -14,6 +14,7 @@ enum {
 
 struct Connection {
     int socket; // -1 if it could not connect
+    ReadStatus failure;
     GString *requests;
     size_t start, end;
     char buffer[BUFFER_SIZE];
@@ -22,6 +23,7 @@ struct Connection {
 Connection *connection_open(const char *socket_path) {
     Connection *connection = g_new(Connection, 1);
     connection->socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    connection->failure = connection->socket < 0 ? READ_UNREADABLE : READ_DISCONNECTED;
     connection->requests = g_string_new(NULL);
     connection->start = connection->end = 0;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -74,7 +76,7 @@ ReadStatus connection_read(void *connection, char *to, size_t length) {
         const struct iovec parts[] = {{to, length}, {from->buffer, sizeof from->buffer}};
         const ssize_t got = from->socket < 0 ? 0 : TEMP_FAILURE_RETRY(readv(from->socket, parts, 2));
         if (got <= 0) {
-            return READ_DISCONNECTED;
+            return from->failure;
         }
         const size_t in_place = MIN((size_t)got, length);
         from->start = 0;

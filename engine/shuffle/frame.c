@@ -73,7 +73,7 @@ const char *read_status_text(ReadStatus status) {
         [READ_OK] = "no error",
         [READ_NO_INDEX] = "its index file is missing",
         [READ_NO_DATA] = "its data file is missing",
-        [READ_UNREADABLE] = "its files cannot be read",
+        [READ_UNREADABLE] = "a system call failed; is the limit on open files too low?",
         [READ_CUT_SHORT] = "a file is cut short",
         [READ_DAMAGED] = "a checksum does not match",
         [READ_DISCONNECTED] = "the connection was lost",

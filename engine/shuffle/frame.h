@@ -28,7 +28,7 @@ typedef enum {
     READ_OK,
     READ_NO_INDEX,
     READ_NO_DATA,
-    READ_UNREADABLE,
+    READ_UNREADABLE, // the machine failed, as by running out of descriptors: nothing is known to be lost
     READ_CUT_SHORT,
     READ_DAMAGED,
     READ_DISCONNECTED,

@@ -156,14 +156,14 @@ static void on_client_ready(uv_poll_t *poll, int status, int events) {
 static void on_connection(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED) {
     BlockServer *server = poll->data;
     const int socket = accept4(server->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (socket < 0) {
+    if (socket < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)) {
         return;
     }
     Client *client = g_new0(Client, 1);
-    if (uv_poll_init(poll->loop, &client->poll, socket) != 0) {
-        close(socket);
-        g_free(client);
-        return;
+    const int failure = socket < 0 ? -errno : uv_poll_init(poll->loop, &client->poll, socket);
+    if (failure) {
+        g_error("cannot accept a fetch: %s",
+                uv_strerror(failure)); // to drop it would look like a lost output
     }
     // Only a wish: with a smaller buffer the two ends take turns more often.
     setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int));

@@ -16,5 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartReader, part_close)
 // A batch of no rows is the end. Its strings last until the next call, and the rest is in `arena`.
 bool part_next(PartReader *reader, Arena *arena, Batch *batch, GError **error);
 
+char *part_path(const TaskSettings *settings, TaskId task);
+
 // The text file that a save's task committed.
 char *part_saved_path(const TaskSettings *settings, TaskId task);

@@ -1,0 +1,241 @@
+#include "engine/task/keyed/accumulators.h"
+
+#include "engine/data/buffer.h"
+#include "engine/data/cells.h"
+
+enum {
+    SMALLEST_COMPACTED = 256 * 1024
+};
+
+struct Accumulators {
+    Evaluator evaluator;
+    CombineFunctions functions;
+    ColumnBuffer *buffer;
+    bool has_arrays;
+    int64_t live_size;   // of the buffer, leaving out what replacing has added since it was last compacted
+    GArray *chain_heads; // an int32_t for each key, 0 between batches
+    Arena *batch_arena;
+    Arena *round_arena;
+};
+
+static bool has_arrays(const Type *type) {
+    bool found = type->kind == TYPE_ARRAY;
+    for (int32_t i = 0; !found && i < type->child_count; i++) {
+        found = has_arrays(type->children[i]);
+    }
+    return found;
+}
+
+Accumulators *accumulators_new(Evaluator evaluator, const Type *type, CombineFunctions functions) {
+    Accumulators *self = g_new(Accumulators, 1);
+    *self = (Accumulators){
+        .evaluator = evaluator,
+        .functions = functions,
+        .buffer = column_buffer_new(type),
+        .has_arrays = has_arrays(type),
+        .chain_heads = g_array_new(FALSE, TRUE, sizeof(int32_t)),
+        .batch_arena = arena_new(),
+        .round_arena = arena_new(),
+    };
+    return self;
+}
+
+void accumulators_free(Accumulators *accumulators) {
+    if (accumulators) {
+        column_buffer_free(accumulators->buffer);
+        g_array_unref(accumulators->chain_heads);
+        arena_free(accumulators->batch_arena);
+        arena_free(accumulators->round_arena);
+        g_free(accumulators);
+    }
+}
+
+void accumulators_clear(Accumulators *accumulators) {
+    column_buffer_clear(accumulators->buffer);
+    g_array_set_size(accumulators->chain_heads, 0);
+    accumulators->live_size = 0;
+}
+
+const Column *accumulators_column(const Accumulators *accumulators) {
+    return column_buffer_view(accumulators->buffer);
+}
+
+int64_t accumulators_size(const Accumulators *accumulators) {
+    // Strings and arrays that were replaced linger, and compacting them away makes a copy of the rest.
+    const int64_t size = column_buffer_size(accumulators->buffer);
+    return size + (size > accumulators->live_size ? accumulators->live_size : 0) +
+           (int64_t)(accumulators->chain_heads->len * sizeof(int32_t));
+}
+
+// Returns the number folded, which is short of `count` if the next would overflow.
+static int64_t fold_integers(FoldKind kind, int64_t *totals, const int32_t *keys, const int64_t *operands,
+                             int64_t count) {
+    if (kind == FOLD_SUM) {
+        for (int64_t i = 0; i < count; i++) {
+            int64_t sum;
+            if (__builtin_add_overflow(totals[keys[i]], operands[i], &sum)) {
+                return i;
+            }
+            totals[keys[i]] = sum;
+        }
+    } else if (kind == FOLD_LEAST) {
+        for (int64_t i = 0; i < count; i++) {
+            totals[keys[i]] = MIN(totals[keys[i]], operands[i]);
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            totals[keys[i]] = MAX(totals[keys[i]], operands[i]);
+        }
+    }
+    return count;
+}
+
+static void fold_doubles(FoldKind kind, double *totals, const int32_t *keys, const double *operands,
+                         int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        double *total = &totals[keys[i]];
+        if (kind == FOLD_SUM) {
+            *total += operands[i];
+        } else if (kind == FOLD_LEAST ? ordered_double_bits(operands[i]) < ordered_double_bits(*total)
+                                      : ordered_double_bits(operands[i]) > ordered_double_bits(*total)) {
+            *total = operands[i];
+        }
+    }
+}
+
+// Evaluates `step` for one row of `values` against each of `keys`.
+static bool evaluate_step(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values,
+                          const int32_t *rows, int64_t count, Column *result) {
+    Arena *arena = self->round_arena;
+    arena_reset(arena);
+    const Column variables[] = {column_gather(arena, accumulators_column(self), keys, count),
+                                column_gather(arena, values, rows, count)};
+    return evaluate(&self->evaluator, step, arena, variables, count, result);
+}
+
+// Sums, minima and maxima of numbers, updated in place. False if it does not apply: nulls take the long way.
+static bool fold_in_place(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
+    const Fold *folds = expr_folds(step);
+    const Column *whole = accumulators_column(self);
+    if (!folds || whole->nulls) {
+        return false;
+    }
+    const bool tuple = whole->type->kind == TYPE_TUPLE;
+    const int32_t count = tuple ? whole->type->child_count : 1;
+    const Column *fields = tuple ? whole->children : whole;
+    Column *operands = ARENA_TAKE(self->batch_arena, Column, count);
+    for (int32_t i = 0; i < count; i++) {
+        if (fields[i].nulls ||
+            !evaluate(&self->evaluator, folds[i].operand, self->batch_arena, (Column[]){{0}, *values},
+                      values->count, &operands[i]) ||
+            operands[i].nulls) {
+            return false;
+        }
+    }
+    for (int32_t i = 0; i < count; i++) {
+        if (fields[i].type->kind == TYPE_DOUBLE) {
+            fold_doubles(folds[i].kind, fields[i].reals, keys, operands[i].reals, values->count);
+            continue;
+        }
+        const int32_t row =
+            (int32_t)fold_integers(folds[i].kind, fields[i].ints, keys, operands[i].ints, values->count);
+        if (row < values->count) {
+            Column unused;
+            evaluate_step(self, step, &keys[row], values, &row, 1, &unused); // for its message
+            g_assert(self->evaluator.task->stopped);
+            break;
+        }
+    }
+    return true;
+}
+
+static void store(Accumulators *self, const int32_t *keys, Column results) {
+    if (self->has_arrays) {
+        results = column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
+    }
+    column_buffer_replace(self->buffer, keys, &results);
+    if (column_buffer_size(self->buffer) > 2 * self->live_size + SMALLEST_COMPACTED) {
+        ColumnBuffer *compact = column_buffer_new(results.type);
+        column_buffer_append(compact, accumulators_column(self));
+        column_buffer_free(self->buffer);
+        self->buffer = compact;
+        self->live_size = column_buffer_size(compact);
+    }
+}
+
+// Links each row to the next row of its key, or to NONE, and lists the first rows. Returns how many.
+static int64_t chain_rows(Accumulators *self, const int32_t *keys, int32_t count, int32_t *next,
+                          int32_t *rows) {
+    int32_t *heads =
+        (int32_t *)g_array_set_size(self->chain_heads, (guint)accumulators_column(self)->count)->data;
+    for (int32_t row = count - 1; row >= 0; row--) {
+        next[row] = heads[keys[row]] - 1;
+        heads[keys[row]] = row + 1;
+    }
+    int64_t chains = 0;
+    for (int32_t row = 0; row < count; row++) {
+        rows[chains] = row;
+        chains += heads[keys[row]] != 0;
+        heads[keys[row]] = 0;
+    }
+    return chains;
+}
+
+// Any expression: round n evaluates it at once for the nth row of every key.
+static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
+    int32_t *next = ARENA_TAKE(self->batch_arena, int32_t, values->count);
+    int32_t *rows = ARENA_TAKE(self->batch_arena, int32_t, values->count);
+    int32_t *round_keys = ARENA_TAKE(self->batch_arena, int32_t, values->count);
+    for (int64_t count = chain_rows(self, keys, (int32_t)values->count, next, rows); count > 0;) {
+        for (int64_t i = 0; i < count; i++) {
+            round_keys[i] = keys[rows[i]];
+        }
+        Column results;
+        if (!evaluate_step(self, step, round_keys, values, rows, count, &results)) {
+            return;
+        }
+        store(self, round_keys, results);
+        int64_t left = 0;
+        for (int64_t i = 0; i < count; i++) {
+            rows[left] = next[rows[i]];
+            left += rows[left] != NONE;
+        }
+        count = left;
+    }
+}
+
+static Column select_rows(Arena *arena, const Column *column, const int32_t *rows, int64_t count) {
+    return count == column->count ? *column : column_gather(arena, column, rows, count);
+}
+
+static bool add(Accumulators *self, const Expr *create, const Expr *step, const Column *values,
+                const KeyMatches *matches) {
+    Arena *arena = self->batch_arena;
+    const Task *task = self->evaluator.task;
+    arena_reset(arena);
+    if (matches->first_count > 0) {
+        const Column firsts = select_rows(arena, values, matches->first_rows, matches->first_count);
+        Column created = firsts;
+        if (create && !evaluate(&self->evaluator, create, arena, &firsts, firsts.count, &created)) {
+            return false;
+        }
+        const int64_t before = column_buffer_size(self->buffer);
+        column_buffer_append(self->buffer, &created);
+        self->live_size += column_buffer_size(self->buffer) - before;
+    }
+    if (step && matches->later_count > 0) {
+        const Column later = select_rows(arena, values, matches->later_rows, matches->later_count);
+        if (!fold_in_place(self, step, matches->later_keys, &later) && !task->stopped) {
+            fold_in_rounds(self, step, matches->later_keys, &later);
+        }
+    }
+    return !task->stopped;
+}
+
+bool accumulators_add_values(Accumulators *accumulators, const Column *values, const KeyMatches *matches) {
+    return add(accumulators, accumulators->functions.create, accumulators->functions.seq, values, matches);
+}
+
+bool accumulators_merge(Accumulators *accumulators, const Column *others, const KeyMatches *matches) {
+    return add(accumulators, NULL, accumulators->functions.with, others, matches);
+}

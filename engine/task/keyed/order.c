@@ -1,0 +1,290 @@
+// A key is read as a series of 64-bit words that order as it does. Each row becomes one item, the leading
+// bits of its word above its row number, and the items are radix sorted. Rows that tie go on to the bits that
+// did not fit, then to the next word.
+#include "engine/task/keyed/order.h"
+
+#include "engine/data/cells.h"
+
+enum {
+    FEW_ITEMS = 24,
+    FEW_ROWS = 6,
+    CACHED_ITEMS = 32 * 1024, // they and their scratch space stay in the second-level cache
+    SPLIT_BITS = 8,
+    MOST_DIGIT_BITS = 12,
+    TEXT_WORD_BYTES = 7, // the last byte says how many bytes are left, up to 8
+};
+
+typedef enum {
+    STEP_NULLS,
+    STEP_CELLS,
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    const Column *column;
+    guint after_null; // the step that follows for null rows
+} Step;
+
+typedef struct {
+    guint step;
+    size_t text_offset;
+} Cursor;
+
+typedef struct {
+    const Column *keys;
+    bool descending;
+    GArray *steps;
+    unsigned row_bits;
+    uint64_t row_mask;
+} Sort;
+
+static unsigned bit_length(uint64_t number) {
+    return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+}
+
+static void insertion_sort(uint64_t *items, int64_t count) {
+    for (int64_t i = 1; i < count; i++) {
+        const uint64_t item = items[i];
+        int64_t place = i;
+        for (; place > 0 && items[place - 1] > item; place--) {
+            items[place] = items[place - 1];
+        }
+        items[place] = item;
+    }
+}
+
+// A stable pass by `bits` bits from `shift` up. Leaves the end of each bucket in `ends`.
+static void distribute(const uint64_t *from, uint64_t *to, int64_t count, unsigned shift, unsigned bits,
+                       uint32_t *ends) {
+    const uint64_t mask = (1U << bits) - 1;
+    memset(ends, 0, sizeof *ends << bits);
+    for (int64_t i = 0; i < count; i++) {
+        ends[from[i] >> shift & mask]++;
+    }
+    uint32_t start = 0;
+    for (uint64_t bucket = 0; bucket <= mask; bucket++) {
+        const uint32_t size = ends[bucket];
+        ends[bucket] = start;
+        start += size;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t item = from[i];
+        to[ends[item >> shift & mask]++] = item;
+    }
+}
+
+// Returns whichever of the two arrays holds the result.
+G_GNUC_NO_INLINE static uint64_t *sort_in_cache(uint64_t *items, uint64_t *spare, int64_t count, unsigned low,
+                                                unsigned high) {
+    if (count <= FEW_ITEMS) {
+        insertion_sort(items, count);
+        return items;
+    }
+    const unsigned widest = MIN(bit_length((uint64_t)count), MOST_DIGIT_BITS);
+    uint32_t ends[1U << MOST_DIGIT_BITS];
+    for (unsigned passes = (high - low + widest - 1) / widest; passes > 0; passes--) {
+        const unsigned bits = (high - low) / passes;
+        distribute(items, spare, count, low, bits, ends);
+        low += bits;
+        uint64_t *sorted = spare;
+        spare = items;
+        items = sorted;
+    }
+    return items;
+}
+
+// Sorts `items` by bits `low` up to `high`, into `result`, which is `items` or `spare`.
+static void radix_sort(uint64_t *items, uint64_t *spare, uint64_t *result, int64_t count, unsigned low,
+                       unsigned high) {
+    if (count <= CACHED_ITEMS || high - low <= SPLIT_BITS) {
+        const uint64_t *sorted = sort_in_cache(items, spare, count, low, high);
+        if (sorted != result) {
+            memcpy(result, sorted, sizeof *result * (size_t)count);
+        }
+        return;
+    }
+    uint32_t ends[1U << SPLIT_BITS];
+    distribute(items, spare, count, high - SPLIT_BITS, SPLIT_BITS, ends);
+    uint32_t start = 0;
+    for (size_t bucket = 0; bucket < G_N_ELEMENTS(ends); start = ends[bucket++]) {
+        radix_sort(spare + start, items + start, result + start, ends[bucket] - start, low,
+                   high - SPLIT_BITS);
+    }
+}
+
+static void add_steps(GArray *steps, const Column *column) {
+    const guint first = steps->len;
+    if (column->nulls) {
+        g_array_append_vals(steps, &(Step){STEP_NULLS, column, 0}, 1);
+    }
+    if (column->type->kind == TYPE_TUPLE) {
+        for (int32_t i = 0; i < column->type->child_count; i++) {
+            add_steps(steps, &column->children[i]);
+        }
+    } else if (column->type->kind != TYPE_NULL) {
+        g_array_append_vals(steps, &(Step){STEP_CELLS, column, 0}, 1);
+    }
+    if (column->nulls) {
+        g_array_index(steps, Step, first).after_null = steps->len;
+    }
+}
+
+static inline uint64_t text_word(Text text, size_t offset) {
+    const size_t left = text.length - offset;
+    uint64_t bytes;
+    if (left > TEXT_WORD_BYTES) {
+        memcpy(&bytes, text.bytes + offset, sizeof bytes);
+        return (GUINT64_FROM_BE(bytes) & ~0xFFULL) | (TEXT_WORD_BYTES + 1);
+    }
+    return __builtin_bswap64(load_short_bytes(text.bytes + offset, left)) | left;
+}
+
+static void read_words(const Sort *sort, Cursor cursor, const uint64_t *items, uint64_t *words,
+                       int64_t count) {
+    const Step *step = &g_array_index(sort->steps, Step, cursor.step);
+    const Column column = *step->column;
+    const uint64_t rows = sort->row_mask;
+    const uint64_t flip = sort->descending ? UINT64_MAX : 0;
+    if (step->kind == STEP_NULLS || column.type->kind == TYPE_BOOL) {
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t row = items[i] & rows;
+            words[i] = flip ^ (step->kind == STEP_NULLS ? !column.nulls[row] : column.bools[row]);
+        }
+    } else if (column.type->kind == TYPE_INT) {
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = flip ^ (uint64_t)column.ints[items[i] & rows] ^ 1ULL << 63U;
+        }
+    } else if (column.type->kind == TYPE_DOUBLE) {
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = flip ^ ordered_double_bits(column.reals[items[i] & rows]);
+        }
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = flip ^ text_word(column.texts[items[i] & rows], cursor.text_offset);
+        }
+    }
+}
+
+// Where to read on for the rows whose word is the same as this item's.
+static Cursor advance(const Sort *sort, Cursor cursor, uint64_t item) {
+    const Step *step = &g_array_index(sort->steps, Step, cursor.step);
+    const uint64_t row = item & sort->row_mask;
+    if (step->kind == STEP_NULLS) {
+        return (Cursor){step->column->nulls[row] ? step->after_null : cursor.step + 1, 0};
+    }
+    if (step->column->type->kind == TYPE_STRING &&
+        step->column->texts[row].length - cursor.text_offset > TEXT_WORD_BYTES) {
+        return (Cursor){cursor.step, cursor.text_offset + TEXT_WORD_BYTES};
+    }
+    return (Cursor){cursor.step + 1, 0};
+}
+
+static int compare_items(const void *a, const void *b, void *context) {
+    const Sort *sort = context;
+    const int order = column_compare(sort->keys, (int64_t)(*(const uint64_t *)a & sort->row_mask), sort->keys,
+                                     (int64_t)(*(const uint64_t *)b & sort->row_mask));
+    return sort->descending ? -order : order;
+}
+
+static void sort_by_comparing(const Sort *sort, uint64_t *items, int64_t count) {
+    if (count > FEW_ROWS) {
+        g_qsort_with_data(items, (int)count, sizeof *items, compare_items, (void *)sort);
+        return;
+    }
+    for (int64_t i = 1; i < count; i++) {
+        const uint64_t item = items[i];
+        int64_t place = i;
+        for (; place > 0 && compare_items(&items[place - 1], &item, (void *)sort) > 0; place--) {
+            items[place] = items[place - 1];
+        }
+        items[place] = item;
+    }
+}
+
+typedef struct {
+    uint64_t least;
+    unsigned unused_bits; // low bits that are the same in every word
+    unsigned bits;        // above those, that the distances from `least` take
+    bool ascending;
+} Spread;
+
+static Spread measure(const uint64_t *words, int64_t count) {
+    uint64_t least = words[0];
+    uint64_t greatest = words[0];
+    uint64_t differing = 0;
+    uint64_t descents = 0;
+    for (int64_t i = 1; i < count; i++) {
+        least = MIN(least, words[i]);
+        greatest = MAX(greatest, words[i]);
+        differing |= words[i] ^ words[i - 1];
+        descents += words[i] < words[i - 1];
+    }
+    const unsigned unused_bits = differing ? (unsigned)__builtin_ctzll(differing) : 0;
+    return (Spread){least, unused_bits, bit_length((greatest - least) >> unused_bits), descents == 0};
+}
+
+static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count);
+
+static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uint64_t *items, uint64_t *spare,
+                      int64_t count) {
+    const Step *step = &g_array_index(sort->steps, Step, cursor.step);
+    if (word_is_used_up && cursor.step + 1 == sort->steps->len && step->column->type->kind != TYPE_STRING) {
+        return;
+    }
+    for (int64_t start = 0, end = 1; start < count; start = end++) {
+        while (end < count && (items[end] ^ items[start]) <= sort->row_mask) {
+            end++;
+        }
+        if (end - start > 1) {
+            sort_from(sort, word_is_used_up ? advance(sort, cursor, items[start]) : cursor, items + start,
+                      spare + start, end - start);
+        }
+    }
+}
+
+// The items are in row order, and their keys are the same up to the cursor.
+static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count) {
+    for (; cursor.step < sort->steps->len; cursor = advance(sort, cursor, items[0])) {
+        const Step *step = &g_array_index(sort->steps, Step, cursor.step);
+        if (count <= FEW_ROWS || (step->kind == STEP_CELLS && step->column->type->kind == TYPE_ARRAY)) {
+            sort_by_comparing(sort, items, count);
+            return;
+        }
+        read_words(sort, cursor, items, spare, count);
+        const Spread spread = measure(spare, count);
+        if (spread.bits == 0) {
+            continue;
+        }
+        const unsigned row_bits = sort->row_bits;
+        const uint64_t row_mask = sort->row_mask;
+        const unsigned kept_bits = MIN(spread.bits, 64 - row_bits);
+        const unsigned shift = spread.unused_bits + spread.bits - kept_bits;
+        for (int64_t i = 0; i < count; i++) {
+            items[i] = (spare[i] - spread.least) >> shift << row_bits | (items[i] & row_mask);
+        }
+        if (!spread.ascending) {
+            radix_sort(items, spare, items, count, row_bits, row_bits + kept_bits);
+        }
+        sort_ties(sort, cursor, kept_bits == spread.bits, items, spare, count);
+        return;
+    }
+}
+
+int32_t *sorted_order(const Column *keys, bool descending) {
+    const int64_t count = keys->count;
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
+    add_steps(steps, keys);
+    const unsigned row_bits = bit_length((uint64_t)count);
+    const Sort sort = {keys, descending, steps, row_bits, (1ULL << row_bits) - 1};
+    g_autofree uint64_t *items = g_new(uint64_t, count);
+    void *spare = g_new(uint64_t, count);
+    for (int64_t row = 0; row < count; row++) {
+        items[row] = (uint64_t)row;
+    }
+    sort_from(&sort, (Cursor){0}, items, spare, count);
+    int32_t *order = g_renew(int32_t, spare, count);
+    for (int64_t i = 0; i < count; i++) {
+        order[i] = (int32_t)(items[i] & sort.row_mask);
+    }
+    return order;
+}

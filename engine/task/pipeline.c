@@ -1,0 +1,156 @@
+#include "engine/task/pipeline.h"
+
+#include "engine/plan/dataset.h"
+#include "engine/task/keyed/keyed.h"
+#include "engine/task/narrow.h"
+#include "engine/task/stored.h"
+
+// The partitions that a range of dependencies give a partition, one after the other. Each is opened only when
+// the one before it has been read and closed.
+typedef struct {
+    Stream stream;
+    const GraphDataset *child;
+    int32_t partition;
+    int32_t dependency, end_dependency;
+    int32_t opened; // of this dependency's partitions
+} Inputs;
+
+static Span parent_partitions(const Graph *graph, const GraphDataset *child, const Dependency *dependency,
+                              int64_t partition) {
+    const int64_t parents = graph->datasets[dependency->parent].partitions;
+    if (dependency->kind == DEPENDENCY_COALESCE) {
+        const int64_t first = partition * parents / child->partitions;
+        return (Span){first, (partition + 1) * parents / child->partitions - first};
+    }
+    if (dependency->kind == DEPENDENCY_RANGE) {
+        const int64_t first = partition - dependency->offset;
+        return (Span){first, first >= 0 && first < parents};
+    }
+    return (Span){partition, 1};
+}
+
+static bool open_next_input(Inputs *self) {
+    Task *task = self->stream.task;
+    for (; self->dependency < self->end_dependency; self->dependency++, self->opened = 0) {
+        const Dependency *dependency = &self->child->dependencies[self->dependency];
+        const Span parents = parent_partitions(task->graph, self->child, dependency, self->partition);
+        if (self->opened < parents.length) {
+            self->stream.input =
+                pipeline_open(task, dependency->parent, (int32_t)parents.start + self->opened++);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool next_from_inputs(Stream *stream, Batch *batch) {
+    while (!stream->input || !stream_next(stream->input, batch)) {
+        g_clear_pointer(&stream->input, stream_close);
+        if (stream->task->stopped || !open_next_input((Inputs *)stream)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Stream *open_inputs(Task *task, int32_t dataset, int32_t partition, int32_t first, int32_t count) {
+    static const StreamClass CLASS = {sizeof(Inputs), next_from_inputs, NULL};
+    const GraphDataset *child = &task->graph->datasets[dataset];
+    const Dependency *dependency = &child->dependencies[first];
+    if (dependency->kind == DEPENDENCY_SHUFFLE) {
+        return shuffle_stream(task, dependency->stage, partition);
+    }
+    const PlanDataset *parent = plan_dataset(task->settings->plan, dependency->parent);
+    Inputs *self = stream_new(&CLASS, task, parent->key_type, parent->value_type);
+    self->child = child;
+    self->partition = partition;
+    self->dependency = first;
+    self->end_dependency = first + count;
+    return &self->stream;
+}
+
+static bool reads_accumulators(const Task *task, const GraphDataset *node) {
+    const Dependency *dependency = &node->dependencies[0];
+    return dependency->kind == DEPENDENCY_SHUFFLE &&
+           plan_stage(task->settings->plan, dependency->stage)->map_side_combine;
+}
+
+static Stream *open_operator(Task *task, int32_t dataset, int32_t partition) {
+    const GraphDataset *node = &task->graph->datasets[dataset];
+    const PlanDataset *planned = plan_dataset(task->settings->plan, dataset);
+    if (node->dependency_count == 0) {
+        return source_stream(task, dataset, partition);
+    }
+    const Evaluator evaluator = evaluator_new(task, dataset, partition);
+    Stream *input =
+        open_inputs(task, dataset, partition, 0, planned->op == OPERATOR_UNION ? node->dependency_count : 1);
+    switch (planned->op) {
+    case OPERATOR_MAP:
+    case OPERATOR_MAP_VALUES:
+        return map_stream(input, evaluator);
+    case OPERATOR_FILTER:
+        return filter_stream(input, evaluator);
+    case OPERATOR_FLAT_MAP:
+        return flat_map_stream(input, evaluator);
+    case OPERATOR_MAP_PARTITIONS:
+        return map_partitions_stream(input, evaluator);
+    case OPERATOR_REDUCE_BY_KEY:
+    case OPERATOR_FOLD_BY_KEY:
+    case OPERATOR_AGGREGATE_BY_KEY:
+    case OPERATOR_COMBINE_BY_KEY:
+    case OPERATOR_DISTINCT:
+        return combine_stream(input, evaluator,
+                              reads_accumulators(task, node) ? COMBINE_ACCUMULATORS : COMBINE_VALUES);
+    case OPERATOR_GROUP_BY_KEY:
+        return group_stream(input, dataset);
+    case OPERATOR_SORT_BY_KEY:
+        return sort_stream(input, planned->partitioner.descending);
+    case OPERATOR_COGROUP:
+        return cogroup_stream(input, open_inputs(task, dataset, partition, 1, 1), dataset);
+    case OPERATOR_JOIN:
+    case OPERATOR_LEFT_OUTER_JOIN:
+    case OPERATOR_RIGHT_OUTER_JOIN:
+    case OPERATOR_FULL_OUTER_JOIN:
+        return join_stream(input, open_inputs(task, dataset, partition, 1, 1), dataset);
+    default:
+        return input;
+    }
+}
+
+Stream *pipeline_open(Task *task, int32_t dataset, int32_t partition) {
+    Stream *stream = stored_partition_stream(task, dataset, partition);
+    if (stream) {
+        return stream;
+    }
+    stream = open_operator(task, dataset, partition);
+    return task->graph->datasets[dataset].cached ? caching_stream(stream, dataset, partition) : stream;
+}
+
+PipelineNeeds *pipeline_needs(const Plan *plan) {
+    // Grouping takes a share to sort in and one for the group at hand, and a join groups both sides.
+    static const int32_t OWN_SHARES[OPERATOR_COUNT] = {
+        [OPERATOR_MAP_PARTITIONS] = 1,  [OPERATOR_REDUCE_BY_KEY] = 1,
+        [OPERATOR_FOLD_BY_KEY] = 1,     [OPERATOR_AGGREGATE_BY_KEY] = 1,
+        [OPERATOR_COMBINE_BY_KEY] = 1,  [OPERATOR_DISTINCT] = 1,
+        [OPERATOR_SORT_BY_KEY] = 1,     [OPERATOR_GROUP_BY_KEY] = 2,
+        [OPERATOR_COGROUP] = 4,         [OPERATOR_JOIN] = 4,
+        [OPERATOR_LEFT_OUTER_JOIN] = 4, [OPERATOR_RIGHT_OUTER_JOIN] = 4,
+        [OPERATOR_FULL_OUTER_JOIN] = 4,
+    };
+    const Graph *graph = plan_graph(plan);
+    PipelineNeeds *all = g_new0(PipelineNeeds, graph->dataset_count);
+    for (int32_t dataset = 0; dataset < graph->dataset_count; dataset++) {
+        const GraphDataset *node = &graph->datasets[dataset];
+        PipelineNeeds *needs = &all[dataset];
+        needs->stores_or_fetches = node->cached || node->checkpoint_stage != NONE;
+        for (int32_t i = 0; i < node->dependency_count; i++) {
+            const PipelineNeeds parent = node->dependencies[i].kind == DEPENDENCY_SHUFFLE
+                                             ? (PipelineNeeds){.stores_or_fetches = true}
+                                             : all[node->dependencies[i].parent];
+            needs->shares = MAX(needs->shares, parent.shares);
+            needs->stores_or_fetches |= parent.stores_or_fetches;
+        }
+        needs->shares += OWN_SHARES[plan_dataset(plan, dataset)->op];
+    }
+    return all;
+}

@@ -1,0 +1,128 @@
+// The sinks of the user's jobs.
+#include "engine/data/format.h"
+#include "engine/task/keyed/accumulators.h"
+#include "engine/task/part.h"
+#include "engine/task/sink/sink.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Sink sink;
+    int64_t wanted; // records
+    int64_t size;
+    Accumulators *total;
+} ActionSink;
+
+static void add_collected(Sink *sink, const Batch *batch) {
+    ActionSink *self = (ActionSink *)sink;
+    Task *task = sink->task;
+    arena_reset(sink->arena);
+    const Batch kept =
+        batch_slice(sink->arena, batch, 0, MIN(batch->key.count, self->wanted - task->metrics.records));
+    task->metrics.records += kept.key.count;
+    sink->full = task->metrics.records == self->wanted;
+    self->size += batch_size(&kept);
+    if (self->size > task->settings->max_result_size) {
+        task_fail(task, REASON_FATAL,
+                  "partition %d of the result alone is larger than cluster.max_result_size (%" G_GINT64_FORMAT
+                  " bytes); count it, save it, or raise that limit",
+                  task->launch->task.partition, task->settings->max_result_size);
+    } else {
+        sink_write_part(sink, &kept);
+    }
+}
+
+static void add_counted(Sink *sink, const Batch *batch) {
+    sink->task->metrics.records += batch->key.count;
+}
+
+static void finish_with_values(Sink *sink, const Column *values) {
+    sink_write_part(sink, &(Batch){column_new(sink->arena, type_scalar(TYPE_NULL), values->count), *values});
+    sink_flush(sink);
+}
+
+static void finish_count(Sink *sink) {
+    finish_with_values(
+        sink, &(Column){.type = type_scalar(TYPE_INT), .count = 1, .ints = &sink->task->metrics.records});
+}
+
+static void add_reduced(Sink *sink, const Batch *batch) {
+    ActionSink *self = (ActionSink *)sink;
+    Task *task = sink->task;
+    arena_reset(sink->arena);
+    const int64_t count = batch->key.count;
+    int32_t *rows = ARENA_TAKE(sink->arena, int32_t, count);
+    for (int32_t row = 0; row < count; row++) {
+        rows[row] = row;
+    }
+    const bool first = task->metrics.records == 0;
+    const KeyMatches one_key = {rows, first, rows + first, ARENA_NEW(sink->arena, int32_t, count),
+                                count - first};
+    task->metrics.records += count;
+    if (accumulators_add_values(self->total, &batch->value, &one_key) &&
+        column_size(accumulators_column(self->total)) > task->settings->max_result_size) {
+        task_fail(task, REASON_FATAL, "the reduced value is larger than cluster.max_result_size");
+    }
+}
+
+static void finish_reduce(Sink *sink) {
+    finish_with_values(sink, accumulators_column(((ActionSink *)sink)->total));
+}
+
+static void release_reduce(Sink *sink) {
+    accumulators_free(((ActionSink *)sink)->total);
+}
+
+static void add_saved(Sink *sink, const Batch *batch) {
+    GString *out = sink->file->pending;
+    sink->task->metrics.records += batch->key.count;
+    for (int64_t row = 0; row < batch->key.count; row++) {
+        if (!column_is_null(&batch->key, row)) {
+            column_format(out, &batch->key, row);
+            g_string_append_c(out, '\t');
+        }
+        column_format(out, &batch->value, row);
+        g_string_append_c(out, '\n');
+        if (!scratch_file_drain(sink->file)) {
+            task_fail_to_write(sink->task);
+            return;
+        }
+    }
+}
+
+static char *uncommitted_path(const Task *task) {
+    g_autofree char *path = part_saved_path(task->settings, task->launch->task);
+    return g_strconcat(path, ".tmp", NULL);
+}
+
+static bool commit_saved(Sink *sink) {
+    g_autofree char *from = uncommitted_path(sink->task);
+    g_autofree char *to = part_saved_path(sink->task->settings, sink->task->launch->task);
+    return rename(from, to) == 0;
+}
+
+Sink *action_sink(Task *task) {
+    static const SinkClass CLASSES[] = {
+        [ACTION_COLLECT] = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL},
+        [ACTION_TAKE] = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL},
+        [ACTION_COUNT] = {sizeof(ActionSink), add_counted, finish_count, NULL, NULL},
+        [ACTION_REDUCE] = {sizeof(ActionSink), add_reduced, finish_reduce, NULL, release_reduce},
+        [ACTION_SAVE] = {sizeof(ActionSink), add_saved, sink_flush, commit_saved, NULL},
+    };
+    const Plan *plan = task->settings->plan;
+    const TaskId id = task->launch->task;
+    const PlanJob *job = plan_job(plan, plan_stage(plan, id.stage)->job);
+    const Action action = job->spec->action;
+    ActionSink *self =
+        sink_with_file(&CLASSES[action], task,
+                       action == ACTION_SAVE ? uncommitted_path(task) : part_path(task->settings, id));
+    if (!self) {
+        return NULL;
+    }
+    self->wanted = action == ACTION_TAKE ? job->spec->n : INT64_MAX;
+    if (action == ACTION_REDUCE) {
+        self->total =
+            accumulators_new(evaluator_new(task, NONE, id.partition), job->reduce_type, job->reduce);
+    }
+    return &self->sink;
+}

@@ -1,0 +1,208 @@
+// The sinks that leave a data and an index file: a map output, and a checkpointed partition.
+#include "engine/plan/dataset.h"
+#include "engine/plan/partition.h"
+#include "engine/shuffle/status.h"
+#include "engine/task/sink/bounds.h"
+#include "engine/task/sink/sink.h"
+
+enum {
+    BUFFER_PER_REDUCER = 64 * 1024,
+    LARGEST_BUFFER = 32 * 1024 * 1024,
+    SMALLEST_BUFFER_PER_REDUCER = 256, // below this, the index would outgrow the data
+    ROUTING_BYTES_PER_ROW = 2 * sizeof(int32_t),
+    PIECE_BYTES = 512 * 1024,
+};
+
+// Records gather in a buffer, and go out by reducer whenever it is full. A block may be in many pieces, so
+// nothing is written twice.
+typedef struct {
+    Sink sink;
+    OutputWriter *output;
+    Partitioner partitioner;
+    ColumnBuffer *bounds;
+    BatchBuffer records;
+    GArray *reducers; // an int32_t for each record in the buffer
+    int64_t memory;
+    int64_t held;
+} OutputSink;
+
+int64_t map_output_buffer_size(int32_t reducers) {
+    return MIN((int64_t)reducers * BUFFER_PER_REDUCER, LARGEST_BUFFER);
+}
+
+static void route(OutputSink *self, const Batch *batch, int32_t *out) {
+    const Task *task = self->sink.task;
+    const int32_t reducers = self->partitioner.partitions;
+    if (self->partitioner.kind == PARTITIONER_RANGE) {
+        const Column *bounds = column_buffer_view(self->bounds);
+        const Column keys = column_widen(self->sink.arena, &batch->key, bounds->type);
+        range_partitions(bounds, self->partitioner.descending, &keys, out);
+    } else if (self->partitioner.kind == PARTITIONER_RECORD_HASH) {
+        hash_record_partitions(&batch->key, &batch->value, reducers, out);
+    } else if (self->partitioner.kind == PARTITIONER_ROUND_ROBIN) {
+        int32_t reducer =
+            (int32_t)((round_robin_start(task->launch->task.partition, reducers) + task->metrics.records) %
+                      reducers);
+        for (int64_t row = 0; row < batch->key.count; row++) {
+            out[row] = reducer = reducer + 1 == reducers ? 0 : reducer + 1;
+        }
+    } else {
+        hash_partitions(&batch->key, reducers, out);
+    }
+}
+
+static void write_block(OutputSink *self, int32_t reducer, const Batch *batch) {
+    if (!self->sink.task->stopped && !output_writer_add(self->output, reducer, batch)) {
+        task_fail_to_write(self->sink.task);
+    }
+}
+
+static void write_buffer(OutputSink *self) {
+    const int32_t *reducers = (const int32_t *)self->reducers->data;
+    const int32_t count = (int32_t)self->reducers->len;
+    g_autofree int32_t *ends = g_new0(int32_t, self->partitioner.partitions + 1);
+    g_autofree int32_t *rows = g_new(int32_t, count);
+    for (int32_t row = 0; row < count; row++) {
+        ends[reducers[row] + 1]++;
+    }
+    for (int32_t reducer = 1; reducer < self->partitioner.partitions; reducer++) {
+        ends[reducer] += ends[reducer - 1];
+    }
+    for (int32_t row = 0; row < count; row++) {
+        rows[ends[reducers[row]]++] = row;
+    }
+    const Batch all = batch_buffer_view(&self->records);
+    for (int32_t reducer = 0, start = 0; reducer < self->partitioner.partitions; reducer++) {
+        while (start < ends[reducer]) {
+            arena_reset(self->sink.arena);
+            const Batch piece = batch_gather(self->sink.arena, &all, rows + start,
+                                             MIN(ends[reducer] - start, 2 * BATCH_ROWS));
+            write_block(self, reducer, &piece);
+            start += (int32_t)piece.key.count;
+        }
+    }
+    batch_buffer_clear(&self->records);
+    g_array_set_size(self->reducers, 0);
+}
+
+static void add_piece(OutputSink *self, const Batch *piece) {
+    Task *task = self->sink.task;
+    const guint before = self->reducers->len;
+    g_array_set_size(self->reducers, before + (guint)piece->key.count);
+    route(self, piece, &g_array_index(self->reducers, int32_t, before));
+    batch_buffer_append(&self->records, piece);
+    task->metrics.records += piece->key.count;
+    task_hold(task, &self->held,
+              batch_buffer_size(&self->records) + (int64_t)self->reducers->len * ROUTING_BYTES_PER_ROW);
+    if (self->held > self->memory) {
+        const int64_t size = scratch_file_size(self->sink.file);
+        write_buffer(self);
+        if (self->memory < map_output_buffer_size(self->partitioner.partitions)) {
+            task->metrics.spills++; // it was the budget that sent them to disk
+            task->metrics.spilled_bytes += scratch_file_size(self->sink.file) - size;
+        }
+    }
+}
+
+static void add_shuffled(Sink *sink, const Batch *batch) {
+    for (int64_t start = 0; start < batch->key.count && !sink->task->stopped;) {
+        arena_reset(sink->arena);
+        const Batch piece =
+            batch_slice(sink->arena, batch, start, batch_rows_within(batch, start, INT32_MAX, PIECE_BYTES));
+        start += piece.key.count;
+        add_piece((OutputSink *)sink, &piece);
+    }
+}
+
+static void finish_output(Sink *sink) {
+    OutputSink *self = (OutputSink *)sink;
+    if (!sink->task->stopped && !output_writer_finish(self->output)) {
+        task_fail_to_write(sink->task);
+    }
+    for (int32_t block = 0; block < self->partitioner.partitions; block++) {
+        sink->task->metrics.bytes += output_writer_block_size(self->output, block);
+    }
+}
+
+static void finish_map_output(Sink *sink) {
+    write_buffer((OutputSink *)sink);
+    finish_output(sink);
+}
+
+static bool commit_output(Sink *sink) {
+    return output_writer_commit(((OutputSink *)sink)->output);
+}
+
+static bool commit_map_output(Sink *sink) {
+    const OutputSink *self = (OutputSink *)sink;
+    return map_status_publish(sink->task->shared, sink->task->launch->task, self->output,
+                              self->partitioner.partitions) &&
+           commit_output(sink);
+}
+
+static void release_output(Sink *sink) {
+    OutputSink *self = (OutputSink *)sink;
+    output_writer_free(self->output);
+    column_buffer_free(self->bounds);
+    batch_buffer_free(&self->records);
+    g_clear_pointer(&self->reducers, g_array_unref);
+}
+
+static OutputSink *output_sink_new(const SinkClass *class, Task *task, const char *folder,
+                                   Partitioner partitioner) {
+    OutputWriter *output =
+        output_writer_new(folder, output_of_task(task->launch->task), partitioner.partitions, task->quota);
+    if (!output) {
+        task_fail_to_write(task);
+        return NULL;
+    }
+    OutputSink *self = sink_new(class, task);
+    self->sink.file = output_writer_data_file(output);
+    self->output = output;
+    self->partitioner = partitioner;
+    return self;
+}
+
+// The other side of a join may bring the partitioner, and with it keys of a wider or a narrower type.
+static void load_bounds(OutputSink *self, const Type *keys) {
+    Task *task = self->sink.task;
+    const int32_t stage = self->partitioner.sample_stage;
+    if (stage != NONE) {
+        const PlanDataset *sampled = plan_dataset(task->settings->plan, task->graph->stages[stage].dataset);
+        keys = type_common(task->arena, keys, sampled->key_type);
+    }
+    g_autoptr(GError) error = NULL;
+    self->bounds = bounds_load(task->settings, stage, keys, &error);
+    if (!self->bounds) {
+        task_fail(task, REASON_ERROR, "%s", error->message);
+    }
+}
+
+Sink *map_output_sink(const Stream *records, int64_t memory) {
+    static const SinkClass CLASS = {sizeof(OutputSink), add_shuffled, finish_map_output, commit_map_output,
+                                    release_output};
+    Task *task = records->task;
+    const Partitioner partitioner = plan_stage(task->settings->plan, task->launch->task.stage)->partitioner;
+    OutputSink *self = output_sink_new(&CLASS, task, task->disk, partitioner);
+    if (!self) {
+        return NULL;
+    }
+    self->records = batch_buffer_new(records->key_type, records->value_type);
+    self->reducers = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    self->memory = MAX(memory, (int64_t)partitioner.partitions * SMALLEST_BUFFER_PER_REDUCER);
+    if (partitioner.kind == PARTITIONER_RANGE) {
+        load_bounds(self, records->key_type);
+    }
+    return &self->sink;
+}
+
+static void add_checkpointed(Sink *sink, const Batch *batch) {
+    sink->task->metrics.records += batch->key.count;
+    write_block((OutputSink *)sink, 0, batch);
+}
+
+Sink *checkpoint_sink(Task *task) {
+    static const SinkClass CLASS = {sizeof(OutputSink), add_checkpointed, finish_output, commit_output,
+                                    release_output};
+    return (Sink *)output_sink_new(&CLASS, task, task->shared, (Partitioner){.partitions = 1});
+}

@@ -1,0 +1,96 @@
+#include "engine/task/stream.h"
+
+enum {
+    PIECE_BYTES = 512 * 1024
+};
+
+void *stream_new(const StreamClass *class, Task *task, const Type *key_type, const Type *value_type) {
+    Stream *stream = g_malloc0(class->size);
+    *stream = (Stream){
+        .class = class, .task = task, .key_type = key_type, .value_type = value_type, .arena = arena_new()};
+    return stream;
+}
+
+void *stream_over(const StreamClass *class, Stream *input) {
+    Stream *stream = stream_new(class, input->task, input->key_type, input->value_type);
+    stream->input = input;
+    return stream;
+}
+
+void stream_close(Stream *stream) {
+    while (stream) {
+        if (stream->class->release) {
+            stream->class->release(stream);
+        }
+        Stream *input = stream->input;
+        arena_free(stream->arena);
+        g_free(stream);
+        stream = input;
+    }
+}
+
+bool stream_next(Stream *stream, Batch *batch) {
+    while (!stream->ended && !stream->task->stopped) {
+        arena_reset(stream->arena);
+        stream->ended = !stream->class->next(stream, batch);
+        if (!stream->ended && !stream->task->stopped && batch->key.count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    Stream stream;
+    Batch whole;
+    int64_t taken;  // of `whole`
+    int64_t passed; // in all
+    int32_t next_point;
+} Cutter;
+
+static bool cut(Cutter *cutter, int64_t most_rows, Batch *batch) {
+    if (cutter->taken == cutter->whole.key.count) {
+        cutter->taken = 0;
+        if (!stream_next(cutter->stream.input, &cutter->whole)) {
+            return false;
+        }
+    }
+    const int64_t rows = batch_rows_within(&cutter->whole, cutter->taken, most_rows, PIECE_BYTES);
+    *batch = batch_slice(cutter->stream.arena, &cutter->whole, cutter->taken, rows);
+    cutter->taken += rows;
+    cutter->passed += rows;
+    return true;
+}
+
+static bool next_piece(Stream *stream, Batch *batch) {
+    Cutter *cutter = (Cutter *)stream;
+    const int64_t every = stream->task->launch->arming.spill_every;
+    return cut(cutter, every > 0 ? every - cutter->passed % every : INT64_MAX, batch);
+}
+
+Stream *stream_in_pieces(Stream *input) {
+    static const StreamClass CLASS = {sizeof(Cutter), next_piece, NULL};
+    return stream_over(&CLASS, input);
+}
+
+static bool next_up_to_point(Stream *stream, Batch *batch) {
+    Cutter *cutter = (Cutter *)stream;
+    const Arming *arming = &stream->task->launch->arming;
+    int64_t most_rows = INT64_MAX;
+    for (; cutter->next_point < arming->record_count && !stream->task->stopped; cutter->next_point++) {
+        if (arming->records[cutter->next_point] > cutter->passed) {
+            most_rows = arming->records[cutter->next_point] - cutter->passed;
+            break;
+        }
+        Event event = task_event(stream->task, EVENT_TASK_AT);
+        event.point = POINT_RECORD;
+        event.number = cutter->passed;
+        task_park(stream->task, event);
+    }
+    return !stream->task->stopped && cut(cutter, most_rows, batch);
+}
+
+Stream *stream_with_record_points(Stream *input) {
+    static const StreamClass CLASS = {sizeof(Cutter), next_up_to_point, NULL};
+    return stream_over(&CLASS, input);
+}

@@ -1,0 +1,155 @@
+#include "engine/task/task.h"
+
+#include "engine/plan/dataset.h"
+#include "engine/task/keyed/keyed.h"
+#include "engine/task/pipeline.h"
+#include "engine/task/run_file.h"
+#include "engine/task/sink/sink.h"
+#include "engine/task/stored.h"
+
+// Rows are counted in 32 bits, and a row takes at least a byte.
+static const int64_t LARGEST_SHARE = INT32_MAX / 4 * 3;
+
+struct TaskRunner {
+    TaskSettings settings;
+    char *shared;
+    PipelineNeeds *needs; // by dataset
+    Quota quota;
+};
+
+TaskRunner *task_runner_new(const TaskSettings *settings) {
+    TaskRunner *runner = g_new0(TaskRunner, 1);
+    runner->settings = *settings;
+    runner->shared = store_shared_path(settings->folder);
+    runner->needs = pipeline_needs(settings->plan);
+    runner->quota.limit = settings->max_scratch;
+    return runner;
+}
+
+void task_runner_free(TaskRunner *runner) {
+    if (runner) {
+        g_free(runner->shared);
+        g_free(runner->needs);
+        g_free(runner);
+    }
+}
+
+// Fixed shares make the same spills on every run. Returns what is set aside for the shuffle's writer.
+static int64_t divide_memory(Task *task, PipelineNeeds needs) {
+    const int32_t stage = task->launch->task.stage;
+    const int64_t memory = task->settings->memory;
+    int64_t for_writer = 0;
+    if (task->graph->stages[stage].kind == STAGE_MAP) {
+        const PlanStage *planned = plan_stage(task->settings->plan, stage);
+        needs.shares += planned->map_side_combine;
+        for_writer =
+            MIN(map_output_buffer_size(planned->partitioner.partitions), memory / (needs.shares ? 4 : 2));
+    }
+    task->share = MIN((memory - for_writer) / MAX(needs.shares, 1), LARGEST_SHARE);
+    return for_writer;
+}
+
+static Stream *open_records(Task *task, PipelineNeeds needs) {
+    const Launch *launch = task->launch;
+    const Arming *arming = &launch->arming;
+    Stream *records =
+        pipeline_open(task, task->graph->stages[launch->task.stage].dataset, launch->task.partition);
+    // Unarmed, fetching and computing overlap. These points come after all fetches, so then they must not.
+    if (needs.stores_or_fetches && (arming->record_count > 0 || arming->points & 1U << POINT_AFTER_FETCH)) {
+        records = spooled_stream(records);
+    }
+    task_reach(task, POINT_AFTER_FETCH);
+    if (arming->record_count > 0) {
+        records = stream_with_record_points(records);
+    }
+    const PlanStage *stage = plan_stage(task->settings->plan, launch->task.stage);
+    if (task->graph->stages[launch->task.stage].kind == STAGE_MAP && stage->map_side_combine) {
+        records = combine_stream(records, evaluator_new(task, stage->reader, launch->task.partition),
+                                 arming->skip_combine ? COMBINE_NOTHING : COMBINE_FOR_SHUFFLE);
+    }
+    return records;
+}
+
+static Sink *open_sink(Task *task, const Stream *records, int64_t writer_memory) {
+    switch (task->graph->stages[task->launch->task.stage].kind) {
+    case STAGE_MAP:
+        return map_output_sink(records, writer_memory);
+    case STAGE_SAMPLE:
+        return sample_sink(records);
+    case STAGE_CHECKPOINT:
+        return checkpoint_sink(task);
+    default:
+        return action_sink(task);
+    }
+}
+
+static void write_to_full_disk(Task *task, ScratchFile *file) {
+    g_string_append_c(file->pending, '\n'); // even an empty output has something to write
+    if (!scratch_file_fill_disk(file) || !scratch_file_flush(file)) {
+        task_fail_to_write(task);
+    }
+}
+
+static void finish_and_commit(Task *task, Sink *sink) {
+    if (task_reach(task, POINT_WRITE) == RESUME_DISK_FULL) {
+        write_to_full_disk(task, sink->file);
+    }
+    if (!task->stopped) {
+        sink->class->finish(sink);
+    }
+    task_reach(task, POINT_BEFORE_COMMIT);
+    if (!task->stopped && task->graph->stages[task->launch->task.stage].commits) {
+        task_park(task, task_event(task, EVENT_COMMIT_REQUESTED));
+    }
+    if (!task->stopped && sink->class->commit && !sink->class->commit(sink)) {
+        task_fail_to_write(task);
+    }
+    task_reach(task, POINT_AFTER_COMMIT);
+}
+
+static void run_attempt(Task *task, PipelineNeeds needs) {
+    task_reach(task, POINT_START);
+    if (task->stopped || !check_cached_inputs(task)) {
+        return;
+    }
+    const int64_t writer_memory = divide_memory(task, needs);
+    Stream *records = open_records(task, needs);
+    Sink *sink = task->stopped ? NULL : open_sink(task, records, writer_memory);
+    // A take stops early only where nobody can tell: it still fetches and caches all that it was launched to.
+    const bool may_stop_early = !needs.stores_or_fetches && task->launch->arming.record_count == 0;
+    Batch batch;
+    while (sink && !(sink->full && may_stop_early) && stream_next(records, &batch)) {
+        sink->class->add(sink, &batch);
+    }
+    stream_close(records);
+    if (sink) {
+        finish_and_commit(task, sink);
+        sink_free(sink);
+    }
+}
+
+Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, Arena *arena) {
+    g_autofree char *disk = store_disk_path(runner->settings.folder, launch->executor, launch->incarnation);
+    g_autoptr(GHashTable) fetched = g_hash_table_new(g_int64_hash, g_int64_equal);
+    Task task = {
+        .settings = &runner->settings,
+        .graph = plan_graph(runner->settings.plan),
+        .launch = launch,
+        .disk = disk,
+        .shared = runner->shared,
+        .quota = &runner->quota,
+        .arena = arena,
+        .park = park,
+        .park_context = context,
+        .fetched = fetched,
+    };
+    run_attempt(&task, runner->needs[task.graph->stages[launch->task.stage].dataset]);
+    if (task.stopped) {
+        return task.report;
+    }
+    Event report = task_event(&task, EVENT_TASK_SUCCEEDED);
+    report.blocks = task.cached.items;
+    report.count = task.cached.count;
+    report.metrics = arena_copy(arena, &task.metrics, sizeof task.metrics);
+    return report;
+}
