@@ -27,10 +27,13 @@ typedef enum {
     RULE_NOT_JUDGED,
 } RuleStatus;
 
+extern const char *const RULE_STATUS_NAMES[RULE_NOT_JUDGED + 1];
+
 typedef struct {
     OracleRule rule;
     int32_t event;       // where it broke
     const char *message; // expected against actual
+    int32_t attempt;     // the entry of `attempts` that it is about, or NONE
 } Violation;
 
 // Why a launch happened.
@@ -57,14 +60,15 @@ typedef struct {
     int32_t registered; // its own output
     int32_t destroyed;  // what really happened to the copy or attempt that it replaces
     int32_t noticed;    // how the scheduler learned of that
-    TaskId needed_by;   // stage NONE: nothing
+    TaskId needed_by;   // a partition of a running job; stage NONE: nothing
 } AttemptRecord;
 
 typedef struct {
     RuleStatus status[ORACLE_RULE_COUNT];
     const char *lacking[ORACLE_RULE_COUNT]; // for a rule not judged, the events that it needed
-    ARENA_LIST(Violation) violations;       // in trace order; a rule's first few only
-    ARENA_LIST(AttemptRecord) attempts;     // in launch order
+    int32_t times_broken[ORACLE_RULE_COUNT];
+    ARENA_LIST(Violation) violations;   // in trace order; a rule's first few only
+    ARENA_LIST(AttemptRecord) attempts; // in launch order
 } Judgement;
 
 // The judgement is in `arena`. The events must be valid for the header's setup, and may be in any order.

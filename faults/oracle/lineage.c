@@ -1,0 +1,135 @@
+// Walks along narrow dependencies, from one partition down to the shuffles, blocks and checkpoints it reads.
+#include "faults/oracle/judge.h"
+
+// Partition NONE stands for all of them, and then nothing stops the walk but a shuffle.
+static bool first_visit(Judge *judge, Place place) {
+    Dataset *dataset = &judge->datasets[place.dataset];
+    if (dataset->seen_in != judge->walk) {
+        dataset->seen_in = judge->walk;
+        dataset->seen_partition = place.partition;
+        return true;
+    }
+    if (dataset->seen_partition == place.partition) {
+        return false;
+    }
+    if (!judge->visited) {
+        judge->visited = g_hash_table_new(NULL, NULL);
+    }
+    const gsize key = (gsize)place.dataset * TRACE_MAX_PARTITIONS + (gsize)place.partition;
+    return g_hash_table_add(judge->visited, GSIZE_TO_POINTER(key));
+}
+
+static void visit_later(Judge *judge, int32_t dataset, int64_t partition) {
+    const Place place = {dataset, (int32_t)partition};
+    if (first_visit(judge, place)) {
+        *ARENA_PUSH(judge->arena, judge->to_visit) = place;
+    }
+}
+
+static void follow(Judge *judge, Place place, const Dependency *dependency, Reach *reach) {
+    const int64_t parents = judge->graph->datasets[dependency->parent].partitions;
+    const int64_t children = judge->graph->datasets[place.dataset].partitions;
+    const int64_t partition = place.partition;
+    if (dependency->kind == DEPENDENCY_SHUFFLE) {
+        Stage *shuffle = &judge->stages[dependency->stage];
+        if (shuffle->seen_in != judge->walk) {
+            shuffle->seen_in = judge->walk;
+            *ARENA_PUSH(judge->arena, reach->shuffles) = shuffle;
+        }
+    } else if (dependency->kind == DEPENDENCY_ONE_TO_ONE || partition == NONE) {
+        reach->varies |= dependency->kind != DEPENDENCY_ONE_TO_ONE;
+        visit_later(judge, dependency->parent, partition);
+    } else if (dependency->kind == DEPENDENCY_RANGE) {
+        if (partition >= dependency->offset && partition - dependency->offset < parents) {
+            visit_later(judge, dependency->parent, partition - dependency->offset);
+        }
+    } else {
+        for (int64_t i = partition * parents / children; i < (partition + 1) * parents / children; i++) {
+            visit_later(judge, dependency->parent, i);
+        }
+    }
+}
+
+static bool stops_at(Judge *judge, Place place, WalkMode mode, Reach *reach) {
+    const int32_t checkpoint = judge->graph->datasets[place.dataset].checkpoint_stage;
+    if (checkpoint != NONE && judge->stages[checkpoint].stored) {
+        return true;
+    }
+    CacheSlot *slot = judge_slot(judge, place.dataset, place.partition);
+    if (!slot) {
+        return false;
+    }
+    if (slot->listed_in == judge->walk || (mode == WALK_TO_KNOWN_BLOCKS && judge_known_block(slot))) {
+        *ARENA_PUSH(judge->arena, reach->read) = slot;
+        return true;
+    }
+    *ARENA_PUSH(judge->arena, reach->computed) = slot;
+    return false;
+}
+
+// The caller has counted `judge->walk` up.
+static const Reach *walk(Judge *judge, Place start, WalkMode mode, Reach *reach) {
+    reach->shuffles.count = reach->computed.count = reach->read.count = 0;
+    reach->indeterminate = reach->declared_indeterminate = false;
+    visit_later(judge, start.dataset, start.partition);
+    while (judge->to_visit.count > 0) {
+        const Place place = judge->to_visit.items[--judge->to_visit.count];
+        const GraphDataset *dataset = &judge->graph->datasets[place.dataset];
+        if (dataset->cached || dataset->checkpoint_stage != NONE) {
+            reach->varies = true;
+            if (place.partition != NONE && stops_at(judge, place, mode, reach)) {
+                continue;
+            }
+        }
+        reach->indeterminate |= dataset->indeterminate;
+        reach->declared_indeterminate |= dataset->declared_indeterminate;
+        for (int32_t i = 0; i < dataset->dependency_count; i++) {
+            follow(judge, place, &dataset->dependencies[i], reach);
+        }
+    }
+    if (judge->visited) {
+        g_hash_table_remove_all(judge->visited);
+    }
+    return reach;
+}
+
+const Reach *judge_whole_reach(Judge *judge, Stage *stage) {
+    if (!stage->whole_known) {
+        stage->whole_known = true;
+        judge->walk++;
+        walk(judge, (Place){stage->graph->dataset, NONE}, WALK_THROUGH_CACHES, &stage->whole);
+    }
+    return &stage->whole;
+}
+
+const Reach *judge_reach(Judge *judge, Stage *stage, int32_t partition, WalkMode mode) {
+    if (!judge_whole_reach(judge, stage)->varies) {
+        return &stage->whole;
+    }
+    judge->walk++;
+    return walk(judge, (Place){stage->graph->dataset, partition}, mode, &judge->reach);
+}
+
+const Reach *judge_block_reach(Judge *judge, BlockId block) {
+    judge->walk++;
+    return walk(judge, (Place){block.dataset, block.partition}, WALK_THROUGH_CACHES, &judge->reach);
+}
+
+const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *written) {
+    Stage *stage = attempt->stage;
+    if (!written && !judge_whole_reach(judge, stage)->varies) {
+        return &stage->whole;
+    }
+    judge->walk++;
+    const Event *launch = &judge->events[attempt->record->launched];
+    for (int32_t i = 0; i < launch->count; i++) {
+        CacheSlot *slot = judge_slot(judge, launch->blocks[i].dataset, launch->blocks[i].partition);
+        if (slot) {
+            slot->listed_in = judge->walk;
+            slot->listed = attempt->sources[i];
+        }
+    }
+    const Place start = written ? (Place){written->id.dataset, written->id.partition}
+                                : (Place){stage->graph->dataset, launch->task.partition};
+    return walk(judge, start, WALK_THROUGH_CACHES, &judge->reach);
+}

@@ -1,0 +1,74 @@
+// What a new copy of an indeterminate output outdates: all that derives from its stage, by partition along
+// narrow dependencies and wholly across a shuffle, up to the complete checkpoints.
+#include "faults/oracle/judge.h"
+
+static bool reads_marked(const Judge *judge, const Reach *reach) {
+    for (int32_t i = 0; i < reach->shuffles.count; i++) {
+        if (reach->shuffles.items[i]->marked_at == judge->now) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void outdate_attempts(Judge *judge, const Partition *partition, bool declared) {
+    for (Attempt *attempt = partition->latest; attempt && !happened(attempt->stale);
+         attempt = attempt->earlier) {
+        note_first(&attempt->outdated, judge->now);
+        if (declared) {
+            attempt->stale = judge->now;
+            judge_give_up(judge, attempt);
+        }
+    }
+}
+
+static void outdate_stage(Judge *judge, Stage *stage, bool declared) {
+    if (stage->stored || !reads_marked(judge, judge_whole_reach(judge, stage))) {
+        return;
+    }
+    for (int32_t i = 0; i < stage->graph->partitions; i++) {
+        if (reads_marked(judge, judge_reach(judge, stage, i, WALK_THROUGH_CACHES))) {
+            stage->marked_at = judge->now;
+            if (!stage->partitions) {
+                return;
+            }
+            outdate_attempts(judge, &stage->partitions[i], declared);
+        }
+    }
+}
+
+static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
+    if (!slot->blocks || !reads_marked(judge, judge_block_reach(judge, slot->id))) {
+        return;
+    }
+    for (Block *block = slot->blocks; block; block = block->next) {
+        block->doubtful = true;
+        if (declared) {
+            note_first(&block->stale, judge->now);
+        }
+    }
+}
+
+void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
+    const bool declared = old->declared_indeterminate || copy->declared_indeterminate;
+    if (!declared && !old->indeterminate && !copy->indeterminate) {
+        return;
+    }
+    judge->any_replaced = true;
+    Stage *replaced = copy->stage;
+    // Replacing many partitions in a row outdates nothing new after the first.
+    int32_t *last = declared ? &replaced->last_stale : &replaced->last_outdated;
+    if (replaced->last_read <= *last) {
+        return;
+    }
+    *last = replaced->marked_at = judge->now;
+    for (int32_t i = replaced->index + 1; i < judge->graph->stage_count; i++) {
+        outdate_stage(judge, &judge->stages[i], declared);
+    }
+    for (int32_t i = replaced->graph->dataset + 1; i < judge->graph->dataset_count; i++) {
+        const CacheSlot *slots = judge->datasets[i].slots;
+        for (int32_t partition = 0; slots && partition < judge->graph->datasets[i].partitions; partition++) {
+            outdate_blocks(judge, &slots[partition], declared);
+        }
+    }
+}

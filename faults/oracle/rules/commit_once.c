@@ -1,0 +1,66 @@
+// commit-once: each result partition is counted exactly once, and one attempt at a time may commit its file.
+#include "faults/oracle/rules/rules.h"
+
+// The right is free again once its holder has ended without a result that stands.
+static const Attempt *holder_of(const Partition *partition) {
+    if (partition->standing) {
+        return partition->standing;
+    }
+    return partition->committer && partition->committer->live ? partition->committer : NULL;
+}
+
+void commit_once_reply(Judge *judge, const Event *reply) {
+    Attempt *asker = judge_find(judge, reply->task);
+    const Attempt *holder = asker ? holder_of(asker->partition) : NULL;
+    if (!reply->granted) {
+        if (asker && asker == holder && asker->live && !happened(asker->stale) && asker->stage->job.running) {
+            BLAME(judge, RULE_COMMIT_ONCE, asker,
+                  "expected %s, which holds the right to commit, to be granted it again; it was refused",
+                  judge_name(judge, reply->task));
+        }
+        return;
+    }
+    if (!asker || (!asker->live && asker != holder)) {
+        BLAME(judge, RULE_COMMIT_ONCE, asker,
+              "expected %s to be refused the right to commit, as it is not live; it was granted",
+              judge_name(judge, reply->task));
+    } else if (holder && holder != asker) {
+        BLAME(judge, RULE_COMMIT_ONCE, asker,
+              "expected %s to be refused the right to commit, as attempt %d %s; it was granted",
+              judge_name(judge, reply->task), holder->record->task.attempt,
+              holder->live ? "holds it" : "has committed");
+    }
+    if (asker) {
+        asker->granted = true;
+        asker->partition->committer = asker;
+    }
+}
+
+void commit_once_register(Judge *judge, const Attempt *attempt) {
+    if (is_map(attempt->stage)) {
+        return;
+    }
+    const Attempt *counted = attempt->partition->registered;
+    if (counted) {
+        BLAME(judge, RULE_COMMIT_ONCE, attempt,
+              "expected %s to be counted once; attempt %d was counted at #%d, and now attempt %d is",
+              judge_partition_name(judge, attempt->stage, attempt->record->task.partition),
+              counted->record->task.attempt, counted->record->registered, attempt->record->task.attempt);
+    } else if (attempt->stage->graph->commits && attempt->partition->committer != attempt) {
+        BLAME(judge, RULE_COMMIT_ONCE, attempt,
+              "expected only the holder of the right to commit to be counted; %s was, and %s",
+              judge_attempt_name(judge, attempt),
+              attempt->granted ? "the right had passed on" : "was never granted it");
+    }
+}
+
+void commit_once_job_succeeded(Judge *judge, Stage *stage) {
+    for (int32_t i = 0; i < stage->graph->partitions; i++) {
+        if (job_wants(stage, &stage->partitions[i]) && !stage->partitions[i].registered) {
+            BLAME(judge, RULE_COMMIT_ONCE, NULL,
+                  "expected every partition of %s to be counted; it succeeded without %s", stage->graph->name,
+                  judge_partition_name(judge, stage, i));
+            return;
+        }
+    }
+}

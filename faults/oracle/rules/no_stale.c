@@ -1,0 +1,30 @@
+// no-stale: nothing is registered from a lost executor, or from an attempt that read replaced input.
+#include "faults/oracle/rules/rules.h"
+
+void no_stale_register(Judge *judge, TaskId task, const Attempt *attempt) {
+    if (!attempt || !happened(attempt->succeeded)) {
+        BLAME(judge, RULE_NO_STALE, attempt,
+              "expected only a success to be registered; %s was registered, and %s", judge_name(judge, task),
+              attempt ? "has not succeeded" : "was never launched");
+        return;
+    }
+    const int32_t executor_lost = attempt->process->known_lost;
+    if (happened(attempt->stale)) {
+        BLAME(judge, RULE_NO_STALE, attempt,
+              "expected %s to be discarded, as its input was replaced at %s; it was registered",
+              judge_name(judge, task), judge_cite(judge, attempt->stale));
+    } else if (happened(executor_lost) && executor_lost < attempt->succeeded) {
+        BLAME(judge, RULE_NO_STALE, attempt,
+              "expected the success of %s to be ignored, as it came after %s; it was registered",
+              judge_name(judge, task), judge_cite(judge, executor_lost));
+    } else if (happened(attempt->known_lost)) {
+        BLAME(judge, RULE_NO_STALE, attempt, "expected %s to be given up after %s; it was registered",
+              judge_name(judge, task), judge_cite(judge, attempt->known_lost));
+    }
+}
+
+void no_stale_read(Judge *judge, const Attempt *reader, const char *input, int32_t replaced) {
+    BLAME(judge, RULE_NO_STALE, reader,
+          "expected %s to be discarded, as its input was replaced at %s; %s was given it to read", input,
+          judge_cite(judge, replaced), judge_attempt_name(judge, reader));
+}

@@ -1,0 +1,105 @@
+// one-version: all that survives into a result read the same copy of each indeterminate output.
+//
+// A launch reads the copies registered at that moment, so a read is just an event number. Going down from
+// the result, the moments at which a shuffle was read pick out its surviving copies, whose reads count too.
+#include "faults/oracle/rules/rules.h"
+
+#include <stdlib.h>
+
+typedef ARENA_LIST(const Attempt *) Readers;
+
+typedef struct {
+    Judge *judge;
+    Arena *arena;
+    Readers *readers; // by stage
+    ARENA_LIST(Block *) blocks;
+} Provenance;
+
+typedef struct {
+    int32_t replaced; // the registration after the one in hand; 0 if there is none
+    const Attempt *copy;
+    const Attempt *reader;
+} Survivor;
+
+static void note_reads(Provenance *provenance, const Attempt *attempt, const Block *written) {
+    const Reach *inputs = judge_inputs(provenance->judge, attempt, written);
+    for (int32_t i = 0; i < inputs->shuffles.count; i++) {
+        Readers *readers = &provenance->readers[inputs->shuffles.items[i]->index];
+        *ARENA_PUSH(provenance->arena, *readers) = attempt;
+    }
+    for (int32_t i = 0; i < inputs->read.count; i++) {
+        Block *block = inputs->read.items[i]->listed;
+        if (block && block->traced_for != provenance->judge->now) {
+            block->traced_for = provenance->judge->now;
+            *ARENA_PUSH(provenance->arena, provenance->blocks) = block;
+        }
+    }
+}
+
+static void survives(Provenance *provenance, const Attempt *attempt) {
+    note_reads(provenance, attempt, NULL);
+    while (provenance->blocks.count > 0) {
+        const Block *block = provenance->blocks.items[--provenance->blocks.count];
+        note_reads(provenance, block->writer, block);
+    }
+}
+
+static int by_launch(const void *a, const void *b) {
+    return (*(const Attempt *const *)a)->record->launched - (*(const Attempt *const *)b)->record->launched;
+}
+
+static void blame_mixture(Judge *judge, const Stage *job, const Survivor *old, const Survivor *new) {
+    const bool declared = old->copy->declared_indeterminate || new->copy->declared_indeterminate;
+    BLAME(judge, RULE_ONE_VERSION, new->copy,
+          "expected %s to derive from one copy of the indeterminate %s; %s read attempt %d and %s read "
+          "attempt %d%s",
+          job->graph->name, judge_partition_name(judge, old->copy->stage, old->copy->record->task.partition),
+          judge_attempt_name(judge, old->reader), old->copy->record->task.attempt,
+          judge_attempt_name(judge, new->reader), new->copy->record->task.attempt,
+          declared ? "" : ". It was declared determinate, so the scheduler could not know to roll back");
+}
+
+static void trace_shuffle(Provenance *provenance, const Stage *job, const Stage *shuffle) {
+    const Readers readers = provenance->readers[shuffle->index];
+    qsort(readers.items, (size_t)readers.count, sizeof *readers.items, by_launch);
+    Survivor *survivors = ARENA_NEW(provenance->arena, Survivor, shuffle->graph->partitions);
+    int32_t first = readers.count; // the first reader launched after the registration in hand
+    for (int32_t i = shuffle->history.count - 1; i >= 0; i--) {
+        const Registration registration = shuffle->history.items[i];
+        while (first > 0 && readers.items[first - 1]->record->launched > registration.event) {
+            first--;
+        }
+        const Attempt *copy = registration.copy;
+        Survivor *later = &survivors[copy->record->task.partition];
+        if (first < readers.count &&
+            (later->replaced == 0 || readers.items[first]->record->launched < later->replaced)) {
+            const Survivor survivor = {.copy = copy, .reader = readers.items[first]};
+            if (later->copy && later->copy != copy && (copy->indeterminate || later->copy->indeterminate)) {
+                blame_mixture(provenance->judge, job, &survivor, later);
+            }
+            *later = survivor;
+            survives(provenance, copy);
+        }
+        later->replaced = registration.event;
+    }
+}
+
+void one_version_job_succeeded(Judge *judge, Stage *stage) {
+    // Any bounds sort correctly, so it does not matter what a sample saw.
+    if (!judge->any_replaced || stage->graph->kind == STAGE_SAMPLE) {
+        return;
+    }
+    g_autoptr(Arena) arena = arena_new();
+    Provenance provenance = {
+        .judge = judge, .arena = arena, .readers = ARENA_NEW(arena, Readers, judge->graph->stage_count)};
+    for (int32_t i = 0; i < stage->graph->partitions; i++) {
+        if (stage->partitions[i].registered) {
+            survives(&provenance, stage->partitions[i].registered);
+        }
+    }
+    for (int32_t i = stage->index - 1; i >= 0; i--) {
+        if (provenance.readers[i].count > 0) {
+            trace_shuffle(&provenance, stage, &judge->stages[i]);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+// same-result: each job's result equals that of the run without faults.
+#include "faults/oracle/rules/rules.h"
+
+static void compare(Judge *judge, const Event *result, const Event *reference) {
+    if (result->digest == reference->digest) {
+        return;
+    }
+    judge->now = (int32_t)(MAX(result, reference) - judge->events);
+    BLAME(judge, RULE_SAME_RESULT, NULL,
+          "expected job %" PRId64 " to give the result of the run without faults, %016" PRIx64
+          "%s%s; it gave %016" PRIx64 "%s%s",
+          result->number, reference->digest, reference->text ? ": " : "",
+          reference->text ? reference->text : "", result->digest, result->text ? ": " : "",
+          result->text ? result->text : "");
+}
+
+void same_result_finish(Judge *judge) {
+    if (judge->results.count == 0) {
+        judge_lacks(judge, RULE_SAME_RESULT, "result and reference events");
+        return;
+    }
+    g_autoptr(GHashTable) references = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (int32_t i = 0; i < judge->results.count; i++) {
+        const Event *event = &judge->events[judge->results.items[i]];
+        if (event->type == EVENT_REFERENCE) {
+            g_hash_table_insert(references, (void *)&event->number, (void *)event);
+        }
+    }
+    bool any_result = false;
+    for (int32_t i = 0; i < judge->results.count; i++) {
+        const Event *result = &judge->events[judge->results.items[i]];
+        if (result->type != EVENT_RESULT) {
+            continue;
+        }
+        any_result = true;
+        const Event *reference = g_hash_table_lookup(references, &result->number);
+        if (reference) {
+            compare(judge, result, reference);
+        } else {
+            judge_lacks(judge, RULE_SAME_RESULT, "a reference event for each result");
+        }
+    }
+    if (!any_result) {
+        judge_lacks(judge, RULE_SAME_RESULT, "result events");
+    }
+}

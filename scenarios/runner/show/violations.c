@@ -1,0 +1,106 @@
+#include "scenarios/runner/show/violations.h"
+
+enum {
+    RERUNS_SHOWN = 3
+};
+
+static void append_cause(GString *out, const char *indent, const TraceHeader *header, const EventList *events,
+                         const AttemptRecord *attempt) {
+    g_string_append_printf(out, "%s  ", indent);
+    oracle_explain(out, header, events, attempt);
+    g_string_append_c(out, '\n');
+}
+
+// With no one attempt to blame, the last repeats before the event are the best lead.
+static void append_recent_causes(GString *out, const char *indent, const TraceHeader *header,
+                                 const EventList *events, const Judgement *judgement, int32_t before) {
+    const AttemptRecord *recent[RERUNS_SHOWN];
+    int32_t count = 0;
+    for (int32_t i = judgement->attempts.count - 1; i >= 0 && count < RERUNS_SHOWN; i--) {
+        const AttemptRecord *attempt = &judgement->attempts.items[i];
+        if (attempt->cause != CAUSE_FIRST && attempt->launched < before) {
+            recent[count++] = attempt;
+        }
+    }
+    while (count > 0) {
+        append_cause(out, indent, header, events, recent[--count]);
+    }
+}
+
+void violations_describe(GString *out, const char *indent, const TraceHeader *header, const EventList *events,
+                         const Judgement *judgement) {
+    int32_t shown[ORACLE_RULE_COUNT] = {0};
+    for (int32_t i = 0; i < judgement->violations.count; i++) {
+        const Violation *violation = &judgement->violations.items[i];
+        g_string_append_printf(out, "%s%s broken at #%d: %s\n", indent, ORACLE_RULE_NAMES[violation->rule],
+                               violation->event, violation->message);
+        const AttemptRecord *attempt =
+            violation->attempt == NONE ? NULL : &judgement->attempts.items[violation->attempt];
+        if (attempt && attempt->cause != CAUSE_FIRST) {
+            append_cause(out, indent, header, events, attempt);
+        } else if (shown[violation->rule] == 0 && violation->rule != RULE_CLEAN_EXIT) {
+            append_recent_causes(out, indent, header, events, judgement, violation->event);
+        }
+        shown[violation->rule]++;
+    }
+    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (judgement->times_broken[rule] > shown[rule]) {
+            g_string_append_printf(out, "%s%s broken %d more times\n", indent, ORACLE_RULE_NAMES[rule],
+                                   judgement->times_broken[rule] - shown[rule]);
+        }
+    }
+}
+
+void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
+                              const Judgement *judgement) {
+    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (judgement->status[rule] == RULE_NOT_JUDGED) {
+            g_string_append_printf(out, "%s%s not judged, for lack of %s\n", indent, ORACLE_RULE_NAMES[rule],
+                                   judgement->lacking[rule]);
+        }
+    }
+    int32_t collateral = 0;
+    double microseconds = 0;
+    for (int32_t i = 0; i < judgement->attempts.count; i++) {
+        const AttemptRecord *attempt = &judgement->attempts.items[i];
+        collateral += attempt->cause == CAUSE_COLLATERAL;
+        if (attempt->cause == CAUSE_COLLATERAL && attempt->ended != NONE) {
+            microseconds += (double)events->items[attempt->ended].time_us -
+                            (double)events->items[attempt->launched].time_us;
+        }
+    }
+    if (collateral > 0) {
+        g_string_append_printf(out, "%scollateral: %d of %d launches redid outputs that were not lost",
+                               indent, collateral, judgement->attempts.count);
+        g_string_append_printf(out, microseconds > 0 ? ", in %.3f s of task time\n" : "\n",
+                               microseconds / G_USEC_PER_SEC);
+    }
+}
+
+void violations_to_json(Json *json, const Judgement *judgement) {
+    json_open_array(json, "violations");
+    for (int32_t i = 0; i < judgement->violations.count; i++) {
+        const Violation *violation = &judgement->violations.items[i];
+        json_open_object(json, NULL);
+        json_string(json, "rule", ORACLE_RULE_NAMES[violation->rule]);
+        json_string(json, "message", violation->message);
+        json_int(json, "event", violation->event);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+void rule_statuses_to_json(Json *json, const Judgement *judgement) {
+    json_open_object(json, "rules");
+    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        json_string(json, ORACLE_RULE_NAMES[rule], RULE_STATUS_NAMES[judgement->status[rule]]);
+    }
+    json_close_object(json);
+    json_open_object(json, "lacking");
+    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (judgement->status[rule] == RULE_NOT_JUDGED) {
+            json_string(json, ORACLE_RULE_NAMES[rule], judgement->lacking[rule]);
+        }
+    }
+    json_close_object(json);
+}

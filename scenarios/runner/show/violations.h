@@ -1,0 +1,17 @@
+// A judgement for people and for scripts.
+#pragma once
+
+#include "faults/oracle/oracle.h"
+
+// Appends each violation with its rule, its event and its chain of causes, every line after `indent`.
+// The text holds users' names, so it goes out through print_text.
+void violations_describe(GString *out, const char *indent, const TraceHeader *header, const EventList *events,
+                         const Judgement *judgement);
+
+// Appends a line for each rule not judged, and one for collateral if there was any.
+void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
+                              const Judgement *judgement);
+
+// Write members of an open object: "violations"; "rules" and "lacking".
+void violations_to_json(Json *json, const Judgement *judgement);
+void rule_statuses_to_json(Json *json, const Judgement *judgement);
