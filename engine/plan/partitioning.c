@@ -36,6 +36,11 @@ static void shuffle_input(Node *node, int32_t input, Partitioner partitioner, co
     node->edges[input].reason = reason;
 }
 
+// At exactly ten times, rounding decides; Java rounds correctly here, and glibc's log10 does not.
+static double java_log10(int32_t number) {
+    return (double)log10l(number);
+}
+
 // Spark's Partitioner.defaultPartitioner, with spark.default.parallelism unset.
 static Partitioner default_partitioner(const Plan *plan, const Node *node) {
     int32_t widest = 0;
@@ -48,8 +53,7 @@ static Partitioner default_partitioner(const Plan *plan, const Node *node) {
             best = input->dataset.partitioner;
         }
     }
-    // Logarithms, because at exactly ten times their rounding decides.
-    const bool wide_enough = best.kind != PARTITIONER_NONE && log10(widest) - log10(best.partitions) < 1;
+    const bool wide_enough = best.kind != PARTITIONER_NONE && java_log10(widest) - java_log10(best.partitions) < 1;
     return wide_enough ? best : partitioner_of(PARTITIONER_HASH, widest);
 }
 
