@@ -229,7 +229,7 @@ Test(expressions, fast_division_and_formatting_agree_with_the_c_library) {
         char text[DOUBLE_TEXT_ROOM];
         char expected[DOUBLE_TEXT_ROOM];
         text[format_int(text, number)] = '\0';
-        snprintf(expected, sizeof expected, "%" G_GINT64_FORMAT, number);
+        g_snprintf(expected, sizeof expected, "%" G_GINT64_FORMAT, number);
         wrong += strcmp(text, expected) != 0;
         const double real = (double)number / (double)(i % 2 ? by : 1000);
         text[format_double(text, real)] = '\0';
