@@ -53,7 +53,8 @@ static Partitioner default_partitioner(const Plan *plan, const Node *node) {
             best = input->dataset.partitioner;
         }
     }
-    const bool wide_enough = best.kind != PARTITIONER_NONE && java_log10(widest) - java_log10(best.partitions) < 1;
+    const bool wide_enough =
+        best.kind != PARTITIONER_NONE && java_log10(widest) - java_log10(best.partitions) < 1;
     return wide_enough ? best : partitioner_of(PARTITIONER_HASH, widest);
 }
 

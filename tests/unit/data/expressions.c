@@ -80,7 +80,8 @@ static void check_rows(Arena *arena, const Table *table, const Expr *expr, GStrv
     for (int i = 0; i < count; i++) {
         const char *got = ok ? answer_of(arena, &result, i) : "ERROR";
         if (strcmp(got, answers[rows[i] + 1]) != 0) {
-            cr_expect_fail("%s, row %d %s: %s, and Spark has %s", answers[0], rows[i], how, got, answers[rows[i] + 1]);
+            cr_expect_fail("%s, row %d %s: %s, and Spark has %s", answers[0], rows[i], how, got,
+                           answers[rows[i] + 1]);
         }
     }
 }
@@ -108,7 +109,8 @@ Test(expressions, give_spark_sql_answers_in_batches_alone_and_as_constants) {
     }
 }
 
-static const char *repeated(Arena *arena, const char *before, int times, const char *middle, const char *after) {
+static const char *repeated(Arena *arena, const char *before, int times, const char *middle,
+                            const char *after) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int i = 0; i <= 2 * times; i++) {
         g_string_append(text, i < times ? before : i == times ? middle : after);
@@ -125,7 +127,8 @@ Test(expressions, mistakes_name_their_place_and_cause) {
         {"'é' || lenght(key)", "s.yaml:3:17: unknown function 'lenght'; did you mean 'length'?"},
         {"value +", "s.yaml:3:17: expected a value, but the expression ends"},
         {"value\n  value", "s.yaml:4:12: expected an operator, not 'value'"},
-        {"value + true", "s.yaml:3:16: wrong types: '+' takes (int, int) or (double, double), not (int, boolean)"},
+        {"value + true",
+         "s.yaml:3:16: wrong types: '+' takes (int, int) or (double, double), not (int, boolean)"},
         {"substring(key)", "takes (string, int[, int]), not (string)"},
         {"value + 'a'", "the string 'a' stands where int is wanted"},
         {"if(true, key, value)", "wrong types: 'if'"},
@@ -169,7 +172,8 @@ Test(expressions, failures_give_their_cause_and_huge_values_are_refused) {
         g_autoptr(GError) error = NULL;
         Column result;
         const Expr *expr = compile(arena, cases[i][0], &variable, 1);
-        cr_assert_not(expr_evaluate(expr, &(ExprInput){arena, &column, 2, NULL}, &result, &error), "%s", cases[i][0]);
+        cr_assert_not(expr_evaluate(expr, &(ExprInput){arena, &column, 2, NULL}, &result, &error), "%s",
+                      cases[i][0]);
         assert_contains(error->message, cases[i][1]);
     }
 }
@@ -201,7 +205,8 @@ Test(expressions, folds_are_found_only_where_they_mean_the_same) {
     const Type *number = type_scalar(TYPE_INT);
     const ExprVariable numbers[] = {{.name = "a", .type = number}, {.name = "b", .type = number}};
     cr_assert_eq(expr_folds(compile(arena, "abs(b) + a", numbers, 2))->kind, FOLD_SUM);
-    const char *const others[] = {"a - b", "a + a", "a + b + 1", "a + floor(rand())", "least(a, b, 1)", "a + 0.5"};
+    const char *const others[] = {"a - b",          "a + a",  "a + b + 1", "a + floor(rand())",
+                                  "least(a, b, 1)", "a + 0.5"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         cr_assert_null(expr_folds(compile(arena, others[i], numbers, 2)), "%s", others[i]);
     }

@@ -36,7 +36,8 @@ Test(plan, stages_follow_spark_rules_and_are_named_after_what_they_write) {
         {"  z: {join: [a, a]}\n", "a->z:3>3 a->z#2:3>3 job0:3"},
         {"  z: {join: [two, a]}\n", "a->two:3>2 a->z:3>2 job0:2"},
         {"  w: {range: 1, partitions: 21}\n  z: {cogroup: [two, w]}\n", "a:3>2 two:2>21 w:21>21 job0:21"},
-        {"  w: {range: 1, partitions: 40}\n  f: {groupByKey: a, partitions: 4}\n  z: {join: [f, w]}\n", "a:3>4 w:40>4 job0:4"},
+        {"  w: {range: 1, partitions: 40}\n  f: {groupByKey: a, partitions: 4}\n  z: {join: [f, w]}\n",
+         "a:3>4 w:40>4 job0:4"},
         {"  u: {union: [two, two]}\n  z: {distinct: u}\n", "a:3>2 job0:2"},
         {"  u: {union: [two, ids]}\n  z: {distinct: u}\n", "a:3>2 u:5>5+ job0:5"},
         {"  c: {coalesce: two, partitions: 9}\n  z: {groupByKey: c}\n", "a:3>2 c:2>2 job0:2"},
@@ -53,13 +54,15 @@ Test(plan, stages_follow_spark_rules_and_are_named_after_what_they_write) {
 
     g_autoptr(Scenario) scenario = scenario_ending_in(cases[10][0]);
     const Partitioner *borrowed = &plan_stage(scenario->plan, stage_named(scenario, "ids->z"))->partitioner;
-    cr_assert(borrowed->kind == PARTITIONER_RANGE && borrowed->sample_stage == stage_named(scenario, "s.sample"));
+    cr_assert(borrowed->kind == PARTITIONER_RANGE &&
+              borrowed->sample_stage == stage_named(scenario, "s.sample"));
     const GraphJob *job = &plan_graph(scenario->plan)->jobs[0];
     cr_assert(job->sample_count == 1 && job->checkpoint_count == 1);
     cr_assert_eq(job->checkpoints[0], stage_named(scenario, "s.checkpoint"));
     g_autoptr(GError) error = NULL;
     cr_assert_eq(plan_find_stage(scenario->plan, &(Located){"z", "s.yaml", 9, 2}, &error), NONE);
-    cr_assert_str_eq(error->message, "s.yaml:9:2: unknown stage 'z', which is a dataset; did you mean 'job0'?");
+    cr_assert_str_eq(error->message,
+                     "s.yaml:9:2: unknown stage 'z', which is a dataset; did you mean 'job0'?");
 }
 
 Test(plan, types_widen_until_they_settle) {
@@ -97,13 +100,15 @@ Test(plan, mistakes_name_their_place_and_cause) {
     g_autofree char *doubling_types = chain_of("{join: [PREVIOUS, PREVIOUS]}", 40);
     const char *const cases[][2] = {
         {"  z: {distinct: tow}\n", "s.yaml:5:17: unknown dataset 'tow'; did you mean 'two'?"},
-        {"  z: {distinct: y}\n  y: {join: [a, z]}\n", "s.yaml:6:17: the datasets form a cycle: z reads y reads z"},
+        {"  z: {distinct: y}\n  y: {join: [a, z]}\n",
+         "s.yaml:6:17: the datasets form a cycle: z reads y reads z"},
         {"  z: {filter: a, where: value}\n", "s.yaml:5:25: 'where' must be a boolean, not int"},
         {"  z: {flatMap: a, explode: value}\n", "'explode' must be an array"},
         {"  z: {distinct: a}\n  unused: {map: a, key: kye}\n", "s.yaml:6:25: unknown name 'kye'"},
         {"  z: {reduceByKey: a, with: a > b}\n", "this gives boolean, but what it accumulates is int"},
         {"  z: {foldByKey: ids, zero: value, with: a}\n", "unknown name 'value'"},
-        {"  z: {aggregateByKey: a, zero: 'null', seq: array(acc), with: a}\n", "nests deeper with every value"},
+        {"  z: {aggregateByKey: a, zero: 'null', seq: array(acc), with: a}\n",
+         "nests deeper with every value"},
         {"  z: {parallelize: [1, x], partitions: 1}\n", "must be of one type"},
         {"  s: {map: a, key: string(key)}\n  z: {join: [a, s]}\n", "the keys of 's' are string"},
         {doubling_partitions, "limit of 1000000 partitions"},
@@ -130,7 +135,8 @@ Test(plan, a_packed_spec_builds_the_same_plan_and_a_cut_one_is_refused) {
     g_autofree char *after = describe_stages(plan_build(&spec, scenario->arena, NULL));
     cr_assert_str_eq(after, before);
     const LiteralRecord *records = spec.datasets[3].records;
-    cr_assert(records[0].key.integer == -1 && strcmp(records[0].value.string, "é") == 0 && spec.datasets[4].cache);
+    cr_assert(records[0].key.integer == -1 && strcmp(records[0].value.string, "é") == 0 &&
+              spec.datasets[4].cache);
     while (packed.data.via.array.size-- > 0) {
         cr_assert_not(plan_spec_unpack(&packed.data, scenario->arena, &spec, NULL));
     }
@@ -144,34 +150,37 @@ Test(plan, records_go_to_the_partitions_that_spark_picks) {
         const char *record;
         int32_t partitions, by_key, by_record; // NONE: not asked
     } cases[] = {
-{"(-2, 0)", 7, 1, NONE},
-{"('abc', 0)", 7, 6, NONE},
-{"(null, 0)", 7, 0, NONE},
-{"('polygenelubricants', 0)", 1000, 352, NONE},
-{"('😀é', 0)", 1000, 102, NONE},
-{"(1099511627781, 0)", 1000, 261, NONE},
-{"(-1099511627776, 0)", 1000, 744, NONE},
-{"(0.1, 0)", 1000, 715, NONE},
-{"(true, 0)", 1000, 231, NONE},
-{"(null, 5)", 1000, NONE, 373},
-{"(-3, 'a')", 1000, NONE, 779},
-{"(1099511627776, 1.5)", 1000, NONE, 270},
-{"(2.0, 0.1)", 1000, NONE, 336},
-{"(true, null)", 1000, NONE, 671},
+        {"(-2, 0)", 7, 1, NONE},
+        {"('abc', 0)", 7, 6, NONE},
+        {"(null, 0)", 7, 0, NONE},
+        {"('polygenelubricants', 0)", 1000, 352, NONE},
+        {"('😀é', 0)", 1000, 102, NONE},
+        {"(1099511627781, 0)", 1000, 261, NONE},
+        {"(-1099511627776, 0)", 1000, 744, NONE},
+        {"(0.1, 0)", 1000, 715, NONE},
+        {"(true, 0)", 1000, 231, NONE},
+        {"(null, 5)", 1000, NONE, 373},
+        {"(-3, 'a')", 1000, NONE, 779},
+        {"(1099511627776, 1.5)", 1000, NONE, 270},
+        {"(2.0, 0.1)", 1000, NONE, 336},
+        {"(true, null)", 1000, NONE, 671},
 
     };
     g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const Column *fields = expr_node(expr_compile(arena, &(Located){.text = cases[i].record}, NULL, 0, NULL)).literal->children;
+        const Column *fields =
+            expr_node(expr_compile(arena, &(Located){.text = cases[i].record}, NULL, 0, NULL))
+                .literal->children;
         int32_t partition = NONE;
         if (cases[i].by_key != NONE) {
             hash_partitions(&fields[0], cases[i].partitions, &partition);
         } else {
             hash_record_partitions(&fields[0], &fields[1], cases[i].partitions, &partition);
         }
-        cr_expect_eq(partition, MAX(cases[i].by_key, cases[i].by_record), "%s: %d", cases[i].record, partition);
+        cr_expect_eq(partition, MAX(cases[i].by_key, cases[i].by_record), "%s: %d", cases[i].record,
+                     partition);
     }
-    const int32_t starts[][3] = {{0,7,2},{1,7,5},{2,8,7},{3,1000,447},{999,3,2},{5,1,0}};
+    const int32_t starts[][3] = {{0, 7, 2}, {1, 7, 5}, {2, 8, 7}, {3, 1000, 447}, {999, 3, 2}, {5, 1, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
         cr_expect_eq(round_robin_start(starts[i][0], starts[i][1]), starts[i][2]);
     }

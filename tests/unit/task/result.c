@@ -41,27 +41,30 @@ static const Case CASES[] = {
     {"saveAsTextFile: ints, path: out", "[[a, b], []]", "[[b], [a]]", NULL, true},
     {"saveAsTextFile: ints, path: out", "[[a], []]", "[[a]]", "expected 1 lines in 1 files", false},
     {"saveAsTextFile: ints, path: out", "[[a, a]]", "[[a]]", "is extra", false},
-    {"saveAsTextFile: sorted, path: out", "[[\"1\\ta\", \"2\\ta\"]]", "[[\"2\\ta\", \"1\\ta\"]]", "order", false},
+    {"saveAsTextFile: sorted, path: out", "[[\"1\\ta\", \"2\\ta\"]]", "[[\"2\\ta\", \"1\\ta\"]]", "order",
+     false},
     {"saveAsTextFile: reals, path: out", "[['{0.3, 1}']]", "[['{0.30000000000000004, 1}']]", NULL, false},
     {"saveAsTextFile: reals, path: out", "[['{0.3, 1}']]", "[['{0.31, 1}']]", "got", false},
 };
 
 Test(result, only_orders_that_the_job_leaves_open_and_rounding_are_forgiven) {
     for (const Case *test = CASES; test < CASES + G_N_ELEMENTS(CASES); test++) {
-        g_autofree char *text =
-            g_strdup_printf("%sjobs: [{%s}]\n", DATASETS, test->job);
+        g_autofree char *text = g_strdup_printf("%sjobs: [{%s}]\n", DATASETS, test->job);
         g_autoptr(Scenario) scenario = scenario_from_text(text, "/");
         // A reduce may give any value, so the loader reads these as they are.
-        g_autofree char *values_text =
-            g_strdup_printf("%sjobs: [{reduce: ints, with: a}, {reduce: ints, with: a}]\nexpect: {results: [%s, %s]}\n",
-                            DATASETS, test->actual, test->expected);
+        g_autofree char *values_text = g_strdup_printf(
+            "%sjobs: [{reduce: ints, with: a}, {reduce: ints, with: a}]\nexpect: {results: [%s, %s]}\n",
+            DATASETS, test->actual, test->expected);
         g_autoptr(Scenario) values = scenario_from_text(values_text, "/");
-        g_autoptr(JobResult) actual = job_result_from_value(scenario->plan, 0, &values->expect.results[0], NULL);
-        g_autoptr(JobResult) expected = job_result_from_value(scenario->plan, 0, &values->expect.results[1], NULL);
+        g_autoptr(JobResult) actual =
+            job_result_from_value(scenario->plan, 0, &values->expect.results[0], NULL);
+        g_autoptr(JobResult) expected =
+            job_result_from_value(scenario->plan, 0, &values->expect.results[1], NULL);
         cr_assert(actual && expected);
         g_autofree char *difference = job_result_difference(actual, expected);
         cr_expect(test->difference ? difference && strstr(difference, test->difference) : !difference,
                   "%s against %s: %s", test->actual, test->expected, difference);
-        cr_expect_eq(job_result_digest(actual) == job_result_digest(expected), test->same_digest, "%s", test->actual);
+        cr_expect_eq(job_result_digest(actual) == job_result_digest(expected), test->same_digest, "%s",
+                     test->actual);
     }
 }
