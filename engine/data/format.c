@@ -22,19 +22,27 @@ size_t format_long_int(char *out, int64_t number) {
     return sign + format_magnitude(out + sign, magnitude_of(number));
 }
 
-// Most doubles that people use have few decimals. Below 10^15 the division here is that of two exact numbers,
-// so it rounds just as reading the digits would.
-static bool find_few_decimals(double real, Decimal *decimal) {
-    double scale = 1;
-    for (int decimals = 0; decimals <= DBL_DIG && real * scale < 1e15; decimals++) {
-        const int64_t digits = llrint(real * scale);
-        if ((double)digits / scale == real) {
-            *decimal = (Decimal){digits, -decimals};
+// A double of everyday size is mantissa / 2^shift, and its products with powers of ten fit in 128 bits. So each
+// count of decimals can be tried exactly: rounded to it, is the number still within half a step of the double?
+static bool try_each_length(double real, Decimal *decimal) {
+    if (real < 1e-5 || real >= 1e15) {
+        *decimal = (Decimal){0};
+        return real == 0;
+    }
+    int exponent = 0;
+    const uint64_t mantissa = (uint64_t)(frexp(real, &exponent) * 0x1p53);
+    const unsigned shift = (unsigned)(DBL_MANT_DIG - exponent);
+    const __int128_t unit = (__int128_t)1 << shift;
+    const int steps_below = mantissa == 1ULL << 52U ? 4 : 2; // doubles lie twice as close under a power of two
+    __int128_t scale = 1;
+    for (int decimals = 0;; decimals++, scale *= 10) {
+        const __int128_t scaled = scale * mantissa;
+        const __int128_t rounded = (scaled + unit / 2) & -unit;
+        if (2 * (rounded - scaled) < scale && steps_below * (scaled - rounded) < scale) {
+            *decimal = (Decimal){(int64_t)(rounded >> shift), -decimals};
             return true;
         }
-        scale *= 10;
     }
-    return false;
 }
 
 static Decimal search_digits(double real) {
@@ -53,7 +61,7 @@ static Decimal search_digits(double real) {
 
 Decimal shortest_decimal(double real) {
     Decimal decimal;
-    if (!find_few_decimals(real, &decimal)) {
+    if (!try_each_length(real, &decimal)) {
         decimal = search_digits(real);
     }
     while (decimal.digits != 0 && decimal.digits % 10 == 0) {

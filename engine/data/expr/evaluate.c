@@ -58,8 +58,19 @@ void column_drop_empty_nulls(Column *column) {
 }
 
 Column operand_to_column(Arena *arena, const Operand *operand, int64_t count) {
-    return operand->column.count == count ? operand->column
-                                          : column_repeat(arena, &operand->column, 0, count);
+    const Column *column = &operand->column;
+    if (column->count == count) {
+        return *column;
+    }
+    if (column->type->kind != TYPE_INT || column->nulls) {
+        return column_repeat(arena, column, 0, count);
+    }
+    const int64_t number = column->ints[0];
+    int64_t *ints = ARENA_TAKE(arena, int64_t, count);
+    for (int64_t row = 0; row < count; row++) {
+        ints[row] = number;
+    }
+    return (Column){.type = column->type, .count = count, .ints = ints};
 }
 
 static uint8_t *add_nulls(const Frame *frame, const Operand *operand) {

@@ -131,10 +131,13 @@ static bool negate(Call *call) {
 
 // A flag for each row that holds `wanted`, and so is not null.
 static uint8_t *rows_holding(const Call *call, const Operand *operand, bool wanted) {
-    const Operand in = *operand;
-    uint8_t *flags = new_flags(call);
-    for (int64_t row = 0, count = call->count; row < count; row++) {
-        flags[row] = (uint8_t)(CELL(&in, bools, row) == wanted) & (uint8_t)!operand_is_null(&in, row);
+    const Column in = operand_to_column(call->arena, operand, call->count);
+    uint8_t *restrict flags = new_flags(call);
+    for (int64_t row = 0; row < in.count; row++) {
+        flags[row] = in.bools[row] == (uint8_t)wanted;
+    }
+    for (int64_t row = 0; in.nulls && row < in.count; row++) {
+        flags[row] &= in.nulls[row] ^ 1U;
     }
     return flags;
 }
@@ -146,9 +149,13 @@ static bool evaluate_where(const Call *call, int32_t argument, const uint8_t *fl
     Frame frame = *call->frame;
     if (expr->argument_count > 0) {
         const uint8_t *outer = frame.unwanted;
-        uint8_t *unwanted = new_flags(call);
-        for (int64_t row = 0, count = call->count; row < count; row++) {
-            unwanted[row] = (uint8_t)(flags[row] != wanted) | (outer ? outer[row] : 0);
+        const int64_t count = call->count;
+        uint8_t *restrict unwanted = new_flags(call);
+        for (int64_t row = 0; row < count; row++) {
+            unwanted[row] = flags[row] ^ (uint8_t)wanted;
+        }
+        for (int64_t row = 0; outer && row < count; row++) {
+            unwanted[row] |= outer[row];
         }
         if (!memchr(unwanted, 0, (size_t)call->count)) {
             *operand = (Operand){.column = column_of_nulls(call->arena, expr->type, 1), .mask = 0};
@@ -172,12 +179,14 @@ static bool connect(Call *call) {
         return false;
     }
     const uint8_t *by_right = rows_holding(call, &right, deciding);
-    uint8_t *nulls = new_flags(call);
-    for (int64_t row = 0, count = call->count; row < count; row++) {
-        const uint8_t by_either = decided[row] | by_right[row];
-        nulls[row] =
-            (uint8_t)!by_either & ((uint8_t)operand_is_null(&left, row) | operand_is_null(&right, row));
-        decided[row] = by_either == deciding;
+    const int64_t count = call->count;
+    for (int64_t row = 0; row < count; row++) {
+        decided[row] = (decided[row] | by_right[row]) == (uint8_t)deciding;
+    }
+    uint8_t *nulls = left.column.nulls || right.column.nulls ? new_flags(call) : NULL;
+    for (int64_t row = 0; nulls && row < count; row++) {
+        const bool either_null = (int)operand_is_null(&left, row) | (int)operand_is_null(&right, row);
+        nulls[row] = (uint8_t)(decided[row] != deciding) & (uint8_t)either_null;
     }
     give_bools(call, decided, nulls);
     return true;

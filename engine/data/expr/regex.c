@@ -5,10 +5,16 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+enum {
+    ASCII_CHARACTERS = 128
+};
+
 typedef struct {
     Text source;
     Text literal;     // what it matches, if `code` is NULL
     pcre2_code *code; // in an arena, and so never freed
+    // For one class of characters, such as [,;] or \s+: which ASCII ones are in it. Otherwise NULL.
+    const bool *members;
 } Pattern;
 
 // Matches one string after another.
@@ -17,6 +23,7 @@ typedef struct {
     Pattern pattern;
     pcre2_match_data *groups;
     Text subject;
+    bool by_members;
     bool failed;
 } Matcher;
 
@@ -49,6 +56,24 @@ static bool read_as_literal(Arena *arena, Pattern *pattern) {
     return true;
 }
 
+static bool is_one_class(Text source) {
+    source.length -= source.length > 0 && text_end(source)[-1] == '+';
+    if (source.length == 2 && source.bytes[0] == '\\') {
+        return memchr("sSwWdD", source.bytes[1], 6) != NULL;
+    }
+    return source.length > 2 && source.bytes[0] == '[' && memchr(source.bytes, ']', source.length) == text_end(source) - 1;
+}
+
+static const bool *list_members(Arena *arena, const pcre2_code *code) {
+    bool *members = ARENA_NEW(arena, bool, ASCII_CHARACTERS);
+    pcre2_match_data *groups = pcre2_match_data_create(1, NULL);
+    for (int byte = 0; byte < ASCII_CHARACTERS; byte++) {
+        members[byte] = pcre2_match(code, &(PCRE2_UCHAR){(PCRE2_UCHAR)byte}, 1, 0, 0, groups, NULL) > 0;
+    }
+    pcre2_match_data_free(groups);
+    return members;
+}
+
 static bool compile_pattern(Arena *arena, Text source, Pattern *pattern, GError **error) {
     *pattern = (Pattern){.source = source};
     if (read_as_literal(arena, pattern)) {
@@ -74,7 +99,13 @@ static bool prepare_pattern(Arena *arena, Expr *expr, GError **error) {
     const Column *source = literal_argument(expr, 1);
     Pattern *pattern = source ? ARENA_NEW(arena, Pattern, 1) : NULL;
     expr->prepared = pattern;
-    return !source || compile_pattern(arena, source->texts[0], pattern, error);
+    if (source && !compile_pattern(arena, source->texts[0], pattern, error)) {
+        return false;
+    }
+    if (source && pattern->code && is_one_class(pattern->source)) {
+        pattern->members = list_members(arena, pattern->code);
+    }
+    return true;
 }
 
 static bool use_pattern(Matcher *matcher, Text source) {
@@ -100,6 +131,14 @@ static bool use_pattern(Matcher *matcher, Text source) {
     return true;
 }
 
+static bool is_ascii(Text text) {
+    unsigned char all_bits = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        all_bits |= (unsigned char)text.bytes[at];
+    }
+    return all_bits < ASCII_CHARACTERS;
+}
+
 // The subject is checked once here, since PCRE2 would check all the rest of it again at every match.
 static bool start_row(Matcher *matcher, int64_t row) {
     const Call *call = matcher->call;
@@ -107,7 +146,8 @@ static bool start_row(Matcher *matcher, int64_t row) {
         return false;
     }
     Text subject = CELL(&call->arguments[0], texts, row);
-    if (matcher->pattern.code && !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
+    matcher->by_members = matcher->pattern.members && is_ascii(subject);
+    if (matcher->pattern.code && !matcher->by_members && !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
         g_autofree char *valid = g_utf8_make_valid(subject.bytes, (gssize)subject.length);
         subject = (Text){arena_strdup(call->arena, valid), strlen(valid)};
     }
@@ -123,8 +163,23 @@ static Text matched_group(const Matcher *matcher, size_t group) {
     return (Text){matcher->subject.bytes + offsets[0], offsets[1] - offsets[0]};
 }
 
+static bool find_members(const Pattern *pattern, const char *from, const char *end, Text *match) {
+    while (from < end && !pattern->members[(unsigned char)*from]) {
+        from++;
+    }
+    const bool repeats = text_end(pattern->source)[-1] == '+';
+    *match = (Text){from, from < end};
+    while (repeats && text_end(*match) < end && pattern->members[(unsigned char)*text_end(*match)]) {
+        match->length++;
+    }
+    return from < end;
+}
+
 static bool find_from(Matcher *matcher, const char *from, Text *match) {
     const Text subject = matcher->subject;
+    if (matcher->by_members) {
+        return find_members(&matcher->pattern, from, text_end(subject), match);
+    }
     if (!matcher->pattern.code) {
         *match = matcher->pattern.literal;
         match->bytes = text_find(text_between(from, text_end(subject)), *match);

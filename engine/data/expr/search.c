@@ -18,7 +18,38 @@ static bool holds_literal(Text text, Text literal, unsigned anchors) {
     return memcmp(text.bytes + start, literal.bytes, literal.length) == 0;
 }
 
+// Lines read from a file lie one after the other, with only their line ends between them.
+static int64_t end_of_run(const Text *texts, int64_t first, int64_t count) {
+    int64_t next = first + 1;
+    while (next < count && (uintptr_t)texts[next].bytes - (uintptr_t)text_end(texts[next - 1]) - 1 < 2) {
+        next++;
+    }
+    return next;
+}
+
+// One search covers a whole run of rows, so a row without the literal costs only its bytes.
+static void search_runs(const Text *texts, int64_t count, Text literal, uint8_t *restrict out) {
+    memset(out, 0, (size_t)count);
+    for (int64_t row = 0; row < count;) {
+        const int64_t run_end = end_of_run(texts, row, count);
+        const char *end = text_end(texts[run_end - 1]);
+        const char *found = NULL;
+        while (row < run_end && (found = text_find(text_between(texts[row].bytes, end), literal))) {
+            while (row + 1 < run_end && texts[row + 1].bytes <= found) {
+                row++;
+            }
+            out[row] = found + literal.length <= text_end(texts[row]);
+            row++;
+        }
+        row = run_end;
+    }
+}
+
 static void test_for_literal(const Call *call, const Operand *literal, unsigned anchors) {
+    if (!anchors && !literal->mask && call->arguments[0].mask) {
+        search_runs(call->arguments[0].column.texts, call->count, literal->column.texts[0], call->out->bools);
+        return;
+    }
     FOR_EACH_PRESENT_ROW(call, row) {
         call->out->bools[row] =
             holds_literal(CELL(&call->arguments[0], texts, row), CELL(literal, texts, row), anchors);
@@ -50,6 +81,15 @@ static bool has_valid_escapes(Text pattern) {
     return true;
 }
 
+// The next place after `at` where the rest of a pattern could start to match.
+static const char *next_candidate(const char *at, Text text, Text rest) {
+    if (rest.length > 0 && memchr("_%\\", rest.bytes[0], 3)) {
+        return next_character(at, text_end(text));
+    }
+    const char *found = rest.length ? memchr(at + 1, rest.bytes[0], (size_t)(text_end(text) - at - 1)) : NULL;
+    return found ? found : text_end(text);
+}
+
 // On a mismatch only the latest % needs to take one more character, which keeps this from being exponential.
 static bool matches_like(Text text, Text pattern) {
     const char *at = text.bytes;
@@ -66,7 +106,7 @@ static bool matches_like(Text text, Text pattern) {
             at = *wanted == '_' ? next_character(at, text_end(text)) : at + 1;
             wanted += 1 + escape;
         } else if (after_wildcard) {
-            at = wildcard_end = next_character(wildcard_end, text_end(text));
+            at = wildcard_end = next_candidate(wildcard_end, text, text_between(after_wildcard, text_end(pattern)));
             wanted = after_wildcard;
         } else {
             return false;

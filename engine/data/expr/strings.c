@@ -1,4 +1,5 @@
 // Functions that measure, cut, join and rewrite strings. A part of a string is a view of it.
+#include "engine/data/cells.h"
 #include "engine/data/expr/text.h"
 #include "engine/data/format.h"
 
@@ -20,6 +21,9 @@ static const char *skip_characters(Text text, int64_t count) {
         return text_end(text);
     }
     const char *at = text.bytes;
+    for (; count >= 8 && !(load_word(at + 1) & EVERY_BYTE * 0x80); count -= 8) {
+        at += 8;
+    }
     for (; count > 0 && at < text_end(text); count--) {
         at = next_character(at, text_end(text));
     }
@@ -73,15 +77,14 @@ static bool trim(Call *call) {
 
 // Flips the case of the 26 letters from `first`. False if the text is not all ASCII.
 static bool change_ascii_case(Text text, unsigned char first, char *restrict out) {
-    static const uint64_t ONES = 0x0101010101010101ULL;
     uint64_t all_bits = 0;
     size_t at = 0;
     for (; at + 8 <= text.length; at += 8) {
         uint64_t word = 0;
         memcpy(&word, text.bytes + at, sizeof word);
         all_bits |= word;
-        const uint64_t letters = (word + ONES * (0x80U - first)) & ~(word + ONES * (0x80U - first - 26));
-        word ^= (letters & ONES * 0x80) >> 2U;
+        const uint64_t letters = (word + EVERY_BYTE * (0x80U - first)) & ~(word + EVERY_BYTE * (0x80U - first - 26));
+        word ^= (letters & EVERY_BYTE * 0x80) >> 2U;
         memcpy(out + at, &word, sizeof word);
     }
     for (; at < text.length; at++) {
@@ -89,7 +92,7 @@ static bool change_ascii_case(Text text, unsigned char first, char *restrict out
         all_bits |= byte;
         out[at] = (char)(byte ^ ((unsigned char)(byte - first) < 26 ? 0x20U : 0));
     }
-    return (all_bits & ONES * 0x80) == 0;
+    return (all_bits & EVERY_BYTE * 0x80) == 0;
 }
 
 // A capital sigma has one small form at the end of a word, and another anywhere else, also when alone.
@@ -241,7 +244,7 @@ static void append_piece(const Operand *piece, Text *restrict out, int64_t count
     } else {
         for (int64_t row = 0; row < count; row++) {
             const Text text = CELL(&in, texts, row);
-            memcpy((char *)text_end(out[row]), text.bytes, text.length);
+            copy_bytes((char *)text_end(out[row]), text.bytes, text.length);
             out[row].length += text.length;
         }
     }

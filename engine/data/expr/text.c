@@ -1,21 +1,27 @@
 #include "engine/data/expr/text.h"
 
+#include "engine/data/cells.h"
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
+// How many of eight bytes continue a character.
+static size_t count_continuations(uint64_t word) {
+    const uint64_t flags = (word >> 7U) & ~(word >> 6U) & EVERY_BYTE;
+    return flags * EVERY_BYTE >> 56U;
+}
+
 int64_t count_characters(Text text) {
+    if (text.length < 8) {
+        return (int64_t)(text.length - count_continuations(load_short_bytes(text.bytes, text.length)));
+    }
     size_t continuations = 0;
     size_t at = 0;
-    for (; at + 8 <= text.length; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, text.bytes + at, sizeof word);
-        const uint64_t flags = (word >> 7U) & ~(word >> 6U) & 0x0101010101010101ULL;
-        continuations += flags * 0x0101010101010101ULL >> 56U;
+    for (; at + 8 < text.length; at += 8) {
+        continuations += count_continuations(load_word(text.bytes + at));
     }
-    for (; at < text.length; at++) {
-        continuations += continues_character(text.bytes[at]);
-    }
+    continuations += count_continuations(load_word(text_end(text) - 8) >> 8 * (at + 8 - text.length));
     return (int64_t)(text.length - continuations);
 }
 
