@@ -6,6 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+// A byte for each digit, the hundreds lowest.
+#define EACH_UNIT(n) (n), ((n) + 0x10000), ((n) + 0x20000), ((n) + 0x30000), ((n) + 0x40000), ((n) + 0x50000), ((n) + 0x60000), ((n) + 0x70000), ((n) + 0x80000), ((n) + 0x90000)
+#define EACH_TEN(n) EACH_UNIT(n), EACH_UNIT((n) + 0x100), EACH_UNIT((n) + 0x200), EACH_UNIT((n) + 0x300), EACH_UNIT((n) + 0x400), EACH_UNIT((n) + 0x500), EACH_UNIT((n) + 0x600), EACH_UNIT((n) + 0x700), EACH_UNIT((n) + 0x800), EACH_UNIT((n) + 0x900)
+const uint32_t THREE_DIGITS[1000] = {EACH_TEN(0), EACH_TEN(1), EACH_TEN(2), EACH_TEN(3), EACH_TEN(4), EACH_TEN(5), EACH_TEN(6), EACH_TEN(7), EACH_TEN(8), EACH_TEN(9)};
+
 static size_t format_magnitude(char *out, uint64_t magnitude) {
     if (magnitude < 100000000) {
         return format_short_int(out, magnitude);

@@ -10,14 +10,14 @@ enum {
     DOUBLE_TEXT_ROOM = 32,
 };
 
-// Eight digits as bytes, the first lowest. Each step splits every lane in two by a multiplication.
+extern const uint32_t THREE_DIGITS[1000];
+
+// The values of eight digits as bytes, the first lowest.
 static inline uint64_t eight_digits(uint64_t number) {
-    const uint64_t high = (uint32_t)number / 10000U;
-    const uint64_t quads = high | (number - high * 10000) << 32U;
-    const uint64_t hundreds = (quads * 10486 >> 20U) & 0x7F0000007FULL;
-    const uint64_t pairs = hundreds | (quads - hundreds * 100) << 16U;
-    const uint64_t tens = (pairs * 103 >> 10U) & 0x000F000F000F000FULL;
-    return tens | (pairs - tens * 10) << 8U;
+    const uint32_t millions = (uint32_t)number / 1000000U;
+    const uint32_t thousands = (uint32_t)number / 1000U;
+    return THREE_DIGITS[millions] >> 8U | (uint64_t)THREE_DIGITS[thousands - millions * 1000] << 16U |
+           (uint64_t)THREE_DIGITS[(uint32_t)number - thousands * 1000] << 40U;
 }
 
 // For numbers below 10^8. Always stores eight bytes.

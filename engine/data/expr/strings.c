@@ -208,7 +208,7 @@ static bool lay_out_rows(const Call *call) {
             varying = 1;
         } else {
             fixed += piece->column.type->kind == TYPE_INT ? INT_TEXT_ROOM
-                                                          : MAX(piece->column.texts[0].length, WORD);
+                                                          : piece->column.texts[0].length + WORD;
         }
     }
     size_t total = fixed * (size_t)count;
