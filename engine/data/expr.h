@@ -62,6 +62,12 @@ typedef struct {
 // folds field i of variable 0: `(acc._1 + value, acc._2 + 1)`. NULL if the expression has any other shape.
 const Fold *expr_folds(const Expr *expr);
 
+// Applies any `with` or `seq` over numbers, or tuples of them, in place: row i of `values` updates row
+// keys[i] of `accumulators`. Returns how many rows it did. It stops short at whatever it cannot do, such as a
+// null or a failure, and leaves the rest to expr_evaluate.
+int64_t expr_fold_rows(const Expr *step, Arena *arena, const Column *accumulators, const int32_t *keys,
+                       const Column *values);
+
 // The typed tree, for running it elsewhere. Every conversion is an explicit "cast" to the node's type, and
 // constant parts are already worked out. Besides operators and functions there are "literal", "variable",
 // "field", "tuple", "negative", "isnull", "in" and "subscript"; `case` is nested "if"s.

@@ -1,54 +1,7 @@
 #include "engine/data/divisor.h"
 #include "engine/data/expr/node.h"
+#include "engine/data/expr/numbers.h"
 #include "engine/data/format.h"
-
-#include <math.h>
-
-typedef enum {
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    REMAINDER,
-    MODULO,
-    POWER,
-    NEGATE,
-    ABSOLUTE,
-    FLOOR,
-    CEILING,
-    SQUARE_ROOT,
-    EXPONENTIAL,
-    LOGARITHM,
-} Operation;
-
-// Loops that take a constant Operation are inlined once for each, so that no switch is left inside them.
-#define SPECIALISED static inline __attribute__((always_inline))
-
-static int64_t lift_remainder(int64_t remainder, int64_t divisor) {
-    const int64_t lifted = (int64_t)((uint64_t)remainder + (uint64_t)divisor);
-    return remainder < 0 ? lifted % divisor : remainder;
-}
-
-// True if it fails.
-SPECIALISED bool apply_to_ints(Operation operation, int64_t left, int64_t right, int64_t *out) {
-    switch (operation) {
-    case ADD:
-        return __builtin_add_overflow(left, right, out);
-    case SUBTRACT:
-        return __builtin_sub_overflow(left, right, out);
-    case MULTIPLY:
-        return __builtin_mul_overflow(left, right, out);
-    default:
-        break;
-    }
-    if (right == 0 || right == -1) {
-        *out = 0;
-        return right == 0 || (operation == DIVIDE && __builtin_sub_overflow(0, left, out));
-    }
-    *out = operation == DIVIDE ? left / right : left % right;
-    *out = operation == MODULO ? lift_remainder(*out, right) : *out;
-    return false;
-}
 
 static bool fail_ints(const Call *call, int64_t left, int64_t right) {
     if (right == 0) {
@@ -159,32 +112,12 @@ static bool change_int_signs(Call *call) {
     return true;
 }
 
-SPECIALISED double apply_to_doubles(Operation operation, double left, double right) {
-    switch (operation) {
-    case ADD:
-        return left + right;
-    case SUBTRACT:
-        return left - right;
-    case MULTIPLY:
-        return left * right;
-    case DIVIDE:
-        return left / right;
-    case POWER: // C makes these two 1, and Java NaN
-        return isnan(right) || (fabs(left) == 1 && isinf(right)) ? NAN : pow(left, right);
-    default: {
-        const double remainder = fmod(left, right);
-        return operation == MODULO && remainder < 0 ? fmod(remainder + right, right) : remainder;
-    }
-    }
-}
-
 SPECIALISED bool loop_over_doubles(const Call *call, Operation operation) {
     const Operand left = call->arguments[0];
     const Operand right = call->arguments[1];
     double *out = call->out->reals;
-    const bool divides = operation >= DIVIDE && operation <= MODULO;
     for (int64_t row = 0; row < call->count; row++) {
-        if (divides && CELL(&right, reals, row) == 0 && !column_is_null(call->out, row)) {
+        if (divides(operation) && CELL(&right, reals, row) == 0 && !column_is_null(call->out, row)) {
             return call_fail(call, "division by zero");
         }
         out[row] = apply_to_doubles(operation, CELL(&left, reals, row), CELL(&right, reals, row));

@@ -3,7 +3,6 @@
 #include <string.h>
 
 enum {
-    BATCH_ROOM_MIB = 1024,
     FEW_ARGUMENTS = 4,
     MOST_SOURCE_SHOWN = 200,
 };
@@ -23,7 +22,7 @@ bool call_reserve(const Call *call, uint64_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > *call->frame->room) {
         return call_fail(call, "one batch of records makes over %d MiB of strings and arrays",
-                         BATCH_ROOM_MIB);
+                         BATCH_ROOM >> 20);
     }
     *call->frame->room -= bytes;
     return true;
@@ -151,7 +150,7 @@ bool expr_evaluate(const Expr *expr, const ExprInput *input, Column *result, GEr
         *result = column_of_nulls(input->arena, expr->type, 0);
         return true;
     }
-    size_t room = (size_t)BATCH_ROOM_MIB << 20U;
+    size_t room = BATCH_ROOM;
     Frame frame = {.arena = input->arena,
                    .variables = input->variables,
                    .count = input->count,

@@ -1,19 +1,8 @@
 // Comparisons, three-valued logic, and the functions that choose between their arguments.
 #include "engine/data/expr/node.h"
+#include "engine/data/expr/numbers.h"
 
-#include <math.h>
 #include <string.h>
-
-// A comparison's variant: the outcomes that make it true.
-enum {
-    LESS = 1,
-    EQUAL = 2,
-    GREATER = 4,
-};
-
-static uint8_t outcome_holds(unsigned outcomes, int order) {
-    return outcomes >> (unsigned)(1 + (order > 0) - (order < 0)) & 1U;
-}
 
 static void compare_ints(const Operand *left, const Operand *right, unsigned outcomes, uint8_t *restrict out,
                          int64_t count) {
@@ -52,9 +41,8 @@ static void compare_rows(const Operand *left, const Operand *right, unsigned out
         compare_for_equal_texts(left, right, outcomes != EQUAL, out, count);
     } else if (kind == TYPE_DOUBLE) {
         for (int64_t row = 0; row < count; row++) {
-            const double a = CELL(left, reals, row);
-            const double b = CELL(right, reals, row);
-            out[row] = outcome_holds(outcomes, (a > b) - (a < b) + (isnan(a) != 0) - (isnan(b) != 0));
+            out[row] =
+                outcome_holds(outcomes, order_of_doubles(CELL(left, reals, row), CELL(right, reals, row)));
         }
     } else {
         for (int64_t row = 0; row < count; row++) {

@@ -37,6 +37,10 @@ static inline bool operand_is_null(const Operand *operand, int64_t row) {
 
 static const uint64_t RANDOM_STEP = 0x9e3779b97f4a7c15ULL; // between the rows of a stream
 
+enum {
+    BATCH_ROOM = 1 << 30
+};
+
 // One evaluation.
 typedef struct {
     Arena *arena;

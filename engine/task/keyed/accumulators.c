@@ -18,21 +18,13 @@ struct Accumulators {
     Arena *round_arena;
 };
 
-static bool has_arrays(const Type *type) {
-    bool found = type->kind == TYPE_ARRAY;
-    for (int32_t i = 0; !found && i < type->child_count; i++) {
-        found = has_arrays(type->children[i]);
-    }
-    return found;
-}
-
 Accumulators *accumulators_new(Evaluator evaluator, const Type *type, CombineFunctions functions) {
     Accumulators *self = g_new(Accumulators, 1);
     *self = (Accumulators){
         .evaluator = evaluator,
         .functions = functions,
         .buffer = column_buffer_new(type),
-        .has_arrays = has_arrays(type),
+        .has_arrays = type_has_array(type),
         .chain_heads = g_array_new(FALSE, TRUE, sizeof(int32_t)),
         .batch_arena = arena_new(),
         .round_arena = arena_new(),
@@ -226,7 +218,12 @@ static bool add(Accumulators *self, const Expr *create, const Expr *step, const 
     if (step && matches->later_count > 0) {
         const Column later = select_rows(arena, values, matches->later_rows, matches->later_count);
         if (!fold_in_place(self, step, matches->later_keys, &later) && !task->stopped) {
-            fold_in_rounds(self, step, matches->later_keys, &later);
+            const int64_t done =
+                expr_fold_rows(step, arena, accumulators_column(self), matches->later_keys, &later);
+            if (done < later.count) {
+                const Column rest = column_slice(arena, &later, done, later.count - done);
+                fold_in_rounds(self, step, matches->later_keys + done, &rest);
+            }
         }
     }
     return !task->stopped;

@@ -216,6 +216,50 @@ Test(expressions, folds_are_found_only_where_they_mean_the_same) {
     cr_assert_null(expr_folds(compile(arena, "(a._2 + b, a._1 + b)", pair, 2)));
 }
 
+// Folds 4, -3, 0 and 7 into one accumulator both ways, and returns how many rows went in place.
+static int64_t fold_both_ways(Arena *arena, const char *zero, const char *step_text) {
+    Column expected = *expr_node(compile(arena, zero, NULL, 0)).literal;
+    const Column in_place = column_copy(arena, &expected);
+    const Column values = {.type = type_scalar(TYPE_INT), .count = 4, .ints = (int64_t[]){4, -3, 0, 7}};
+    const ExprVariable variables[] = {{.name = "a", .type = expected.type},
+                                      {.name = "b", .type = values.type}};
+    const Expr *step = compile(arena, step_text, variables, 2);
+    const int64_t done = expr_fold_rows(step, arena, &in_place, (int32_t[4]){0}, &values);
+    for (int64_t row = 0; row < done; row++) {
+        const Column sides[] = {expected, column_slice(arena, &values, row, 1)};
+        cr_assert(expr_evaluate(step, &(ExprInput){arena, sides, 1, NULL}, &expected, NULL), "%s", step_text);
+    }
+    cr_expect_eq(column_compare(&in_place, 0, &expected, 0), 0, "%s", step_text);
+    return done;
+}
+
+Test(expressions, folding_row_by_row_agrees_with_evaluation_or_stops_short) {
+    g_autoptr(Arena) arena = arena_new();
+    const struct {
+        const char *zero, *step;
+        int64_t done;
+    } cases[] = {
+        {"5", "pmod(a * 31 + b, 1009) - a % 7 + a div -2 + (a - 90) div 4", 4},
+        {"5", "if(a < b or not b != 0 and a >= 1, -a, abs(a - 9))", 4},
+        {"5", "greatest(a, b, 6) + least(b, coalesce(a, 0)) + if(b > 0, a, length(string(b)))", 4},
+        {"0.5", "greatest(a / 2, b) - pow(a, 2) % 3", 4},
+        {"(1, 2.0)", "if(b > a._1, (b, a._2 * a._1), a)", 4},
+        {"(1, 2)", "(a._2, a._1 + a._2 * b)", 4},
+        {"(1, 2)", "if(a._1 < 5, (b + 1, b), a)", 4},
+        {"100", "a div b", 2},
+        {"1.0", "a / b", 2},
+        {"4611686018427387904", "a * b", 0},
+        {"1", "a + nullif(b, 7)", 0},
+        {"1", "length(string(a)) + b", 0},
+        {"(1, 2)", "least(a, (b, b))", 0},
+        {"1", "(a, a div 0)._1", 0},
+        {"1", "if(a in (b, 2), 1, 2)", 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        cr_expect_eq(fold_both_ways(arena, cases[i].zero, cases[i].step), cases[i].done, "%s", cases[i].step);
+    }
+}
+
 static int64_t any_size(Random *random) {
     const int64_t magnitude = (int64_t)(random_next(random) >> (1U + (unsigned)random_below(random, 63)));
     return random_below(random, 2) ? magnitude : -1 - magnitude;
