@@ -4,6 +4,10 @@
 
 #include "engine/plan/spec.h"
 
+// Text copied from a web page often has these, and they look just like spaces.
+#define NO_BREAK_SPACE "\u00a0"
+#define NO_BREAK_SPACE_ADVICE "; the file has a no-break space (U+00A0), which YAML does not take for a space"
+
 typedef enum {
     NODE_SCALAR,
     NODE_LIST,

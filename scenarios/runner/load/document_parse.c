@@ -65,6 +65,12 @@ static const char *syntax_advice(const Parser *parser) {
     if (yaml->buffer.pointer && *yaml->buffer.pointer == '\t') {
         return "; indent with spaces, not tabs";
     }
+    if (yaml->buffer.pointer && *yaml->buffer.pointer == '`') {
+        return "; remove the ``` lines of a Markdown code block";
+    }
+    if (strstr(parser->source->str, NO_BREAK_SPACE)) {
+        return NO_BREAK_SPACE_ADVICE;
+    }
     if (yaml->context && strstr(yaml->context, "flow")) {
         return "; close every bracket, and quote text that holds a comma, colon or bracket";
     }

@@ -18,7 +18,8 @@ void reader_fail(Reader *reader, const Located *place, const char *format, ...) 
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    located_fail(&reader->error, place, "%s", cause);
+    located_fail(&reader->error, place, "%s%s", cause,
+                 strstr(cause, NO_BREAK_SPACE) ? NO_BREAK_SPACE_ADVICE : "");
 }
 
 bool reader_finish(Reader *reader, GError **error) {
