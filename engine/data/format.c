@@ -7,9 +7,15 @@
 #include <stdlib.h>
 
 // A byte for each digit, the hundreds lowest.
-#define EACH_UNIT(n) (n), ((n) + 0x10000), ((n) + 0x20000), ((n) + 0x30000), ((n) + 0x40000), ((n) + 0x50000), ((n) + 0x60000), ((n) + 0x70000), ((n) + 0x80000), ((n) + 0x90000)
-#define EACH_TEN(n) EACH_UNIT(n), EACH_UNIT((n) + 0x100), EACH_UNIT((n) + 0x200), EACH_UNIT((n) + 0x300), EACH_UNIT((n) + 0x400), EACH_UNIT((n) + 0x500), EACH_UNIT((n) + 0x600), EACH_UNIT((n) + 0x700), EACH_UNIT((n) + 0x800), EACH_UNIT((n) + 0x900)
-const uint32_t THREE_DIGITS[1000] = {EACH_TEN(0), EACH_TEN(1), EACH_TEN(2), EACH_TEN(3), EACH_TEN(4), EACH_TEN(5), EACH_TEN(6), EACH_TEN(7), EACH_TEN(8), EACH_TEN(9)};
+#define EACH_UNIT(n) \
+    (n), ((n) + 0x10000), ((n) + 0x20000), ((n) + 0x30000), ((n) + 0x40000), ((n) + 0x50000), \
+        ((n) + 0x60000), ((n) + 0x70000), ((n) + 0x80000), ((n) + 0x90000)
+#define EACH_TEN(n) \
+    EACH_UNIT(n), EACH_UNIT((n) + 0x100), EACH_UNIT((n) + 0x200), EACH_UNIT((n) + 0x300), \
+        EACH_UNIT((n) + 0x400), EACH_UNIT((n) + 0x500), EACH_UNIT((n) + 0x600), EACH_UNIT((n) + 0x700), \
+        EACH_UNIT((n) + 0x800), EACH_UNIT((n) + 0x900)
+const uint32_t THREE_DIGITS[1000] = {EACH_TEN(0), EACH_TEN(1), EACH_TEN(2), EACH_TEN(3), EACH_TEN(4),
+                                     EACH_TEN(5), EACH_TEN(6), EACH_TEN(7), EACH_TEN(8), EACH_TEN(9)};
 
 static size_t format_magnitude(char *out, uint64_t magnitude) {
     if (magnitude < 100000000) {
@@ -27,8 +33,9 @@ size_t format_long_int(char *out, int64_t number) {
     return sign + format_magnitude(out + sign, magnitude_of(number));
 }
 
-// A double of everyday size is mantissa / 2^shift, and its products with powers of ten fit in 128 bits. So each
-// count of decimals can be tried exactly: rounded to it, is the number still within half a step of the double?
+// A double of everyday size is mantissa / 2^shift, and its products with powers of ten fit in 128 bits. So
+// each count of decimals can be tried exactly: rounded to it, is the number still within half a step of the
+// double?
 static bool try_each_length(double real, Decimal *decimal) {
     if (real < 1e-5 || real >= 1e15) {
         *decimal = (Decimal){0};
@@ -38,7 +45,8 @@ static bool try_each_length(double real, Decimal *decimal) {
     const uint64_t mantissa = (uint64_t)(frexp(real, &exponent) * 0x1p53);
     const unsigned shift = (unsigned)(DBL_MANT_DIG - exponent);
     const __int128_t unit = (__int128_t)1 << shift;
-    const int steps_below = mantissa == 1ULL << 52U ? 4 : 2; // doubles lie twice as close under a power of two
+    const int steps_below =
+        mantissa == 1ULL << 52U ? 4 : 2; // doubles lie twice as close under a power of two
     __int128_t scale = 1;
     for (int decimals = 0;; decimals++, scale *= 10) {
         const __int128_t scaled = scale * mantissa;

@@ -36,9 +36,25 @@ static void shuffle_input(Node *node, int32_t input, Partitioner partitioner, co
     node->edges[input].reason = reason;
 }
 
-// At exactly ten times, rounding decides; Java rounds correctly here, and glibc's log10 does not.
+// At exactly ten times, the last bit of a logarithm decides. Java rounds it correctly; glibc's log10 does
+// not, nor log10l under valgrind. So this finds it in fixed point, a bit with each squaring.
 static double java_log10(int32_t number) {
-    return (double)log10l(number);
+    enum {
+        FRACTION_BITS = 60
+    };
+    uint64_t logarithm = 0;
+    uint64_t power = 1;
+    for (; power * 10 <= (uint64_t)number; power *= 10) {
+        logarithm++;
+    }
+    __uint128_t rest = ((__uint128_t)number << FRACTION_BITS) / power; // from 1 up to 10
+    for (int bit = 0; bit < FRACTION_BITS; bit++) {
+        rest = rest * rest >> FRACTION_BITS;
+        const bool reaches_ten = rest >> FRACTION_BITS >= 10;
+        logarithm = logarithm * 2 + reaches_ten;
+        rest /= reaches_ten ? 10 : 1;
+    }
+    return ldexp((double)(logarithm | 1U), -FRACTION_BITS); // the odd bit stands for those cut off
 }
 
 // Spark's Partitioner.defaultPartitioner, with spark.default.parallelism unset.

@@ -2,13 +2,14 @@
 
 #include <criterion/criterion.h>
 
-static const char SCENARIO[] = "datasets:\n"
-                               "  ids: {range: 9, partitions: 3}\n"
-                               "  'p\"&\\': {map: ids, key: value}\n"
-                               "  sums: {reduceByKey: 'p\"&\\', with: a + b, partitions: 2, checkpoint: true}\n"
-                               "  joined: {join: [sums, ids]}\n"
-                               "  sorted: {sortByKey: joined}\n"
-                               "jobs: [{collect: sorted}]\n";
+static const char SCENARIO[] =
+    "datasets:\n"
+    "  ids: {range: 9, partitions: 3}\n"
+    "  'p\"&\\': {map: ids, key: value}\n"
+    "  sums: {reduceByKey: 'p\"&\\', with: a + b, partitions: 2, checkpoint: true}\n"
+    "  joined: {join: [sums, ids]}\n"
+    "  sorted: {sortByKey: joined}\n"
+    "jobs: [{collect: sorted}]\n";
 
 Test(plan_command, explains_each_dependency_as_text_json_and_dot) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
@@ -20,12 +21,14 @@ Test(plan_command, explains_each_dependency_as_text_json_and_dot) {
 
     const Ran json = RESTAGE(sandbox, "plan", "--json", "s.yaml");
     assert_contains(json.out, "\"jobs\":[{\"name\":\"sorted.sample\",\"sample\":true,");
-    assert_contains(json.out, "{\"name\":\"ids\",\"kind\":\"ShuffleMapStage\",\"partitions\":3,\"parents\":[],"
-                              "\"datasets\":[\"ids\"],");
+    assert_contains(json.out,
+                    "{\"name\":\"ids\",\"kind\":\"ShuffleMapStage\",\"partitions\":3,\"parents\":[],"
+                    "\"datasets\":[\"ids\"],");
     assert_contains(json.out, "\"checkpoints\":[{\"name\":\"sums.checkpoint\"");
     cr_assert_null(strstr(json.out, "widened"));
 
-    assert_contains(RESTAGE(sandbox, "plan", "--dot", "s.yaml").out, "[label=\"p\\\"&amp;\\\\\\nmap, 3 partitions");
+    assert_contains(RESTAGE(sandbox, "plan", "--dot", "s.yaml").out,
+                    "[label=\"p\\\"&amp;\\\\\\nmap, 3 partitions");
     assert_status(RESTAGE(sandbox, "plan", "--dot", "--json", "s.yaml"), 2);
 }
 

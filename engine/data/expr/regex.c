@@ -61,7 +61,8 @@ static bool is_one_class(Text source) {
     if (source.length == 2 && source.bytes[0] == '\\') {
         return memchr("sSwWdD", source.bytes[1], 6) != NULL;
     }
-    return source.length > 2 && source.bytes[0] == '[' && memchr(source.bytes, ']', source.length) == text_end(source) - 1;
+    return source.length > 2 && source.bytes[0] == '[' &&
+           memchr(source.bytes, ']', source.length) == text_end(source) - 1;
 }
 
 static const bool *list_members(Arena *arena, const pcre2_code *code) {
@@ -147,7 +148,8 @@ static bool start_row(Matcher *matcher, int64_t row) {
     }
     Text subject = CELL(&call->arguments[0], texts, row);
     matcher->by_members = matcher->pattern.members && is_ascii(subject);
-    if (matcher->pattern.code && !matcher->by_members && !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
+    if (matcher->pattern.code && !matcher->by_members &&
+        !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
         g_autofree char *valid = g_utf8_make_valid(subject.bytes, (gssize)subject.length);
         subject = (Text){arena_strdup(call->arena, valid), strlen(valid)};
     }

@@ -106,7 +106,8 @@ static bool matches_like(Text text, Text pattern) {
             at = *wanted == '_' ? next_character(at, text_end(text)) : at + 1;
             wanted += 1 + escape;
         } else if (after_wildcard) {
-            at = wildcard_end = next_candidate(wildcard_end, text, text_between(after_wildcard, text_end(pattern)));
+            at = wildcard_end =
+                next_candidate(wildcard_end, text, text_between(after_wildcard, text_end(pattern)));
             wanted = after_wildcard;
         } else {
             return false;

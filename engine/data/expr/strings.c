@@ -83,7 +83,8 @@ static bool change_ascii_case(Text text, unsigned char first, char *restrict out
         uint64_t word = 0;
         memcpy(&word, text.bytes + at, sizeof word);
         all_bits |= word;
-        const uint64_t letters = (word + EVERY_BYTE * (0x80U - first)) & ~(word + EVERY_BYTE * (0x80U - first - 26));
+        const uint64_t letters =
+            (word + EVERY_BYTE * (0x80U - first)) & ~(word + EVERY_BYTE * (0x80U - first - 26));
         word ^= (letters & EVERY_BYTE * 0x80) >> 2U;
         memcpy(out + at, &word, sizeof word);
     }
@@ -207,8 +208,8 @@ static bool lay_out_rows(const Call *call) {
             }
             varying = 1;
         } else {
-            fixed += piece->column.type->kind == TYPE_INT ? INT_TEXT_ROOM
-                                                          : piece->column.texts[0].length + WORD;
+            fixed +=
+                piece->column.type->kind == TYPE_INT ? INT_TEXT_ROOM : piece->column.texts[0].length + WORD;
         }
     }
     size_t total = fixed * (size_t)count;

@@ -6,8 +6,8 @@ Run it with PySpark installed. An answer is the value cast to a string, as JSON,
 import json
 from pathlib import Path
 
-from pyspark.errors import PySparkException  # type: ignore[import-not-found,unused-ignore]
-from pyspark.sql import SparkSession  # type: ignore[import-not-found,unused-ignore]
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
 
 FOLDER = Path(__file__).parent
 TYPES = ["bigint", "bigint", "int", "double", "string", "string", "boolean", "array<bigint>"]

@@ -46,9 +46,7 @@ Test(source, slices_numbers_and_records_as_spark_does) {
 
 Test(source, lines_are_the_same_however_the_file_is_saved_or_cut) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    const char *const forms[] = {"ab\n\né c\nd\n", "ab\r\n\r\né c\r\nd\r\n",
-                                 "\xEF\xBB\xBF"
-                                 "ab\n\né c\nd",
+    const char *const forms[] = {"ab\n\né c\nd\n", "ab\r\n\r\né c\r\nd\r\n", "\uFEFFab\n\né c\nd",
                                  "ab\r\ré c\r\nd\r"};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         sandbox_write(sandbox, "a.txt", forms[i]);
