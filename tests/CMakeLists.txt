@@ -22,3 +22,8 @@ endforeach()
 # Deliberate memory bugs, with which ci/test proves that ci/memcheck can fail.
 add_executable(canary_tests canaries/memory.c)
 target_link_libraries(canary_tests PRIVATE PkgConfig::criterion)
+
+add_executable(restage_with_canaries canaries/executor.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c)
+target_link_libraries(restage_with_canaries PRIVATE runner)
+target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
+add_dependencies(end_to_end_tests restage_with_canaries)

@@ -35,3 +35,9 @@ bool write_new_file(const char *path, const void *bytes, size_t length, GError *
 bool make_folder(const char *path, GError **error) {
     return mkdir(path, 0700) == 0 || fail_errno(error, "cannot create %s", path);
 }
+
+bool copy_to_new_file(const char *source, const char *target, GError **error) {
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(source, false, error);
+    return mapped && write_new_file(target, g_mapped_file_get_contents(mapped),
+                                    g_mapped_file_get_length(mapped), error);
+}

@@ -10,3 +10,5 @@ bool write_new_file(const char *path, const void *bytes, size_t length, GError *
 
 // Creates a private folder that must not exist yet.
 bool make_folder(const char *path, GError **error);
+
+bool copy_to_new_file(const char *source, const char *target, GError **error);

@@ -33,9 +33,10 @@ static const Event *wait_for(World *world, int32_t id) {
                      report.text ? report.text : "a cache block");
         return NULL;
     }
+    world_check_report(world, &report, RESUME_CONTINUE);
     Event *kept = ARENA_NEW(self->arena, Event, 1);
     *kept = event_clone(self->arena, &report);
-    return kept;
+    return world->error ? NULL : kept;
 }
 
 static const char *finish_stage(World *world, int32_t stage, const TaskId *parts, int32_t count) {

@@ -8,6 +8,7 @@
 
 typedef struct {
     Peer *peer;
+    Resume last_answer;
     const Event *settled; // and not yet waited for
 } Running;
 
@@ -26,6 +27,7 @@ typedef struct {
 static void on_task_event(void *context, int32_t id, const Event *event) {
     Local *local = context;
     if (id < local->tasks.count) {
+        world_check_report(&local->world, event, local->tasks.items[id].last_answer);
         local->tasks.items[id].settled = event;
         g_queue_push_tail(&local->arrivals, GINT_TO_POINTER(id));
     }
@@ -44,8 +46,9 @@ static void start(World *world, int32_t id, const Launch *launch) {
 }
 
 static void resume(World *world, int32_t id, Resume how) {
-    peer_send(((Local *)world)->tasks.items[id].peer,
-              &(Request){.kind = REQUEST_RESUME, .id = id, .resume = how});
+    Running *task = &((Local *)world)->tasks.items[id];
+    task->last_answer = how;
+    peer_send(task->peer, &(Request){.kind = REQUEST_RESUME, .id = id, .resume = how});
 }
 
 static const Event *wait_for(World *world, int32_t id) {

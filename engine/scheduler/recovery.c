@@ -1,4 +1,5 @@
 // What each kind of failure costs: counts against the limits, and outputs under the recovery policy.
+#include "engine/base/text.h"
 #include "engine/scheduler/state.h"
 
 static void exhaust(State *state, int32_t stage, Reason reason, const char *why) {
@@ -13,16 +14,13 @@ static const char *stage_name(const State *state, int32_t stage) {
     return state->setup->graph.stages[stage].name;
 }
 
-static const char *times(int32_t count) {
-    return count == 1 ? "time" : "times";
-}
-
 static void count_failure(State *state, Slot *slot, const char *cause) {
     if (++slot->failures >= state->setup->policy.max_task_failures) {
         exhaust(state, slot->stage, REASON_TASK_FAILURES,
-                arena_printf(state->arena, "task %s[%d] failed %d %s (max_task_failures); last failure: %s",
+                arena_printf(state->arena,
+                             "task %s[%d] failed %d time%s (max_task_failures); last failure: %s",
                              stage_name(state, slot->stage), slot->partition, slot->failures,
-                             times(slot->failures), cause));
+                             plural(slot->failures), cause));
     }
 }
 
@@ -55,12 +53,12 @@ static void charge_stage(State *state, const Attempt *reader, const Event *repor
     }
     stage->era++;
     if (++stage->charges >= state->setup->policy.max_stage_attempts) {
-        exhaust(state, reader->slot->stage, REASON_STAGE_ATTEMPTS,
-                arena_printf(state->arena,
-                             "stage %s failed %d %s (max_stage_attempts); last failure: fetch of %s[%d]: %s",
-                             stage_name(state, reader->slot->stage), stage->charges, times(stage->charges),
-                             stage_name(state, report->copy.stage), report->copy.partition,
-                             cause_of(report)));
+        exhaust(
+            state, reader->slot->stage, REASON_STAGE_ATTEMPTS,
+            arena_printf(state->arena,
+                         "stage %s failed %d time%s (max_stage_attempts); last failure: fetch of %s[%d]: %s",
+                         stage_name(state, reader->slot->stage), stage->charges, plural(stage->charges),
+                         stage_name(state, report->copy.stage), report->copy.partition, cause_of(report)));
     }
 }
 

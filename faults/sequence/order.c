@@ -66,7 +66,7 @@ static Likeness likeness(Run *run, const Pending *candidate, const Event *record
                           strcmp(describe_message(run, event), recorded->text) == 0;
         return same ? SAME_EVENT : UNRELATED;
     }
-    if (event_equal(event, recorded)) {
+    if (event_repeats(event, recorded, run->sequence->recorded_in_simulation)) {
         return SAME_EVENT;
     }
     return candidate->task && same_task(event->task, recorded->task) ? SAME_TASK : UNRELATED;

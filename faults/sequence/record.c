@@ -3,11 +3,20 @@
 #include "faults/inject/moment.h"
 #include "faults/sequence/run.h"
 
+bool event_repeats(const Event *event, const Event *recorded, bool simulated) {
+    Event expected = *recorded;
+    if (simulated && event->type == recorded->type) {
+        expected.metrics = event->metrics;
+        expected.text = event->text;
+    }
+    return event_equal(event, &expected);
+}
+
 void record(Run *run, const Event *event) {
     const EventList *recorded = run->sequence->recorded;
     const int32_t index = run->events.count;
     if (recorded && run->first_difference == NONE && index < recorded->count &&
-        !event_equal(event, &recorded->items[index])) {
+        !event_repeats(event, &recorded->items[index], run->sequence->recorded_in_simulation)) {
         run->first_difference = index;
     }
     *ARENA_PUSH(run->arena, run->events) = *event;

@@ -1,0 +1,83 @@
+// The process that run/supervise.c starts for each scenario.
+#include "engine/cluster/spawn.h"
+#include "scenarios/runner/cli/options.h"
+#include "scenarios/runner/run/supervise.h"
+
+#include <fcntl.h>
+
+typedef struct {
+    char *trace, *folder, *inputs, *program, *scheduler, *output_dir, *replay;
+    gboolean confined, memcheck, assume_full_blocks, progress;
+} DriverFlags;
+
+static void driver_flags_clear(DriverFlags *flags) {
+    char *const owned[] = {flags->trace,     flags->folder,     flags->inputs, flags->program,
+                           flags->scheduler, flags->output_dir, flags->replay};
+    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
+        g_free(owned[i]);
+    }
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DriverFlags, driver_flags_clear)
+
+static bool parse_flags(DriverFlags *flags, int argc, char **argv, GError **error) {
+    const GOptionEntry entries[] = {
+        {"trace", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->trace},
+        {"folder", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->folder},
+        {"inputs", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->inputs},
+        {"program", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->program},
+        {"scheduler", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->scheduler},
+        {"output-dir", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->output_dir},
+        {"replay", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->replay},
+        {"confined", .arg_data = &flags->confined},
+        {"memcheck", .arg_data = &flags->memcheck},
+        {"assume-full-blocks", .arg_data = &flags->assume_full_blocks},
+        {"progress", .arg_data = &flags->progress},
+        {0}};
+    g_auto(GStrv) operands = NULL;
+    return command_line_parse(
+               &(CommandLine){"PARENT", "Only restage itself starts this command.", entries, 1, 1}, argc,
+               argv, &operands, error) &&
+           die_with_parent(operands[0], error) &&
+           ((flags->trace && flags->folder && flags->inputs && flags->program) ||
+            fail_input(error, "an option is missing"));
+}
+
+static bool send_outcome(GVariant *outcome, GError **error) {
+    FILE *pipe = fdopen(DRIVER_OUTCOME_FD, "w");
+    const bool written =
+        pipe && fwrite(g_variant_get_data(outcome), g_variant_get_size(outcome), 1, pipe) == 1;
+    return (pipe && fclose(pipe) == 0 && written) || fail_errno(error, "cannot report the outcome");
+}
+
+static bool drive_as_told(const DriverFlags *flags, GError **error) {
+    g_autoptr(Trace) opening = trace_read(flags->trace, error);
+    if (!opening) {
+        return false;
+    }
+    const TraceHeader *header = &opening->header;
+    TrialOptions options = {.defect = header->defect,
+                            .scheduler = flags->scheduler,
+                            .memcheck = flags->memcheck,
+                            .assume_full_blocks = flags->assume_full_blocks,
+                            .program = flags->program,
+                            .output_folder = flags->output_dir,
+                            .replay = flags->replay};
+    g_autoptr(Scenario) scenario = scenario_parse(header->scenario ? header->scenario : "", "scenario",
+                                                  flags->inputs, flags->confined, error);
+    if (!scenario || !parse_engine(header->engine, &options.engine, error)) {
+        return false;
+    }
+    g_autoptr(GVariant) outcome = drive(
+        &(Drive){scenario, &options, flags->folder, flags->trace, flags->progress ? DRIVER_PROGRESS_FD : -1});
+    return send_outcome(outcome, error);
+}
+
+ExitStatus command_driver(int argc, char **argv) {
+    // A scheduler that inherited the pipe would keep it open after this process has gone.
+    fcntl(DRIVER_OUTCOME_FD, F_SETFD, FD_CLOEXEC);
+    fcntl(DRIVER_PROGRESS_FD, F_SETFD, FD_CLOEXEC);
+    g_auto(DriverFlags) flags = {0};
+    g_autoptr(GError) error = NULL;
+    return parse_flags(&flags, argc, argv, &error) && drive_as_told(&flags, &error) ? EXIT_PASSED
+                                                                                    : report_error(error);
+}

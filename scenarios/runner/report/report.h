@@ -1,0 +1,25 @@
+// The forms in which a verdict is reported.
+#pragma once
+
+#include "scenarios/runner/run/verdict.h"
+
+// For people. `with_stages` adds a table of each stage's figures.
+void report_text(FILE *stream, const Verdict *verdict, bool with_stages);
+
+// The members of its JSON object, which the caller opens and closes.
+void report_json_members(Json *json, const Verdict *verdict);
+
+// A GitHub Actions annotation, for one that did not pass.
+void report_github(FILE *stream, const Verdict *verdict);
+
+// All zeros is an empty report.
+typedef struct {
+    GString *cases;
+    int32_t counts[VERDICT_KIND_COUNT];
+    double seconds;
+} JunitReport;
+
+void junit_add(JunitReport *report, const Verdict *verdict);
+bool junit_write(const JunitReport *report, const char *path, GError **error);
+void junit_clear(JunitReport *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JunitReport, junit_clear)

@@ -1,0 +1,114 @@
+#include "scenarios/runner/report/story.h"
+
+#include "engine/base/text.h"
+#include "scenarios/runner/show/violations.h"
+
+#include <string.h>
+
+enum {
+    MOST_CAUSES = 12,
+    MOST_FORCED_HOLDS = 3,
+    LONGEST_RESULT = 60,
+};
+
+static void tell_reruns(GString *out, const Verdict *verdict) {
+    const Judgement *judgement = verdict->judgement;
+    int32_t reruns = 0;
+    for (int32_t i = 0; i < judgement->attempts.count; i++) {
+        if (judgement->attempts.items[i].cause != CAUSE_FIRST && reruns++ < MOST_CAUSES) {
+            g_string_append(out, "  ");
+            oracle_explain(out, &verdict->trace->header, &verdict->trace->events,
+                           &judgement->attempts.items[i]);
+            g_string_append_c(out, '\n');
+        }
+    }
+    if (reruns > MOST_CAUSES) {
+        g_string_append_printf(out, "  and %d more launches after the first\n", reruns - MOST_CAUSES);
+    }
+}
+
+void story_of_failure(GString *out, const Verdict *verdict) {
+    if (verdict->error) {
+        g_string_append_printf(out, "%s\n", verdict->error->message);
+    }
+    if (!verdict->judgement) {
+        return;
+    }
+    if (!verdict->error) {
+        violations_describe(out, "", &verdict->trace->header, &verdict->trace->events, verdict->judgement);
+    }
+    bool about_recovery = false;
+    for (int32_t i = 0; i < verdict->failures.count; i++) {
+        const Failure *failure = &verdict->failures.items[i];
+        g_string_append_printf(out, "%s: %s\n", failure->check, failure->message);
+        about_recovery |= strcmp(failure->check, "memcheck") != 0 && strcmp(failure->check, "faults") != 0;
+    }
+    if (about_recovery) {
+        tell_reruns(out, verdict);
+    }
+}
+
+static void tell_collateral(GString *out, const Verdict *verdict) {
+    const Collateral collateral = verdict_collateral(verdict);
+    if (collateral.tasks > 0) {
+        g_string_append_printf(out, " (%d collateral, %.3f s of task time)", collateral.tasks,
+                               collateral.seconds);
+    }
+}
+
+static void tell_last_job(GString *out, const Verdict *verdict) {
+    const JobSummary *job = &verdict->summary.jobs[verdict->scenario->setup.graph.job_count - 1];
+    if (job->done && job->done->reason != REASON_NONE) {
+        g_string_append_printf(out, "; aborted: %s",
+                               job->done->text ? job->done->text : REASON_NAMES[job->done->reason]);
+    } else if (job->result && job->result->text) {
+        g_autofree char *valid = g_utf8_make_valid(job->result->text, -1);
+        const bool cut = g_utf8_strlen(valid, -1) > LONGEST_RESULT;
+        g_autofree char *start = cut ? g_utf8_substring(valid, 0, LONGEST_RESULT) : g_strdup(valid);
+        g_string_append_printf(out, "; result %s%s", start, cut ? "..." : "");
+    }
+}
+
+static void tell_rules(GString *out, const Verdict *verdict) {
+    int32_t held = 0;
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        held += verdict->judgement->status[rule] == RULE_HELD;
+    }
+    g_string_append_printf(out, "; %d rule%s held", held, plural(held));
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (verdict->judgement->status[rule] == RULE_BROKEN && verdict->scenario->expect.violations[rule]) {
+            g_string_append_printf(out, ", %s broken as expected", ORACLE_RULE_NAMES[rule]);
+        }
+    }
+}
+
+static void tell_forced_holds(GString *out, const EventList *events) {
+    int32_t forced = 0;
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (event->type == EVENT_HOLD_RELEASED && event->forced && forced++ < MOST_FORCED_HOLDS) {
+            g_string_append_printf(out, "nothing else could move, so the hold on %s was released at #%d\n",
+                                   event->text ? event->text : "a task", i);
+        }
+    }
+    if (forced > MOST_FORCED_HOLDS) {
+        g_string_append_printf(out, "and likewise %d more\n", forced - MOST_FORCED_HOLDS);
+    }
+}
+
+void story_of_run(GString *out, const Verdict *verdict) {
+    const Summary *summary = &verdict->summary;
+    const Graph *graph = &verdict->scenario->setup.graph;
+    g_string_append_printf(out, "%d task%s, %d fault%s; recomputed ", summary->launches,
+                           plural(summary->launches), summary->faults, plural(summary->faults));
+    partitions_describe(out, graph, summary->recomputed.items, summary->recomputed.count);
+    tell_collateral(out, verdict);
+    if (summary->retried.count > 0) {
+        g_string_append(out, "; retried ");
+        partitions_describe(out, graph, summary->retried.items, summary->retried.count);
+    }
+    tell_rules(out, verdict);
+    tell_last_job(out, verdict);
+    g_string_append_c(out, '\n');
+    tell_forced_holds(out, &verdict->trace->events);
+}

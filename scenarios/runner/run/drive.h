@@ -1,0 +1,23 @@
+// The driver's work: plays a scenario on a world, and appends what happens to a trace file.
+#pragma once
+
+#include "scenarios/runner/run/trial.h"
+
+typedef struct {
+    const Scenario *scenario;
+    const TrialOptions *options;
+    const char *folder;     // scratch: it leaves nothing here but the processes' logs
+    const char *trace_path; // holds the header already
+    int progress_fd;        // a terminal, or -1
+} Drive;
+
+// What a trace does not hold: an error's code (or 0) and message, the results as JSON (or nothing), and how
+// they miss `expect.results`.
+#define DRIVE_OUTCOME_TYPE "(iayayaay)"
+GVariant *drive(const Drive *request);
+
+// Adds an outcome to the verdict.
+void drive_outcome_read(GVariant *outcome, Verdict *verdict);
+
+// The folders inside `folder` that are gone when a driver has finished.
+extern const char *const DRIVE_FOLDERS[2];

@@ -1,0 +1,18 @@
+// Appends to a trace file step by step, so that a crash loses nothing, and shows a long run's progress.
+#pragma once
+
+#include "scenarios/runner/run/drive.h"
+
+typedef struct Recorder Recorder;
+
+Recorder *recorder_open(const Drive *request, GError **error);
+void recorder_close(Recorder *recorder);
+
+// Sequence.on_step, for the run itself and for the reference run, of which only progress is shown.
+bool recorder_on_step(void *context, EventList *events, int32_t first);
+bool recorder_on_reference_step(void *context, EventList *events, int32_t first);
+
+void recorder_add(Recorder *recorder, const Event *event);
+
+// Fails if any write has.
+bool recorder_check(const Recorder *recorder, GError **error);

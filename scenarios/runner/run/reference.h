@@ -1,0 +1,18 @@
+// The same job without faults, in this process and on the built-in scheduler.
+#pragma once
+
+#include "engine/cluster/results.h"
+#include "scenarios/runner/run/recorder.h"
+
+// All zeros until it has run. Its owner clears `results` and removes their folder.
+typedef struct {
+    Results results;
+    EventList events;
+} Reference;
+
+// `recorder` shows its progress, and may be NULL.
+bool reference_run(Reference *reference, const Setup *setup, const TaskSettings *settings, Recorder *recorder,
+                   Arena *arena, GError **error);
+
+// Traces a job's result, and the reference's if it has run.
+void reference_record(const Reference *reference, int32_t job, const JobResult *result, Recorder *recorder);

@@ -1,0 +1,142 @@
+#include "scenarios/runner/run/trial.h"
+
+#include "scenarios/runner/run/evidence.h"
+#include "scenarios/runner/run/input_digests.h"
+#include "scenarios/runner/run/interrupt.h"
+#include "scenarios/runner/run/memcheck.h"
+#include "scenarios/runner/run/outputs.h"
+#include "scenarios/runner/run/scratch.h"
+#include "scenarios/runner/run/supervise.h"
+
+#include <unistd.h>
+
+const char *const ENGINE_NAMES[ENGINE_COUNT] = {[ENGINE_LOCAL] = "local", [ENGINE_SIM] = "sim"};
+
+static bool write_header(Verdict *verdict, const Drive *request, GError **error) {
+    const Scenario *scenario = request->scenario;
+    const TrialOptions *options = request->options;
+    TraceHeader header = {.setup = scenario->setup,
+                          .engine = ENGINE_NAMES[options->engine],
+                          .ground_truth = true,
+                          .name = scenario->name,
+                          .version = RESTAGE_VERSION,
+                          .scenario = scenario->text,
+                          .overrides = options->overrides,
+                          .override_count =
+                              options->overrides ? (int32_t)g_strv_length((GStrv)options->overrides) : 0,
+                          .defect = options->defect,
+                          .scheduler = options->scheduler};
+    // Digests cost a pass over the inputs, which a trace that is thrown away does not need.
+    if (verdict->folder && !inputs_record(scenario, &header, verdict->arena, error)) {
+        return false;
+    }
+    g_autoptr(Trace) opening = trace_new(&header);
+    return trace_write(opening, request->trace_path, error);
+}
+
+static void append(Trace *trace, EventType type, const char *text) {
+    const int64_t last_time = trace->events.items[trace->events.count - 1].time_us;
+    *ARENA_PUSH(trace->arena, trace->events) =
+        (Event){.type = type, .text = arena_strdup(trace->arena, text), .time_us = last_time};
+}
+
+static void trace_leftovers(Trace *trace, const Drive *request, bool process_left) {
+    if (process_left) {
+        append(trace, EVENT_LEFTOVER, "a process that the driver started");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(DRIVE_FOLDERS); i++) {
+        g_autofree char *path = g_build_filename(request->folder, DRIVE_FOLDERS[i], NULL);
+        g_autofree char *what =
+            g_strdup_printf("the scratch folder '%s', with its files and sockets", DRIVE_FOLDERS[i]);
+        if (access(path, F_OK) == 0) {
+            append(trace, EVENT_LEFTOVER, what);
+        }
+    }
+    append(trace, EVENT_CLEANUP_CHECKED, NULL);
+}
+
+static void run_driver(const Drive *request, Verdict *verdict) {
+    bool process_left = false;
+    if (request->options->make_scheduler) {
+        g_autoptr(GVariant) outcome = drive(request);
+        drive_outcome_read(outcome, verdict);
+    } else {
+        process_left = supervise_driver(request, verdict);
+    }
+    if (request->progress_fd >= 0) {
+        dprintf(request->progress_fd, "\r\033[K");
+    }
+    GError *error = NULL;
+    verdict->trace = trace_read(request->trace_path, &error);
+    if (!verdict->trace) {
+        error->code = ERROR_TESTBED; // it is our own file, not the user's
+        verdict_set_error(verdict, error);
+    } else if (!verdict->error && verdict->trace->events.count > 0) {
+        trace_leftovers(verdict->trace, request, process_left);
+    }
+    if (request->options->memcheck && !interrupted()) {
+        memcheck_read_reports(verdict, request->folder);
+    }
+}
+
+static bool keep_evidence(Verdict *verdict, const Drive *request, GError **error) {
+    const bool failed = verdict->kind == VERDICT_FAIL || verdict->kind == VERDICT_ERROR;
+    if (!verdict->trace) {
+        evidence_discard(verdict);
+        return true;
+    }
+    if (!verdict->folder && (!failed || request->options->keep == KEEP_NOTHING || interrupted())) {
+        return true;
+    }
+    const bool opened = verdict->folder ||
+                        (inputs_record(request->scenario, &verdict->trace->header, verdict->arena, error) &&
+                         evidence_open(verdict, request->options, error));
+    if (!opened || !evidence_write(verdict, request->options, request->folder, error)) {
+        evidence_discard(verdict);
+        return false;
+    }
+    return true;
+}
+
+static void run_in_scratch(Verdict *verdict, const TrialOptions *options, const char *folder) {
+    GError *error = NULL;
+    // With a folder from the start, the trace survives even a SIGKILL of this process.
+    const bool placed = options->keep != KEEP_EVERY_RUN || evidence_open(verdict, options, &error);
+    const Drive request = {.scenario = verdict->scenario,
+                           .options = options,
+                           .folder = folder,
+                           .trace_path = verdict->trace_path
+                                             ? verdict->trace_path
+                                             : arena_printf(verdict->arena, "%s/run.trace", folder),
+                           .progress_fd = options->progress ? STDERR_FILENO : -1};
+    if (placed && write_header(verdict, &request, &error)) {
+        run_driver(&request, verdict);
+    } else {
+        verdict_set_error(verdict, g_steal_pointer(&error));
+    }
+    verdict_judge(verdict);
+    if (!keep_evidence(verdict, &request, &error)) {
+        verdict_set_error(verdict, error);
+    }
+}
+
+Verdict *trial_run(const Scenario *scenario, const TrialOptions *given) {
+    const int64_t began = g_get_monotonic_time();
+    Verdict *verdict = verdict_new(scenario);
+    verdict->under_memcheck = given->memcheck;
+    GError *error = NULL;
+    g_autofree char *self = given->program ? NULL : g_file_read_link("/proc/self/exe", &error);
+    TrialOptions options = *given;
+    options.program = given->program ? given->program : self;
+    Scratch scratch;
+    if (options.program && outputs_check_free(scenario, options.output_folder, &error) &&
+        scratch_create(&scratch, options.scratch, &error)) {
+        run_in_scratch(verdict, &options, scratch.files);
+        scratch_remove(&scratch, &error);
+    }
+    if (error) {
+        verdict_set_error(verdict, error);
+    }
+    verdict->seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    return verdict;
+}

@@ -1,0 +1,112 @@
+#include "scenarios/runner/run/verdict.h"
+
+#include "scenarios/runner/run/expect.h"
+
+#include <string.h>
+
+const char *const VERDICT_NAMES[VERDICT_KIND_COUNT] = {
+    [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail", [VERDICT_XFAIL] = "xfail", [VERDICT_ERROR] = "error"};
+
+Verdict *verdict_new(const Scenario *scenario) {
+    Arena *arena = arena_new();
+    Verdict *verdict = ARENA_NEW(arena, Verdict, 1);
+    verdict->arena = arena;
+    verdict->scenario = scenario;
+    verdict->kind = VERDICT_ERROR; // until it has been judged
+    return verdict;
+}
+
+void verdict_free(Verdict *verdict) {
+    if (verdict) {
+        g_clear_error(&verdict->error);
+        g_clear_pointer(&verdict->trace, trace_free);
+        g_free(verdict->results);
+        arena_free(verdict->arena);
+    }
+}
+
+void verdict_add_failure(Verdict *verdict, const char *check, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    *ARENA_PUSH(verdict->arena, verdict->failures) = (Failure){check, arena_strdup(verdict->arena, message)};
+}
+
+void verdict_set_error(Verdict *verdict, GError *error) {
+    verdict->kind = VERDICT_ERROR;
+    if (verdict->error) {
+        g_error_free(error);
+    } else {
+        verdict->error = error;
+    }
+}
+
+bool verdict_rule_is_unexpected(const Verdict *verdict, OracleRule rule) {
+    return verdict->judgement->status[rule] == RULE_BROKEN && !verdict->scenario->expect.violations[rule];
+}
+
+static bool memcheck_failed(const Verdict *verdict) {
+    for (int32_t i = 0; i < verdict->failures.count; i++) {
+        if (strcmp(verdict->failures.items[i].check, "memcheck") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static VerdictKind kind_of_finished_run(Verdict *verdict) {
+    const Scenario *scenario = verdict->scenario;
+    if (!scenario->order_overridden) {
+        expectations_check(verdict);
+    }
+    bool failed = verdict->failures.count > 0;
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        failed |= verdict_rule_is_unexpected(verdict, rule);
+    }
+    if (!scenario->expect.known_failure) {
+        return failed ? VERDICT_FAIL : VERDICT_PASS;
+    }
+    if (failed) {
+        return VERDICT_XFAIL;
+    }
+    // Another order may well miss the failure, and so may a simulation, which sees no results.
+    if (scenario->order_overridden || verdict->summary.simulated) {
+        return VERDICT_PASS;
+    }
+    verdict_add_failure(verdict, "known_failure", "it passes now, so remove known_failure (%s)",
+                        scenario->expect.known_failure);
+    return VERDICT_FAIL;
+}
+
+void verdict_judge(Verdict *verdict) {
+    if (verdict->trace) {
+        verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
+        verdict->summary = summarize(verdict->trace, verdict->arena);
+    }
+    if (!verdict->error && !verdict->summary.ended) {
+        fail_testbed(&verdict->error, "the run did not reach its end");
+    }
+    verdict->kind = verdict->error ? VERDICT_ERROR : kind_of_finished_run(verdict);
+    // A memory error is no known failure, and it explains a crash better than the crash does.
+    if (memcheck_failed(verdict)) {
+        verdict->kind = VERDICT_FAIL;
+    }
+}
+
+Collateral verdict_collateral(const Verdict *verdict) {
+    Collateral collateral = {0};
+    int64_t microseconds = 0;
+    for (int32_t i = 0; verdict->judgement && i < verdict->judgement->attempts.count; i++) {
+        const AttemptRecord *attempt = &verdict->judgement->attempts.items[i];
+        const Event *events = verdict->trace->events.items;
+        if (attempt->cause == CAUSE_COLLATERAL) {
+            collateral.tasks++;
+            microseconds += attempt->ended == NONE
+                                ? 0
+                                : events[attempt->ended].time_us - events[attempt->launched].time_us;
+        }
+    }
+    collateral.seconds = (double)microseconds / G_USEC_PER_SEC;
+    return collateral;
+}

@@ -1,0 +1,60 @@
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+
+// Incarnation 0 of executor 1 is SIGKILLed after its first task; incarnation 1 replaces it and exits
+// normally.
+static const char SCENARIO[] = "name: canary\n"
+                               "datasets:\n"
+                               "  ids: {range: 10, partitions: 2}\n"
+                               "  dealt: {repartition: ids, partitions: 2}\n"
+                               "jobs: [{count: dealt}]\n"
+                               "faults: [{kill_executor: 1, at: {stage_done: ids}}]\n"
+                               "expect: {results: [10]}\n";
+
+static Ran run_canary(const Sandbox *sandbox, const char *bug, const char *incarnation) {
+    sandbox_write(sandbox, "canary.yaml", SCENARIO);
+    g_setenv("CANARY", bug, true);
+    g_setenv("CANARY_INCARNATION", incarnation, true);
+    return sandbox_run(sandbox, (const char *const[]){BUILD_DIR "/tests/restage_with_canaries", "run",
+                                                      "--memcheck", "canary.yaml", NULL});
+}
+
+static void assert_caught(const char *bug, const char *incarnation, const char *finding) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run_canary(sandbox, bug, incarnation);
+    g_autofree char *process = g_strconcat("memcheck: valgrind reports, in executor-1-", incarnation, NULL);
+    g_autofree char *report =
+        g_strconcat("restage-failures/canary/executor-1-", incarnation, ".valgrind", NULL);
+    assert_status(ran, 1);
+    assert_contains(ran.out, process);
+    assert_contains(ran.out, finding);
+    assert_contains(sandbox_read(sandbox, report), "misbehave");
+}
+
+Test(memcheck, the_same_run_without_a_bug_passes) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run_canary(sandbox, "none", "0");
+    assert_status(ran, 0);
+}
+
+Test(memcheck, a_bad_write_in_an_executor_that_is_later_killed_fails) {
+    assert_caught("write", "0", "Invalid write of size 1");
+}
+
+Test(memcheck, a_leak_in_an_executor_that_is_later_killed_fails) {
+    assert_caught("leak", "0", "definitely lost");
+}
+
+Test(memcheck, a_leak_in_a_replacement_fails) {
+    assert_caught("leak", "1", "definitely lost");
+}
+
+Test(memcheck, without_valgrind_there_is_no_verdict) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "canary.yaml", SCENARIO);
+    g_setenv("PATH", sandbox->path, true);
+    const Ran ran = RESTAGE(sandbox, "run", "--memcheck", "canary.yaml");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "needs valgrind");
+}
