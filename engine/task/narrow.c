@@ -167,11 +167,9 @@ static bool next_exploded(Stream *stream, Batch *batch) {
     }
     const PlanDataset *dataset = self->transform.dataset;
     const Column item = column_gather(stream->arena, self->arrays.children, items, count);
-    if (dataset->op == OPERATOR_MAP_PARTITIONS) {
-        return project(&self->transform, &item, count, batch);
-    }
-    Column variables[] = {self->parents.key, self->parents.value, item};
-    for (int32_t i = 0; i < 2; i++) {
+    Column all[] = {self->parents.key, self->parents.value, item};
+    Column *variables = all + (dataset->op == OPERATOR_MAP_PARTITIONS); // which has `rows`, and no key
+    for (int32_t i = 0; &variables[i] < &all[2]; i++) {
         if (expr_uses_variable(dataset->key, i) || expr_uses_variable(dataset->value, i)) {
             variables[i] = column_gather(stream->arena, &variables[i], parents, count);
         }
