@@ -1,0 +1,94 @@
+// Jobs that meet the limits of memory, disk and open files.
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+#include <sys/resource.h>
+
+static Ran run(const Sandbox *sandbox, const char *scenario) {
+    return RESTAGE(sandbox, "run", "--json", sandbox_write(sandbox, "limits.yaml", scenario));
+}
+
+Test(task_limits, a_job_past_a_limit_aborts_with_the_cause) {
+    static const struct {
+        const char *cluster, *dataset, *error;
+    } CASES[] = {
+        {"max_result_size: 100KiB", "map: pairs, value: 'value'", "max_result_size"},
+        {"max_scratch: 100KiB", "partitionBy: pairs, partitions: 2", "max_scratch"},
+        {"max_scratch: 100KiB", "map: pairs, value: 'value', cache: true", "max_scratch"},
+        {"memory: 100KiB", "groupByKey: pairs", "the group of key 7 in out does not fit"},
+        {"memory: 100KiB", "cogroup: [pairs, pairs]", "salt the key"},
+        {"memory: 100KiB", "mapPartitions: pairs, explode: rows", "use more partitions"},
+        {"memory: 100KiB",
+         "combineByKey: many, create: 'array(value)', seq: 'concat(acc, array(value))', with: 'concat(a, b)'",
+         "the group of key 7 in out does not fit"},
+        {"memory: 1MiB", "foldByKey: pairs, zero: '9223372036854770000', with: 'a + b'", "overflow"},
+    };
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autofree char *scenario = g_strdup_printf("cluster: {%s}\n"
+                                                    "datasets:\n"
+                                                    "  ids: {range: 100000, partitions: 2}\n"
+                                                    "  pairs: {map: ids, key: '7'}\n"
+                                                    "  few: {filter: pairs, where: 'value %% 5 = 0'}\n"
+                                                    "  many: {repartition: few, partitions: 20}\n"
+                                                    "  out: {%s}\n"
+                                                    "jobs: [{collect: out}]\n"
+                                                    "expect: {outcome: aborted, error: '%s'}\n",
+                                                    CASES[i].cluster, CASES[i].dataset, CASES[i].error);
+        const Ran ran = run(sandbox, scenario);
+        assert_status(ran, 0);
+    }
+}
+
+// Nothing spills at the default budget, and both sides do at a small one.
+Test(task_limits, combining_spills_on_both_sides_of_the_shuffle) {
+    static const char *const CASES[][2] = {{"256MiB", "{max: 0}"}, {"64KiB", "{min: 4}"}};
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autofree char *scenario =
+            g_strdup_printf("cluster: {memory: %s}\n"
+                            "datasets:\n"
+                            "  ids: {range: 40000, partitions: 2}\n"
+                            "  pairs: {map: ids, key: 'value %% 10000'}\n"
+                            "  sums: {reduceByKey: pairs, with: 'a + b', partitions: 2}\n"
+                            "jobs: [{reduce: sums, with: 'a + b'}]\n"
+                            "expect:\n"
+                            "  results: [799980000]\n"
+                            "  stages: {pairs: {shuffle_records: 20000, spills: %s}, job0: {spills: %s}}\n",
+                            CASES[i][0], CASES[i][1], CASES[i][1]);
+        const Ran ran = run(sandbox, scenario);
+        assert_status(ran, 0);
+    }
+}
+
+Test(task_limits, memory_stays_near_the_budget) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autofree char *padding = g_strnfill(1000, 'x');
+    g_autofree char *scenario =
+        g_strdup_printf("cluster: {memory: 8MiB}\n"
+                        "datasets:\n"
+                        "  ids: {range: 100000, partitions: 2}\n"
+                        "  pairs: {map: ids, key: 'value * 7919 %% 100003', value: \"'%s'\"}\n"
+                        "  sorted: {sortByKey: pairs, partitions: 1}\n"
+                        "jobs: [{count: sorted}]\n"
+                        "expect: {results: [100000], stages: {job0: {spills: {min: 10}}}}\n",
+                        padding);
+    const Ran ran = run(sandbox, scenario);
+    assert_status(ran, 0);
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    cr_assert_lt(usage.ru_maxrss, (8 + 64) * 1024, "100 MB were sorted in %ld KiB", usage.ru_maxrss);
+}
+
+Test(task_limits, a_wide_shuffle_with_many_spills_needs_few_open_files) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    cr_assert_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}), 0);
+    const Ran ran = run(sandbox, "datasets:\n"
+                                 "  ids: {range: 30000, partitions: 150}\n"
+                                 "  pairs: {map: ids, key: 'value'}\n"
+                                 "  groups: {groupByKey: pairs, partitions: 100}\n"
+                                 "jobs: [{count: groups}]\n"
+                                 "faults: [{force_spill: {stage: job0, every: 2}}]\n"
+                                 "expect: {results: [30000], stages: {job0: {spills: 15000}}}\n");
+    assert_status(ran, 0);
+}
