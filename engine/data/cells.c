@@ -59,6 +59,17 @@ Column spans_items(Arena *arena, const Column *items, const Span *spans, int64_t
     if (contiguous) {
         return column_slice(arena, items, start, total);
     }
+    if (!items->nulls && !items->type->child_count && items->type->kind != TYPE_NULL) {
+        const size_t size = column_cell_size(items->type->kind);
+        const Column flat = column_new(arena, items->type, total);
+        char *to = flat.cells;
+        for (const Span *span = spans; span < spans + count; to += size * (size_t)span++->length) {
+            if (span->length) {
+                copy_bytes(to, (const char *)items->cells + size * (size_t)span->start, size * (size_t)span->length);
+            }
+        }
+        return flat;
+    }
     int32_t *rows = ARENA_TAKE(arena, int32_t, total);
     int32_t *next = rows;
     for (int64_t i = 0; i < count; i++) {

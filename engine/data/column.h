@@ -67,7 +67,7 @@ Column column_concat(Arena *arena, const Column *columns, int32_t count);
 // To a type that type_common gave.
 Column column_widen(Arena *arena, const Column *column, const Type *type);
 
-// Shares nothing with its input, and keeps only the array items that are in use, in order.
+// Shares nothing with its input. Its strings lie end to end, and so do the items of its arrays.
 Column column_copy(Arena *arena, const Column *column);
 
 // A total order, for columns of one type: null first, strings by bytes, NaN last and equal to itself, -0.0

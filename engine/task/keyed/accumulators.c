@@ -141,13 +141,10 @@ static bool fold_in_place(Accumulators *self, const Expr *step, const int32_t *k
     return true;
 }
 
-static void store(Accumulators *self, const int32_t *keys, Column results) {
-    if (self->has_arrays) {
-        results = column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
-    }
-    column_buffer_replace(self->buffer, keys, &results);
+static void store(Accumulators *self, const int32_t *keys, const Column *results) {
+ column_buffer_replace(self->buffer, keys, results);
     if (column_buffer_size(self->buffer) > 2 * self->live_size + SMALLEST_COMPACTED) {
-        ColumnBuffer *compact = column_buffer_new(results.type);
+        ColumnBuffer *compact = column_buffer_new(results->type);
         column_buffer_append(compact, accumulators_column(self));
         column_buffer_free(self->buffer);
         self->buffer = compact;
@@ -186,7 +183,10 @@ static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *
         if (!evaluate_step(self, step, round_keys, values, rows, count, &results)) {
             return;
         }
-        store(self, round_keys, results);
+        if (self->has_arrays) {
+ results = column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
+}
+store(self, round_keys, &results);
         int64_t left = 0;
         for (int64_t i = 0; i < count; i++) {
             rows[left] = next[rows[i]];
@@ -194,6 +194,79 @@ static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *
         }
         count = left;
     }
+}
+
+// If `step` is the accumulator with things put after it, adds those things to `tails`, left to right.
+static bool find_tails(const Expr *step, GPtrArray *tails) {
+    const ExprNode node = expr_node(step);
+    if (strcmp(node.name, "variable") == 0) {
+        return node.position == 0;
+    }
+    bool found = strcmp(node.name, "concat") == 0 && node.argument_count > 0 && find_tails(node.arguments[0], tails);
+    for (int32_t i = 1; found && i < node.argument_count; i++) {
+        found = !expr_uses_variable(node.arguments[i], 0);
+        g_ptr_array_add(tails, (void *)node.arguments[i]);
+    }
+    return found;
+}
+
+// Joins each run of strings or arrays into one. Run i ends before ends[i].
+static Column join_runs(Arena *arena, const Column *pieces, const int64_t *ends, int64_t runs) {
+    const Column packed = column_copy(arena, pieces);
+    Column joined = column_new(arena, pieces->type, runs);
+    joined.children = packed.children;
+    for (int64_t run = 0, first = 0; run < runs; first = ends[run++]) {
+        if (pieces->type->kind == TYPE_ARRAY) {
+            const Span last = packed.spans[ends[run] - 1];
+            const int64_t start = packed.spans[first].start;
+            joined.spans[run] = (Span){start, last.start + last.length - start};
+        } else {
+            const Text last = packed.texts[ends[run] - 1];
+            const char *start = packed.texts[first].bytes;
+            joined.texts[run] = (Text){start, (size_t)(last.bytes + last.length - start)};
+        }
+    }
+    return joined;
+}
+
+// `concat(acc, ...)` copies each accumulator once for the batch, and not once for every row.
+static bool fold_by_appending(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
+    Arena *arena = self->batch_arena;
+    g_autoptr(GPtrArray) tails = g_ptr_array_new();
+    if (!find_tails(step, tails) || tails->len == 0 || accumulators_column(self)->nulls) {
+        return false;
+    }
+    const int32_t count = (int32_t)values->count;
+    const int32_t tail_count = (int32_t)tails->len;
+    Column *sources = ARENA_TAKE(arena, Column, tail_count + 1);
+    for (int32_t i = 0; i < tail_count; i++) {
+        if (!evaluate(&self->evaluator, tails->pdata[i], arena, (Column[]){{0}, *values}, count, &sources[i]) ||
+            sources[i].nulls) {
+            return false;
+        }
+    }
+    int32_t *next = ARENA_TAKE(arena, int32_t, count);
+    int32_t *rows = ARENA_TAKE(arena, int32_t, count);
+    const int64_t chains = chain_rows(self, keys, count, next, rows);
+    int32_t *chain_keys = ARENA_TAKE(arena, int32_t, chains);
+    int64_t *ends = ARENA_TAKE(arena, int64_t, chains);
+    int32_t *order = ARENA_TAKE(arena, int32_t, chains + (int64_t)count * tail_count);
+    int64_t placed = 0;
+    for (int32_t chain = 0; chain < chains; ends[chain++] = placed) {
+        chain_keys[chain] = keys[rows[chain]];
+        order[placed++] = count * tail_count + chain;
+        for (int32_t row = rows[chain]; row != NONE; row = next[row]) {
+            for (int32_t i = 0; i < tail_count; i++) {
+                order[placed++] = count * i + row;
+            }
+        }
+    }
+    sources[tail_count] = column_gather(arena, accumulators_column(self), chain_keys, chains);
+    const Column all = column_concat(arena, sources, tail_count + 1);
+    const Column pieces = column_gather(arena, &all, order, placed);
+    const Column joined = join_runs(arena, &pieces, ends, chains);
+    store(self, chain_keys, &joined);
+    return true;
 }
 
 static Column select_rows(Arena *arena, const Column *column, const int32_t *rows, int64_t count) {
@@ -217,7 +290,8 @@ static bool add(Accumulators *self, const Expr *create, const Expr *step, const 
     }
     if (step && matches->later_count > 0) {
         const Column later = select_rows(arena, values, matches->later_rows, matches->later_count);
-        if (!fold_in_place(self, step, matches->later_keys, &later) && !task->stopped) {
+        if (!fold_in_place(self, step, matches->later_keys, &later) &&
+ !fold_by_appending(self, step, matches->later_keys, &later) && !task->stopped) {
             const int64_t done =
                 expr_fold_rows(step, arena, accumulators_column(self), matches->later_keys, &later);
             if (done < later.count) {
