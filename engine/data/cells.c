@@ -65,7 +65,8 @@ Column spans_items(Arena *arena, const Column *items, const Span *spans, int64_t
         char *to = flat.cells;
         for (const Span *span = spans; span < spans + count; to += size * (size_t)span++->length) {
             if (span->length) {
-                copy_bytes(to, (const char *)items->cells + size * (size_t)span->start, size * (size_t)span->length);
+                copy_bytes(to, (const char *)items->cells + size * (size_t)span->start,
+                           size * (size_t)span->length);
             }
         }
         return flat;

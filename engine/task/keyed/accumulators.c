@@ -142,7 +142,7 @@ static bool fold_in_place(Accumulators *self, const Expr *step, const int32_t *k
 }
 
 static void store(Accumulators *self, const int32_t *keys, const Column *results) {
- column_buffer_replace(self->buffer, keys, results);
+    column_buffer_replace(self->buffer, keys, results);
     if (column_buffer_size(self->buffer) > 2 * self->live_size + SMALLEST_COMPACTED) {
         ColumnBuffer *compact = column_buffer_new(results->type);
         column_buffer_append(compact, accumulators_column(self));
@@ -184,9 +184,10 @@ static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *
             return;
         }
         if (self->has_arrays) {
- results = column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
-}
-store(self, round_keys, &results);
+            results =
+                column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
+        }
+        store(self, round_keys, &results);
         int64_t left = 0;
         for (int64_t i = 0; i < count; i++) {
             rows[left] = next[rows[i]];
@@ -202,7 +203,8 @@ static bool find_tails(const Expr *step, GPtrArray *tails) {
     if (strcmp(node.name, "variable") == 0) {
         return node.position == 0;
     }
-    bool found = strcmp(node.name, "concat") == 0 && node.argument_count > 0 && find_tails(node.arguments[0], tails);
+    bool found =
+        strcmp(node.name, "concat") == 0 && node.argument_count > 0 && find_tails(node.arguments[0], tails);
     for (int32_t i = 1; found && i < node.argument_count; i++) {
         found = !expr_uses_variable(node.arguments[i], 0);
         g_ptr_array_add(tails, (void *)node.arguments[i]);
@@ -230,7 +232,8 @@ static Column join_runs(Arena *arena, const Column *pieces, const int64_t *ends,
 }
 
 // `concat(acc, ...)` copies each accumulator once for the batch, and not once for every row.
-static bool fold_by_appending(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
+static bool fold_by_appending(Accumulators *self, const Expr *step, const int32_t *keys,
+                              const Column *values) {
     Arena *arena = self->batch_arena;
     g_autoptr(GPtrArray) tails = g_ptr_array_new();
     if (!find_tails(step, tails) || tails->len == 0 || accumulators_column(self)->nulls) {
@@ -240,7 +243,8 @@ static bool fold_by_appending(Accumulators *self, const Expr *step, const int32_
     const int32_t tail_count = (int32_t)tails->len;
     Column *sources = ARENA_TAKE(arena, Column, tail_count + 1);
     for (int32_t i = 0; i < tail_count; i++) {
-        if (!evaluate(&self->evaluator, tails->pdata[i], arena, (Column[]){{0}, *values}, count, &sources[i]) ||
+        if (!evaluate(&self->evaluator, tails->pdata[i], arena, (Column[]){{0}, *values}, count,
+                      &sources[i]) ||
             sources[i].nulls) {
             return false;
         }
@@ -291,7 +295,7 @@ static bool add(Accumulators *self, const Expr *create, const Expr *step, const 
     if (step && matches->later_count > 0) {
         const Column later = select_rows(arena, values, matches->later_rows, matches->later_count);
         if (!fold_in_place(self, step, matches->later_keys, &later) &&
- !fold_by_appending(self, step, matches->later_keys, &later) && !task->stopped) {
+            !fold_by_appending(self, step, matches->later_keys, &later) && !task->stopped) {
             const int64_t done =
                 expr_fold_rows(step, arena, accumulators_column(self), matches->later_keys, &later);
             if (done < later.count) {

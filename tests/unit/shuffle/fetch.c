@@ -71,7 +71,8 @@ static void *serve(void *loop) {
 }
 
 static void set_up(Fixture *fixture, int64_t piece_rows) {
-    *fixture = (Fixture){.sandbox = sandbox_new(), .disk = store_disk_path(".", 0, 0), .piece_rows = piece_rows};
+    *fixture =
+        (Fixture){.sandbox = sandbox_new(), .disk = store_disk_path(".", 0, 0), .piece_rows = piece_rows};
     cr_assert(chdir(fixture->sandbox->path) == 0 && mkdir(fixture->disk, 0700) == 0);
     write_output(fixture);
     const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
@@ -105,13 +106,16 @@ static ReadStatus spoil_try(void *context, BlockRequest *request, bool *give_up 
     return READ_OK;
 }
 
-// Fetches blocks 0, 2 and 0, of which the spoiler gets the second. Whatever arrives must be the right records,
-// each once; and all of them, unless it fails. Returns the place in that list of the one that failed, or NONE.
+// Fetches blocks 0, 2 and 0, of which the spoiler gets the second. Whatever arrives must be the right
+// records, each once; and all of them, unless it fails. Returns the place in that list of the one that
+// failed, or NONE.
 static int32_t fetch(const Fixture *fixture, bool remote, Spoiler *spoiler) {
     WantedBlock blocks[3];
     for (int32_t i = 0; i < 3; i++) {
         blocks[i] = (WantedBlock){{.name = output_of_task(COPY), .block = i % 2 * 2},
-                                  remote ? NULL : fixture->disk, SOCKET, spoiler && i == 1};
+                                  remote ? NULL : fixture->disk,
+                                  SOCKET,
+                                  spoiler && i == 1};
     }
     g_autoptr(Fetcher) fetcher = fetcher_new(blocks, 3, 2, spoil_try, spoiler);
     g_autoptr(Arena) arena = arena_new();
@@ -173,7 +177,8 @@ Test(shuffle, any_flipped_byte_or_cut_is_noticed) {
     set_up(&fixture, 2);
     for (int index = 0; index < 2; index++) {
         Path path;
-        const int file = open(output_path(&path, fixture.disk, output_of_task(COPY), index ? "index" : "data"), O_RDWR);
+        const int file =
+            open(output_path(&path, fixture.disk, output_of_task(COPY), index ? "index" : "data"), O_RDWR);
         char bytes[1024];
         const ssize_t size = read(file, bytes, sizeof bytes);
         cr_assert(size > 0 && size < (ssize_t)sizeof bytes);
@@ -183,7 +188,8 @@ Test(shuffle, any_flipped_byte_or_cut_is_noticed) {
             fetch(&fixture, at % 2, NULL);
             noticed &= ftruncate(file, at) == 0 && !store_output_is_intact(fixture.disk, COPY);
             fetch(&fixture, at % 2, NULL);
-            cr_assert(noticed && pwrite(file, bytes, (size_t)size, 0) == size, "byte %zd of %s", at, path.text);
+            cr_assert(noticed && pwrite(file, bytes, (size_t)size, 0) == size, "byte %zd of %s", at,
+                      path.text);
         }
         close(file);
     }
@@ -200,7 +206,8 @@ Test(shuffle, empty_blocks_are_known_without_the_output) {
         cr_assert_eq(sizes[reducer] == 0, reducer == EMPTY_BLOCK);
         for (int32_t attempt = COPY.attempt; attempt <= COPY.attempt + 1; attempt++) {
             bool empty[2] = {false, false};
-            map_status_find_empty(fixture.disk, COPY.stage, (int32_t[]){attempt, attempt}, 2, reducer, REDUCERS, empty);
+            map_status_find_empty(fixture.disk, COPY.stage, (int32_t[]){attempt, attempt}, 2, reducer,
+                                  REDUCERS, empty);
             cr_assert(!empty[0] && empty[1] == (reducer == EMPTY_BLOCK && attempt == COPY.attempt));
         }
     }

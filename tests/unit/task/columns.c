@@ -41,7 +41,8 @@ static Value random_value(Maker *maker, const Type *type) {
     static const double ODD_DOUBLES[] = {NAN, -0.0, 0.0, INFINITY, -INFINITY, 1e-300};
     const int64_t small = random_below(&maker->random, maker->variety) - maker->variety / 2;
     const bool odd = maker->variety % 2 && random_below(&maker->random, 4) == 0;
-    if (type->kind == TYPE_NULL || (maker->null_odds && random_below(&maker->random, maker->null_odds) == 0)) {
+    if (type->kind == TYPE_NULL ||
+        (maker->null_odds && random_below(&maker->random, maker->null_odds) == 0)) {
         return (Value){.kind = VALUE_NULL};
     }
     switch (type->kind) {
@@ -50,7 +51,8 @@ static Value random_value(Maker *maker, const Type *type) {
     case TYPE_INT:
         return (Value){VALUE_INT, .integer = odd ? (int64_t)((1ULL << 63U) + (uint64_t)small) : small};
     case TYPE_DOUBLE:
-        return (Value){VALUE_DOUBLE, .real = odd ? ODD_DOUBLES[random_below(&maker->random, 6)] : (double)small / 3};
+        return (Value){VALUE_DOUBLE,
+                       .real = odd ? ODD_DOUBLES[random_below(&maker->random, 6)] : (double)small / 3};
     case TYPE_STRING:
         return random_string(maker);
     default: {
@@ -75,7 +77,8 @@ static int compare_values(const Value *a, const Value *b) {
         return a->kind == VALUE_BOOL ? ORDER(a->boolean, b->boolean) : ORDER(a->integer, b->integer);
     }
     if (a->kind == VALUE_DOUBLE) {
-        return isnan(a->real) || isnan(b->real) ? ORDER(!!isnan(a->real), !!isnan(b->real)) : ORDER(a->real, b->real);
+        return isnan(a->real) || isnan(b->real) ? ORDER(!!isnan(a->real), !!isnan(b->real))
+                                                : ORDER(a->real, b->real);
     }
     for (size_t i = 0; i < MIN(a->length, b->length); i++) {
         const int order = a->kind == VALUE_LIST ? compare_values(&a->items[i], &b->items[i])
@@ -98,7 +101,8 @@ typedef struct {
 static void for_each_case(int cases, int32_t most_rows, const Type *type, void (*check)(const Case *)) {
     for (int seed = 0; seed < cases; seed++) {
         g_autoptr(Arena) arena = arena_new();
-        Maker maker = {arena, {(uint64_t)seed}, seed % 3 ? 0 : 5, (int32_t[]){2, 9, 1000, 1000000001}[seed % 4]};
+        Maker maker = {
+            arena, {(uint64_t)seed}, seed % 3 ? 0 : 5, (int32_t[]){2, 9, 1000, 1000000001}[seed % 4]};
         const Type *chosen = type ? type : random_type(&maker, 2);
         const int32_t count = type ? most_rows : 1 + random_below(&maker.random, most_rows);
         Value *values = ARENA_NEW(arena, Value, count);
@@ -113,15 +117,18 @@ static void for_each_case(int cases, int32_t most_rows, const Type *type, void (
 #define REQUIRE(condition, test, what) \
     do { \
         if (!(condition)) { \
-            cr_assert_fail("%s, seed %d: %s", what, (test)->seed, type_name((test)->arena, (test)->column.type)); \
+            cr_assert_fail("%s, seed %d: %s", what, (test)->seed, \
+                           type_name((test)->arena, (test)->column.type)); \
         } \
     } while (0)
 
-static void expect_rows(const Case *test, const char *what, Column column, const int32_t *rows, int64_t count) {
+static void expect_rows(const Case *test, const char *what, Column column, const int32_t *rows,
+                        int64_t count) {
     REQUIRE(column.count == count, test, what);
     for (int64_t i = 0; i < count; i++) {
         const Value actual = column_value(test->arena, &column, i);
-        REQUIRE(rows[i] < 0 ? actual.kind == VALUE_NULL : compare_values(&actual, &test->values[rows[i]]) == 0,
+        REQUIRE(rows[i] < 0 ? actual.kind == VALUE_NULL
+                            : compare_values(&actual, &test->values[rows[i]]) == 0,
                 test, what);
     }
 }
@@ -184,7 +191,8 @@ static void check_key_numbers(const Case *test) {
     int32_t *first_rows = ARENA_NEW(test->arena, int32_t, test->column.count);
     int32_t keys = 0;
     for (int32_t start = 0; start < test->column.count; start += 25) {
-        const Column batch = column_slice(test->arena, &test->column, start, MIN(25, test->column.count - start));
+        const Column batch =
+            column_slice(test->arena, &test->column, start, MIN(25, test->column.count - start));
         const KeyMatches matches = key_table_add(table, test->arena, &batch);
         for (int32_t row = 0, firsts = 0; row < batch.count; row++) {
             int32_t key = 0;
@@ -196,8 +204,8 @@ static void check_key_numbers(const Case *test) {
                 first_rows[keys++] = start + row;
                 firsts++;
             } else {
-                REQUIRE(matches.later_rows[row - firsts] == row && matches.later_keys[row - firsts] == key, test,
-                        "known key");
+                REQUIRE(matches.later_rows[row - firsts] == row && matches.later_keys[row - firsts] == key,
+                        test, "known key");
             }
         }
     }
