@@ -42,6 +42,7 @@ typedef struct {
     int32_t incarnation;
     int32_t first_with_process;
     int32_t first_with_disk;
+    bool stopped;
 } SimExecutor;
 
 // The copies in a snapshot that no fetch can get. All the readers of a snapshot share one scan of it.

@@ -109,8 +109,8 @@ static bool block_is_readable(const SimWorld *world, const Launch *launch, const
     }
     const SimExecutor *holder = &world->executors[copy->block.executor];
     const bool local = copy->block.executor == launch->executor && copy->incarnation == launch->incarnation;
-    return copy->incarnation >= holder->first_with_disk &&
-           (local || copy->incarnation >= holder->first_with_process);
+    const bool served = copy->incarnation >= holder->first_with_process && !holder->stopped;
+    return copy->incarnation >= holder->first_with_disk && (local || served);
 }
 
 static void read_cache(SimWorld *world, SimTask *task) {

@@ -67,6 +67,7 @@ static const Event *wait_for_any(World *world, int32_t *id) {
 static void kill_executor(World *world, int32_t number) {
     SimWorld *sim = sim_of(world);
     SimExecutor *executor = &sim->executors[number];
+    executor->stopped = false;
     executor->first_with_process = executor->incarnation + 1;
     if (!sim->setup->policy.shuffle_service) {
         executor->first_with_disk = executor->incarnation + 1;
@@ -84,8 +85,13 @@ static void kill_host(World *world, int32_t host, bool restart G_GNUC_UNUSED) {
     sim->losses++;
 }
 
-// The sequencer keeps everything away from a stopped executor, so stopping one leaves no mark on the model.
-static void stop_or_continue_executor(World *world G_GNUC_UNUSED, int32_t number G_GNUC_UNUSED) {}
+static void stop_executor(World *world, int32_t number) {
+    sim_of(world)->executors[number].stopped = true;
+}
+
+static void continue_executor(World *world, int32_t number) {
+    sim_of(world)->executors[number].stopped = false;
+}
 
 static void add_executor(World *world, int32_t number, int32_t incarnation) {
     sim_of(world)->executors[number].incarnation = incarnation;
@@ -130,8 +136,8 @@ static const WorldMethods METHODS = {
     .wait_for_any = wait_for_any,
     .kill_executor = kill_executor,
     .kill_host = kill_host,
-    .stop_executor = stop_or_continue_executor,
-    .continue_executor = stop_or_continue_executor,
+    .stop_executor = stop_executor,
+    .continue_executor = continue_executor,
     .add_executor = add_executor,
     .damage_output = damage_output,
     .evict_block = evict_block,
