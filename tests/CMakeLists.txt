@@ -27,3 +27,7 @@ add_executable(restage_with_canaries canaries/executor.c ${PROJECT_SOURCE_DIR}/s
 target_link_libraries(restage_with_canaries PRIVATE runner)
 target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
 add_dependencies(end_to_end_tests restage_with_canaries)
+
+# Prints random scenarios for the soak in bench/explore.py.
+add_executable(random_job bench/random_job.c support/random_job.c)
+target_link_libraries(random_job PRIVATE base)

@@ -1,2 +1,74 @@
 // Searches fault schedules for one that breaks a rule.
 #pragma once
+
+#include "faults/explore/history.h"
+#include "faults/explore/subject.h"
+
+// The first schedule whose earliest violation is of some rule.
+typedef struct {
+    int64_t run; // counted from 1; 0 if there was none
+    Schedule schedule;
+} Suspect;
+
+// In how many runs each kind of fault fired, and each path was taken.
+typedef struct {
+    int64_t runs;
+    int64_t failures;
+    int64_t faults[FAULT_KIND_COUNT];
+    int64_t paths[PATH_COUNT];
+} Coverage;
+
+typedef struct {
+    Coverage coverage;
+    int64_t states; // distinct, as history.h tells them apart; not counted by an exhaustive search
+    Suspect suspects[ORACLE_RULE_COUNT];
+    Schedule fatal; // if the search failed, what it was running
+    // Of an exhaustive search: schedules by their number of faults, and the first faults in its shard.
+    int64_t *by_depth;
+    int64_t branches, branches_done;
+} Exploration;
+
+// What both kinds of search take.
+typedef struct {
+    int32_t shard, shards; // from 0; no shards means one
+    int64_t deadline;      // by g_get_monotonic_time, or 0
+    // Called now and then on the calling thread, if set.
+    void (*on_progress)(void *context, int64_t runs, int64_t failures);
+    void *context;
+} Scope;
+
+typedef enum {
+    STRATEGY_GUIDED,
+    STRATEGY_UNIFORM, // the baseline: any rule that could be written, with no look at any trace
+} Strategy;
+
+typedef enum {
+    STOP_AT_BUDGET,
+    STOP_AT_FIRST,      // failure of a wanted rule
+    STOP_AFTER_A_WHILE, // once it has gone on as long again without a new suspect
+} Stop;
+
+typedef struct {
+    Scope scope;
+    Strategy strategy;
+    Stop stop;
+    uint64_t seed;
+    int64_t runs;
+    int32_t most_rules; // in a schedule; 0 for the default
+    uint32_t ignored;   // a bit for each OracleRule that makes no suspect
+} RandomSearch;
+
+// Unless the deadline cuts it short, the outcome does not depend on the size of the crew. It is in `arena`.
+bool explore_randomly(const Subject *subject, const RandomSearch *search, Arena *arena, Exploration *found,
+                      GError **error);
+
+typedef struct {
+    Scope scope;
+    int32_t depth;
+    bool unpruned;
+} ExhaustiveSearch;
+
+// Runs every schedule made by placing one fault, `depth` times over, anywhere in the run so far. A schedule
+// that fails is not added to. Each suspect is one with the fewest faults.
+bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search, Arena *arena,
+                          Exploration *found, GError **error);

@@ -9,8 +9,6 @@
 #include "scenarios/runner/run/recorder.h"
 #include "scenarios/runner/run/reference.h"
 
-#include <sys/statvfs.h>
-
 enum {
     WORK_FOLDER,
     REFERENCE_FOLDER
@@ -35,29 +33,8 @@ static char *subfolder(const Driver *driver, int which) {
     return arena_printf(driver->arena, "%s/%s", driver->request->folder, DRIVE_FOLDERS[which]);
 }
 
-static int64_t scratch_limit(const Driver *driver) {
-    struct statvfs disk;
-    if (driver->scenario->max_scratch > 0 || statvfs(driver->request->folder, &disk) != 0) {
-        return driver->scenario->max_scratch > 0 ? driver->scenario->max_scratch : INT64_MAX;
-    }
-    return (int64_t)(disk.f_bavail * disk.f_frsize / 2);
-}
-
 static TaskSettings settings_for(const Driver *driver, int folder) {
-    const Scenario *scenario = driver->scenario;
-    const Setup *setup = &scenario->setup;
-    const bool reference = folder == REFERENCE_FOLDER;
-    return (TaskSettings){.plan = scenario->plan,
-                          .folder = subfolder(driver, folder),
-                          .seed = scenario->seed,
-                          .memory = scenario->memory / setup->cluster.cores,
-                          .max_result_size = scenario->max_result_size,
-                          .max_scratch =
-                              MAX(1, scratch_limit(driver) / (reference ? 1 : setup->cluster.executors)),
-                          .fetch_retries = setup->policy.fetch_retries,
-                          .hosts = setup->cluster.hosts,
-                          .shuffle_service = setup->policy.shuffle_service && !reference,
-                          .all_local = reference};
+    return task_settings_for(driver->scenario, subfolder(driver, folder), folder == REFERENCE_FOLDER);
 }
 
 static bool run_reference(Driver *driver, GError **error) {
@@ -105,13 +82,10 @@ static bool play(Driver *driver, World *world, GError **error) {
 
 static bool simulate(Driver *driver, GError **error) {
     const Setup *setup = &driver->scenario->setup;
-    const SimModel *model = NULL;
-    if (driver->options->assume_full_blocks) {
-        model = sim_model_full(setup, driver->arena);
-    } else if (run_reference(driver, error)) {
-        model = sim_model_from_run(setup, &driver->reference.events, subfolder(driver, REFERENCE_FOLDER),
-                                   driver->arena, error);
-    }
+    const SimModel *model = driver->options->assume_full_blocks
+                                ? sim_model_full(setup, driver->arena)
+                                : reference_model(driver->scenario, subfolder(driver, REFERENCE_FOLDER),
+                                                  driver->recorder, driver->arena, error);
     return model && play(driver, sim_world_new(model, driver->arena), error);
 }
 

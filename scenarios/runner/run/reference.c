@@ -2,6 +2,32 @@
 
 #include "engine/cluster/inline_world.h"
 
+#include <sys/statvfs.h>
+
+static int64_t scratch_limit(const Scenario *scenario, const char *folder) {
+    g_autofree char *parent = g_path_get_dirname(folder);
+    struct statvfs disk;
+    if (scenario->max_scratch > 0 || statvfs(parent, &disk) != 0) {
+        return scenario->max_scratch > 0 ? scenario->max_scratch : INT64_MAX;
+    }
+    return (int64_t)(disk.f_bavail * disk.f_frsize / 2);
+}
+
+TaskSettings task_settings_for(const Scenario *scenario, const char *folder, bool reference) {
+    const Setup *setup = &scenario->setup;
+    return (TaskSettings){
+        .plan = scenario->plan,
+        .folder = folder,
+        .seed = scenario->seed,
+        .memory = scenario->memory / setup->cluster.cores,
+        .max_result_size = scenario->max_result_size,
+        .max_scratch = MAX(1, scratch_limit(scenario, folder) / (reference ? 1 : setup->cluster.executors)),
+        .fetch_retries = setup->policy.fetch_retries,
+        .hosts = setup->cluster.hosts,
+        .shuffle_service = setup->policy.shuffle_service && !reference,
+        .all_local = reference};
+}
+
 bool reference_run(Reference *reference, const Setup *setup, const TaskSettings *settings, Recorder *recorder,
                    Arena *arena, GError **error) {
     if (!results_init(&reference->results, settings, error)) {
@@ -21,6 +47,16 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
     }
     inline_world_free(world);
     return ran;
+}
+
+const SimModel *reference_model(const Scenario *scenario, const char *folder, Recorder *recorder,
+                                Arena *arena, GError **error) {
+    const TaskSettings settings = task_settings_for(scenario, folder, true);
+    g_autoptr(Arena) scratch = arena_new();
+    Reference reference = {0};
+    const bool ran = reference_run(&reference, &scenario->setup, &settings, recorder, scratch, error);
+    results_clear(&reference.results);
+    return ran ? sim_model_from_run(&scenario->setup, &reference.events, folder, arena, error) : NULL;
 }
 
 void reference_record(const Reference *reference, int32_t job, const JobResult *result, Recorder *recorder) {

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "engine/cluster/results.h"
+#include "faults/sim/sim.h"
 #include "scenarios/runner/run/recorder.h"
+
+// For the run itself, or for the reference run. `folder` need not exist yet, but its parent must.
+TaskSettings task_settings_for(const Scenario *scenario, const char *folder, bool reference);
 
 // All zeros until it has run. Its owner clears `results` and removes their folder.
 typedef struct {
@@ -13,6 +17,10 @@ typedef struct {
 // `recorder` shows its progress, and may be NULL.
 bool reference_run(Reference *reference, const Setup *setup, const TaskSettings *settings, Recorder *recorder,
                    Arena *arena, GError **error);
+
+// Runs it in `folder`, which the caller removes, and returns what the simulator needs to know of the data.
+const SimModel *reference_model(const Scenario *scenario, const char *folder, Recorder *recorder,
+                                Arena *arena, GError **error);
 
 // Traces a job's result, and the reference's if it has run.
 void reference_record(const Reference *reference, int32_t job, const JobResult *result, Recorder *recorder);

@@ -1,0 +1,232 @@
+// Depth first. Each first fault is a branch, which one thread follows to its end.
+#include "faults/explore/coverage.h"
+#include "faults/explore/placement.h"
+
+#include <stdatomic.h>
+
+typedef ARENA_LIST(FaultPlacement) PlacementList;
+
+// One thread's share of the outcome.
+typedef struct {
+    Arena *kept;
+    Arena **levels; // by number of faults
+    Exploration found;
+    int64_t branch;
+    int64_t suspect_branches[ORACLE_RULE_COUNT];
+    GError *error;
+} Walker;
+
+typedef struct {
+    const Subject *subject;
+    const ExhaustiveSearch *search;
+    const Lineage *lineage;
+    const Timeline *root;
+    PlacementList branches;
+    Walker *walkers;
+    atomic_int_fast64_t runs, failures;
+} Walk;
+
+// The fault placed last, which the next one may not precede.
+typedef struct {
+    int32_t told;
+    FaultKind kind;
+    TaskId task;
+} Floor;
+
+static bool comes_before(TaskId a, TaskId b) {
+    return a.stage != b.stage ? a.stage < b.stage : a.partition < b.partition;
+}
+
+// Losing an output is the same at any step between two looks at it, so only the first of them is kept.
+static bool silent_fault_is_pruned(const Timeline *timeline, const FaultPlacement *placement,
+                                   const Floor *floor, bool last_fault) {
+    const Site *site = placement->site;
+    if (placement->step > (last_fault ? site->last_read : site->last_needed)) {
+        return true;
+    }
+    const Step *step = &timeline->steps.items[placement->step];
+    return placement->step > site->first && step[-1].told >= floor->told &&
+           !(step[-1].reads & read_bit(placement->kind, site->task.stage));
+}
+
+static bool is_pruned(const Timeline *timeline, const FaultPlacement *placement, const Floor *floor,
+                      bool last_fault) {
+    const int32_t told = timeline->steps.items[placement->step].told;
+    if (told < floor->told || placement_is_symmetric(timeline, placement)) {
+        return true;
+    }
+    if (!fault_is_silent(placement->kind)) {
+        return false;
+    }
+    return (told == floor->told && placement->kind == floor->kind &&
+            comes_before(placement->site->task, floor->task)) ||
+           silent_fault_is_pruned(timeline, placement, floor, last_fault);
+}
+
+static PlacementList list_placements(const Walk *walk, const Timeline *timeline, const Floor *floor,
+                                     int32_t placed, Arena *arena) {
+    PlacementList list = {0};
+    const bool last_fault = placed + 1 == walk->search->depth;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        for (int32_t i = 0; i < timeline->sites[kind].count; i++) {
+            const Site *site = &timeline->sites[kind].items[i];
+            const int32_t variants = placement_variants(timeline, kind, site);
+            for (int32_t step = site->first; step <= site->last; step++) {
+                for (int32_t variant = 0; variant < variants; variant++) {
+                    const FaultPlacement placement = {kind, site, step, variant};
+                    if (walk->search->unpruned || !is_pruned(timeline, &placement, floor, last_fault)) {
+                        *ARENA_PUSH(arena, list) = placement;
+                    }
+                }
+            }
+        }
+    }
+    return list;
+}
+
+static void note_failure(Walker *walker, OracleRule rule, Schedule schedule) {
+    Suspect *suspect = &walker->found.suspects[rule];
+    if (suspect->run == 0 || schedule.count < suspect->schedule.count) {
+        *suspect = (Suspect){1, schedule_copy(walker->kept, schedule, 0)};
+        walker->suspect_branches[rule] = walker->branch;
+    }
+}
+
+// Sets `timeline` if the schedule is one to add to.
+static bool run_schedule(Walk *walk, int32_t thread, Schedule schedule, const Timeline **timeline) {
+    Walker *walker = &walk->walkers[thread];
+    Arena *arena = walker->levels[schedule.count];
+    const Scope *scope = &walk->search->scope;
+    Probe probe;
+    if (!walk->subject->run(walk->subject, thread, schedule, arena, &probe, &walker->error)) {
+        walker->found.fatal = schedule_copy(walker->kept, schedule, 0);
+        return false;
+    }
+    const History history = history_read(walk->subject->setup, &probe.events, arena);
+    coverage_count(&walker->found.coverage, reached_by(schedule, &probe, &history));
+    walker->found.by_depth[schedule.count]++;
+    const Violation *violation = probe_violation(&probe);
+    if (violation) {
+        note_failure(walker, violation->rule, schedule);
+    } else if (schedule.count < walk->search->depth) {
+        *timeline = timeline_new(walk->subject->setup, walk->lineage, &probe.events, &history, arena);
+    }
+    if (scope->on_progress) {
+        const int64_t runs = atomic_fetch_add(&walk->runs, 1) + 1;
+        const int64_t failures = atomic_fetch_add(&walk->failures, violation != NULL);
+        if (thread == 0) {
+            scope->on_progress(scope->context, runs, failures);
+        }
+    }
+    return true;
+}
+
+static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline *timeline,
+                    const FaultPlacement *placement) {
+    Arena *arena = walk->walkers[thread].levels[parent.count + 1];
+    arena_reset(arena);
+    const Schedule schedule = {parent.rules, parent.count + 1};
+    schedule.rules[parent.count] = placement_rule(timeline, placement, arena);
+    const Timeline *next = NULL;
+    if (scope_is_out_of_time(&walk->search->scope) || !run_schedule(walk, thread, schedule, &next)) {
+        return false;
+    }
+    if (!next) {
+        return true;
+    }
+    const Floor floor = {timeline->steps.items[placement->step].told, placement->kind, placement->site->task};
+    const PlacementList children = list_placements(walk, next, &floor, schedule.count, arena);
+    for (int32_t i = 0; i < children.count; i++) {
+        if (!descend(walk, thread, schedule, next, &children.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool follow_branch(void *context, int32_t thread, int64_t item, Arena *scratch) {
+    Walk *walk = context;
+    const Scope *scope = &walk->search->scope;
+    Walker *walker = &walk->walkers[thread];
+    walker->branch = item * MAX(scope->shards, 1) + scope->shard;
+    const Schedule empty = {ARENA_NEW(scratch, Rule, walk->search->depth), 0};
+    const bool done = descend(walk, thread, empty, walk->root, &walk->branches.items[walker->branch]);
+    walker->found.branches_done += done;
+    return done;
+}
+
+static void merge_suspects(const Walk *walk, int32_t threads, Arena *arena, Exploration *found) {
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        int64_t best = INT64_MAX;
+        for (const Walker *walker = walk->walkers; walker < walk->walkers + threads; walker++) {
+            const Suspect *suspect = &walker->found.suspects[rule];
+            const int64_t rank =
+                (int64_t)suspect->schedule.count * INT32_MAX + walker->suspect_branches[rule];
+            if (suspect->run != 0 && rank < best) {
+                best = rank;
+                found->suspects[rule] =
+                    (Suspect){found->coverage.runs, schedule_copy(arena, suspect->schedule, 0)};
+            }
+        }
+    }
+}
+
+static bool gather(Walk *walk, int32_t threads, Arena *arena, Exploration *found, GError **error) {
+    bool succeeded = true;
+    for (Walker *walker = walk->walkers; walker < walk->walkers + threads; walker++) {
+        coverage_merge(&found->coverage, &walker->found.coverage);
+        found->branches_done += walker->found.branches_done;
+        for (int32_t depth = 0; depth <= walk->search->depth; depth++) {
+            found->by_depth[depth] += walker->found.by_depth[depth];
+        }
+        if (walker->error && succeeded) {
+            succeeded = false;
+            found->fatal = schedule_copy(arena, walker->found.fatal, 0);
+            g_propagate_error(error, g_steal_pointer(&walker->error));
+        }
+    }
+    merge_suspects(walk, threads, arena, found);
+    return succeeded;
+}
+
+static void walker_open(Walker *walker, int32_t depth) {
+    walker->kept = arena_new();
+    walker->found.by_depth = ARENA_NEW(walker->kept, int64_t, depth + 1);
+    walker->levels = ARENA_NEW(walker->kept, Arena *, depth + 1);
+    for (int32_t level = 0; level <= depth; level++) {
+        walker->levels[level] = arena_new();
+    }
+}
+
+static void walker_close(Walker *walker, int32_t depth) {
+    for (int32_t level = 0; level <= depth; level++) {
+        arena_free(walker->levels[level]);
+    }
+    arena_free(walker->kept);
+    g_clear_error(&walker->error);
+}
+
+bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search, Arena *arena,
+                          Exploration *found, GError **error) {
+    const int32_t threads = crew_size(subject->crew);
+    g_autoptr(Arena) scratch = arena_new();
+    Walk walk = {.subject = subject,
+                 .search = search,
+                 .lineage = lineage_new(&subject->setup->graph, scratch),
+                 .walkers = ARENA_NEW(scratch, Walker, threads)};
+    for (int32_t thread = 0; thread < threads; thread++) {
+        walker_open(&walk.walkers[thread], search->depth);
+    }
+    *found = (Exploration){.by_depth = ARENA_NEW(arena, int64_t, search->depth + 1)};
+    if (run_schedule(&walk, 0, (Schedule){0}, &walk.root) && walk.root) {
+        walk.branches = list_placements(&walk, walk.root, &(Floor){.kind = FAULT_KIND_COUNT}, 0, scratch);
+        const int32_t shards = MAX(search->scope.shards, 1);
+        found->branches = (walk.branches.count + shards - 1 - search->scope.shard) / shards;
+        crew_share(subject->crew, found->branches, follow_branch, &walk);
+    }
+    const bool succeeded = gather(&walk, threads, arena, found, error);
+    for (int32_t thread = 0; thread < threads; thread++) {
+        walker_close(&walk.walkers[thread], search->depth);
+    }
+    return succeeded;
+}

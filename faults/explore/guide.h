@@ -1,0 +1,65 @@
+// Proposes schedules by adding to those that took the scheduler somewhere new.
+//
+// During a round the guide is only read, by all threads. It learns between rounds, from each run in turn.
+#pragma once
+
+#include "engine/base/random.h"
+#include "faults/explore/subject.h"
+#include "faults/explore/timeline.h"
+
+// A schedule worth adding to.
+typedef struct {
+    Arena *arena; // holds all of it
+    Schedule schedule;
+    const Timeline *timeline;
+    uint32_t mix; // a bit for each FaultKind that its descendants draw on
+    const Exchange *exchanges;
+    int32_t exchange_count;
+} Seedling;
+
+typedef struct {
+    Seedling **items;
+    int32_t count;
+} Bed;
+
+enum {
+    GUIDE_TABLE_SIZE = 1 << 16,
+    GUIDE_STATE_BITS = 1 << 22,
+};
+
+typedef struct {
+    const Setup *setup;
+    const Lineage *lineage;
+    int32_t most_rules;
+    Seedling *root; // the run without faults
+    Bed rare;       // they met a new situation
+    Bed common;     // they only met a known one in a new state
+    int32_t bed_size;
+    int64_t states;
+    uint32_t tries[GUIDE_TABLE_SIZE]; // by hash of a fault and the situation that it was placed in
+    uint8_t seen[GUIDE_STATE_BITS / 8];
+} Guide;
+
+typedef struct {
+    Schedule schedule;
+    uint32_t mix;
+    uint32_t move; // its entry in `tries`
+} Proposal;
+
+Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_rules);
+void guide_free(Guide *guide);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
+
+// Until it has learnt from one run, it proposes no faults.
+Proposal guide_propose(const Guide *guide, Random *random, Arena *arena);
+
+// NULL unless the run showed something that the guide has not seen.
+Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Probe *probe,
+                        const History *history);
+
+// Takes over the seedling, which may be NULL.
+void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random);
+void seedling_free(Seedling *seedling);
+
+// The baseline that the guide is measured against.
+Schedule uniform_schedule(const Setup *setup, int32_t most_rules, Random *random, Arena *arena);

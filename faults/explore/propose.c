@@ -1,0 +1,202 @@
+// Draws several moves, and makes the one that has been tried least in the situation that it would meet.
+#include "faults/explore/guide.h"
+#include "faults/explore/placement.h"
+
+enum {
+    CANDIDATES = 12,
+    MOST_AT_ONCE = 4,
+    EVERY_KIND = (1U << FAULT_KIND_COUNT) - 1,
+};
+
+// Adds a fault to a seedling, or ends one of its holds at another step.
+typedef struct {
+    const Seedling *parent;
+    uint32_t mix;
+    int32_t hold;             // the rule to end at `placement.step`, or NONE
+    FaultPlacement placement; // no site: nothing could be drawn
+    bool wide;                // on all partitions
+    bool repeated;            // up to the limits
+    uint32_t key;
+} Move;
+
+static bool one_in(Random *random, int32_t count) {
+    return random_below(random, count) == 0;
+}
+
+static int32_t between(Random *random, int32_t low, int32_t high) {
+    return low + random_below(random, high - low + 1);
+}
+
+// Of two draws, the shorter schedule.
+static const Seedling *draw_parent(const Guide *guide, Random *random) {
+    const Bed *bed = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
+    if (bed->count == 0 || one_in(random, 6)) {
+        return guide->root;
+    }
+    const Seedling *first = bed->items[random_below(random, bed->count)];
+    const Seedling *second = bed->items[random_below(random, bed->count)];
+    const Seedling *parent = first->schedule.count <= second->schedule.count ? first : second;
+    return parent->schedule.count < guide->most_rules ? parent : guide->root;
+}
+
+// A family that leaves most kinds out goes deep on the rest, as one that has them all never would.
+static uint32_t draw_mix(const Guide *guide, const Seedling *parent, Random *random) {
+    if (parent != guide->root) {
+        return one_in(random, 2) ? parent->mix : EVERY_KIND;
+    }
+    return one_in(random, 2) ? (uint32_t)random_next(random) : EVERY_KIND;
+}
+
+static FaultKind draw_kind(const Timeline *timeline, uint32_t mix, Random *random) {
+    FaultKind kinds[FAULT_KIND_COUNT];
+    int32_t count = 0;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        kinds[count] = kind;
+        count += timeline->sites[kind].count > 0 && (mix & (1U << kind));
+    }
+    return count > 0 ? kinds[random_below(random, count)] : FAULT_KIND_COUNT;
+}
+
+static bool can_repeat(FaultKind kind) {
+    return kind == FAULT_KILL_TASK || kind == FAULT_DROP_FETCH;
+}
+
+static bool can_widen(FaultKind kind) {
+    return fault_is_silent(kind) || kind == FAULT_SPECULATE || kind == FAULT_DROP_FETCH;
+}
+
+static void draw_fault(Move *move, Random *random) {
+    const Timeline *timeline = move->parent->timeline;
+    const FaultKind kind = draw_kind(timeline, move->mix, random);
+    if (kind == FAULT_KIND_COUNT) {
+        return;
+    }
+    const Site *site = &timeline->sites[kind].items[random_below(random, timeline->sites[kind].count)];
+    int32_t last = site->last;
+    if (fault_is_silent(kind)) {
+        // Mostly a loss that this run will trip over; now and then one that waits for a later fault.
+        last = MIN(last, one_in(random, 8) ? site->last_needed : site->last_read);
+    }
+    if (last < site->first) {
+        return;
+    }
+    FaultPlacement *placement = &move->placement;
+    *placement = (FaultPlacement){kind, site, between(random, site->first, last),
+                                  random_below(random, placement_variants(timeline, kind, site))};
+    move->wide = can_widen(kind) && one_in(random, 3);
+    move->repeated = can_repeat(kind) && one_in(random, 3);
+
+    const bool variant_matters = kind != FAULT_DROP_FETCH && kind != FAULT_DELETE_OUTPUT;
+    const uint32_t shape = (variant_matters ? (uint32_t)placement->variant << 2U : 0) |
+                           (uint32_t)move->wide << 1U | move->repeated;
+    move->key = hash_step(hash_step(hash_step(1, kind), shape), site->situation);
+    if (fault_strikes_once(kind)) {
+        move->key = hash_step(move->key, timeline->steps.items[placement->step].situation);
+    }
+}
+
+static bool has_an_end(const Rule *rule) {
+    return fault_is_a_hold(rule->kind) || rule->until.kind != MOMENT_NONE;
+}
+
+static void draw_release(Move *move, Random *random) {
+    const Seedling *parent = move->parent;
+    const int32_t rule = random_below(random, parent->schedule.count);
+    if (has_an_end(&parent->schedule.rules[rule]) && parent->timeline->steps.count > 0) {
+        move->hold = rule;
+        move->placement.step = random_below(random, parent->timeline->steps.count);
+        move->key = hash_step(hash_step(2, parent->schedule.rules[rule].kind),
+                              parent->timeline->steps.items[move->placement.step].situation);
+    }
+}
+
+static bool draw_move(const Guide *guide, const Seedling *parent, Random *random, Move *move) {
+    *move = (Move){.parent = parent, .mix = draw_mix(guide, parent, random), .hold = NONE};
+    if (parent->schedule.count > 0 && one_in(random, 6)) {
+        draw_release(move, random);
+    }
+    if (move->hold == NONE) {
+        draw_fault(move, random);
+    }
+    move->key %= GUIDE_TABLE_SIZE;
+    return move->hold != NONE || move->placement.site;
+}
+
+static Move choose_move(const Guide *guide, Random *random) {
+    Move best = {.parent = guide->root, .hold = NONE};
+    uint64_t least = UINT64_MAX;
+    for (int32_t left = CANDIDATES; left > 0; left--) {
+        Move move;
+        if (!draw_move(guide, draw_parent(guide, random), random, &move)) {
+            continue;
+        }
+        const uint64_t cost = guide->tries[move.key];
+        if (cost < least) {
+            least = cost;
+            best = move;
+        }
+    }
+    return best;
+}
+
+static void vary_fetch(Rule *rule, const Move *move, const Policy *policy, Random *random) {
+    if (move->repeated) {
+        rule->times *= between(random, 2, policy->max_stage_attempts + 2);
+    } else if (one_in(random, 8)) {
+        rule->times = between(random, 1, rule->times);
+    } else if (one_in(random, 8)) {
+        rule->kind = FAULT_HOLD_FETCH;
+        rule->times = 1;
+        return;
+    }
+    rule->kind = between(random, FAULT_DROP_FETCH, FAULT_TRUNCATE_FETCH);
+}
+
+static Rule make_rule(const Move *move, Random *random, Arena *arena) {
+    const Timeline *timeline = move->parent->timeline;
+    Rule rule = placement_rule(timeline, &move->placement, arena);
+    if (move->wide) {
+        *(rule.kind == FAULT_DROP_FETCH ? &rule.reducers : &rule.partitions) = (PartitionSet){0};
+        rule.attempt = NONE;
+    }
+    if (rule.kind == FAULT_DROP_FETCH) {
+        vary_fetch(&rule, move, &timeline->setup->policy, random);
+    } else if (move->repeated) {
+        rule.attempt = NONE;
+        rule.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
+    } else if (fault_is_silent(rule.kind) && rule.kind != FAULT_EVICT_CACHE) {
+        rule.files = between(random, FILES_BOTH, FILES_INDEX);
+    } else if (rule.kind == FAULT_SPECULATE && one_in(random, 4)) {
+        rule.executor = random_below(random, timeline->setup->cluster.executors);
+    }
+    if (has_an_end(&rule) && one_in(random, 3)) {
+        rule.until =
+            timeline->steps.items[between(random, move->placement.step, timeline->steps.count - 1)].moment;
+    }
+    return rule;
+}
+
+static void make_move(const Move *move, Schedule *schedule, Random *random, Arena *arena) {
+    if (move->hold != NONE) {
+        schedule->rules[move->hold].until = move->parent->timeline->steps.items[move->placement.step].moment;
+    } else if (move->placement.site) {
+        schedule->rules[schedule->count++] = make_rule(move, random, arena);
+    }
+}
+
+Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
+    if (!guide->root) {
+        return (Proposal){.mix = EVERY_KIND};
+    }
+    const Move move = choose_move(guide, random);
+    Schedule schedule = schedule_copy(arena, move.parent->schedule, MOST_AT_ONCE);
+    make_move(&move, &schedule, random, arena);
+    // Some faults show nothing new alone, and would never be built on one at a time.
+    for (int32_t made = 1; made < MOST_AT_ONCE && schedule.count < guide->most_rules && one_in(random, 3);
+         made++) {
+        Move another = {.parent = move.parent, .mix = move.mix, .hold = NONE};
+        draw_fault(&another, random);
+        make_move(&another, &schedule, random, arena);
+    }
+    return (Proposal){schedule, move.mix, move.key};
+}

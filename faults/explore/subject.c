@@ -1,0 +1,62 @@
+#include "faults/explore/subject.h"
+
+#include "faults/sequence/sequencer.h"
+
+#include <string.h>
+
+static PartitionSet copy_set(Arena *arena, PartitionSet set) {
+    return (PartitionSet){arena_copy(arena, set.items, sizeof *set.items * (size_t)set.count), set.count};
+}
+
+Schedule schedule_copy(Arena *arena, Schedule schedule, int32_t spare) {
+    Rule *rules = arena_take(arena, sizeof(Rule) * (size_t)(schedule.count + spare + 1));
+    for (int32_t i = 0; i < schedule.count; i++) {
+        rules[i] = schedule.rules[i];
+        rules[i].partitions = copy_set(arena, rules[i].partitions);
+        rules[i].reducers = copy_set(arena, rules[i].reducers);
+        rules[i].place = NULL;
+    }
+    return (Schedule){rules, schedule.count};
+}
+
+void schedule_remove(Schedule *schedule, int32_t index) {
+    schedule->count--;
+    memmove(&schedule->rules[index], &schedule->rules[index + 1],
+            sizeof(Rule) * (size_t)(schedule->count - index));
+}
+
+PartitionSet one_partition(Arena *arena, int32_t partition) {
+    return copy_set(arena, (PartitionSet){&partition, 1});
+}
+
+const Violation *probe_violation(const Probe *probe) {
+    return probe->judgement->violations.count > 0 ? &probe->judgement->violations.items[0] : NULL;
+}
+
+bool probe_fired_all(const Probe *probe, Schedule schedule) {
+    for (int32_t i = 0; i < schedule.count; i++) {
+        if (!probe->fired[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
+                    Arena *arena, Probe *probe, GError **error) {
+    const Sequence sequence = {.setup = setup,
+                               .rules = schedule.rules,
+                               .rule_count = schedule.count,
+                               .order = ORDER_FIXED,
+                               .world = sim_world_new(model, arena),
+                               .scheduler = scheduler};
+    SequenceOutcome outcome;
+    if (!sequence_run(&sequence, arena, &outcome, error)) {
+        return false;
+    }
+    TraceHeader *header = ARENA_NEW(arena, TraceHeader, 1);
+    *header = (TraceHeader){.setup = *setup, .engine = "sim", .ground_truth = true};
+    *probe = (Probe){.events = outcome.events, .fired = outcome.fired};
+    probe->judgement = oracle_judge(header, &probe->events, arena);
+    return true;
+}

@@ -1,0 +1,43 @@
+// One run under one schedule, and the thing that a search runs them on.
+#pragma once
+
+#include "engine/scheduler/scheduler.h"
+#include "faults/explore/crew.h"
+#include "faults/inject/rule.h"
+#include "faults/oracle/oracle.h"
+#include "faults/sim/sim.h"
+
+// Faults, and the holds that reorder deliveries, under `order: fixed`: a scenario's `faults` and nothing
+// more.
+typedef struct {
+    Rule *rules;
+    int32_t count;
+} Schedule;
+
+// A deep copy with room for `spare` more rules.
+Schedule schedule_copy(Arena *arena, Schedule schedule, int32_t spare);
+void schedule_remove(Schedule *schedule, int32_t index);
+PartitionSet one_partition(Arena *arena, int32_t partition);
+
+typedef struct {
+    EventList events;
+    const bool *fired; // by rule
+    const Judgement *judgement;
+} Probe;
+
+// The earliest violation, since later ones are often its consequences; NULL if every rule held.
+const Violation *probe_violation(const Probe *probe);
+bool probe_fired_all(const Probe *probe, Schedule schedule);
+
+bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
+                    Arena *arena, Probe *probe, GError **error);
+
+// A job and a scheduler, in some world. A search learns of them only through traces.
+typedef struct Subject Subject;
+struct Subject {
+    const Setup *setup;
+    Crew *crew;
+    // Called from all the crew's threads at once. The probe lives in `arena`.
+    bool (*run)(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena, Probe *probe,
+                GError **error);
+};

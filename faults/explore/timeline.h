@@ -1,0 +1,42 @@
+// The moments of one run, and everything in it that a fault could strike. It keeps nothing of the trace.
+#pragma once
+
+#include "faults/explore/history.h"
+#include "faults/explore/lineage.h"
+#include "faults/inject/rule.h"
+
+// A place between two deliveries at which a fault can strike.
+typedef struct {
+    Moment moment;
+    int32_t told; // events that the scheduler has heard by then, which orders the steps of related runs
+    uint32_t situation;
+    uint64_t reads; // what may be read or checked between this step and the next: see read_bit
+} Step;
+
+// Shuffles share 63 bits, and all cached datasets have the last.
+static inline uint64_t read_bit(FaultKind kind, int32_t stage) {
+    return 1ULL << (kind == FAULT_EVICT_CACHE ? 63U : (unsigned)stage % 63U);
+}
+
+// A target for one kind of fault.
+typedef struct {
+    TaskId task;         // an attempt, a copy or a message's; for a cache block, `stage` is the dataset
+    int32_t subject;     // an executor, host or job
+    MessageKind message; // to hold or duplicate
+    bool repeated;       // an earlier message had the same name
+    int32_t first, last; // the steps at which it is there to strike; if it is armed, the one that arms it
+    int32_t last_needed; // for an output or a block: the last step at which a running job descends from it
+    int32_t last_read;   // likewise, the last step after which this run looks at it, or NONE
+    uint32_t situation;
+} Site;
+
+typedef struct {
+    const Setup *setup;
+    const Lineage *lineage;
+    ARENA_LIST(Step) steps;
+    // Only the plainest kind of each family has any: delete_output stands for corrupt_output too.
+    ARENA_LIST(Site) sites[FAULT_KIND_COUNT];
+} Timeline;
+
+const Timeline *timeline_new(const Setup *setup, const Lineage *lineage, const EventList *events,
+                             const History *history, Arena *arena);

@@ -1,0 +1,164 @@
+// One to four rules, each field drawn evenly from the values that the loader would accept for this job.
+#include "faults/explore/guide.h"
+#include "faults/explore/placement.h"
+
+enum {
+    MOST_UNIFORM_RULES = 4
+};
+
+typedef struct {
+    const Setup *setup;
+    Random *random;
+    Arena *arena;
+} Dice;
+
+static int32_t below(const Dice *dice, int32_t bound) {
+    return random_below(dice->random, bound);
+}
+
+static Point any_point(const Dice *dice) {
+    static const Point POINTS[] = {POINT_START, POINT_AFTER_FETCH, POINT_BEFORE_COMMIT, POINT_AFTER_COMMIT};
+    return POINTS[below(dice, G_N_ELEMENTS(POINTS))];
+}
+
+static TaskId any_task(const Dice *dice) {
+    const int32_t stage = below(dice, dice->setup->graph.stage_count);
+    return (TaskId){stage, below(dice, dice->setup->graph.stages[stage].partitions), NONE};
+}
+
+// One partition or, as likely as any one, all.
+static PartitionSet any_partitions(const Dice *dice, int32_t count) {
+    const int32_t partition = below(dice, count + 1);
+    return partition == count ? (PartitionSet){0} : one_partition(dice->arena, partition);
+}
+
+static Moment any_moment(const Dice *dice) {
+    Moment moment = moment_of_kind(MOMENT_STAGE_START + below(dice, MOMENT_KIND_COUNT - MOMENT_STAGE_START));
+    if (moment.kind == MOMENT_JOB_DONE) {
+        moment.job = below(dice, dice->setup->graph.job_count);
+        return moment;
+    }
+    moment.nth = 1 + below(dice, 2);
+    if (moment.kind == MOMENT_MESSAGE) {
+        moment.message = MESSAGE_EXECUTOR_LOST;
+        moment.executor = below(dice, dice->setup->cluster.executors);
+        return moment;
+    }
+    moment.task = any_task(dice);
+    if (moment.kind == MOMENT_STAGE_START || moment.kind == MOMENT_STAGE_DONE) {
+        moment.task.partition = NONE;
+    } else if (moment.kind == MOMENT_TASK_AT) {
+        moment.point = any_point(dice);
+    }
+    return moment;
+}
+
+static void aim_at_tasks(const Dice *dice, Rule *rule) {
+    rule->stage = any_task(dice).stage;
+    rule->partitions = any_partitions(dice, dice->setup->graph.stages[rule->stage].partitions);
+}
+
+static void aim_at_message(const Dice *dice, Rule *rule) {
+    rule->message = below(dice, MESSAGE_COUNT);
+    if (rule->message <= MESSAGE_LAUNCH_FAILED) {
+        aim_at_tasks(dice, rule);
+    } else if (rule->message == MESSAGE_CHECK_REPLY) {
+        rule->stage = any_task(dice).stage;
+    } else if (rule->message != MESSAGE_TIMER) {
+        rule->executor = below(dice, dice->setup->cluster.executors);
+    }
+}
+
+// The reading side of the shuffle that a stage writes; NULL if it writes none.
+static const GraphDataset *reader_of(const Graph *graph, int32_t stage) {
+    for (int32_t index = 0; index < graph->dataset_count; index++) {
+        for (int32_t i = 0; i < graph->datasets[index].dependency_count; i++) {
+            const Dependency *dependency = &graph->datasets[index].dependencies[i];
+            if (dependency->kind == DEPENDENCY_SHUFFLE && dependency->stage == stage) {
+                return &graph->datasets[index];
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool aim_at_shuffle(const Dice *dice, Rule *rule) {
+    aim_at_tasks(dice, rule);
+    const GraphDataset *reader = reader_of(&dice->setup->graph, rule->stage);
+    const Policy *policy = &dice->setup->policy;
+    if (reader && !fault_strikes_once(rule->kind)) {
+        rule->reducers = any_partitions(dice, reader->partitions);
+    }
+    if (fault_spoils_fetch(rule->kind)) {
+        rule->times = 1 + below(dice, (1 + policy->fetch_retries) * (1 + policy->max_stage_attempts));
+    }
+    return reader != NULL;
+}
+
+// False if the rule makes no sense for this job.
+static bool aim(const Dice *dice, Rule *rule) {
+    const Setup *setup = dice->setup;
+    switch (rule->kind) {
+    case FAULT_FORCE_SPILL:
+    case FAULT_SKIP_COMBINE:
+        return false;
+    case FAULT_KILL_TASK:
+        rule->times = 1 + below(dice, setup->policy.max_task_failures);
+        G_GNUC_FALLTHROUGH;
+    case FAULT_HOLD_TASK:
+        rule->point = any_point(dice);
+        G_GNUC_FALLTHROUGH;
+    case FAULT_DISK_FULL:
+    case FAULT_SPECULATE:
+        aim_at_tasks(dice, rule);
+        return true;
+    case FAULT_HOLD:
+    case FAULT_DUPLICATE:
+        aim_at_message(dice, rule);
+        return true;
+    case FAULT_EVICT_CACHE:
+        rule->dataset = below(dice, setup->graph.dataset_count);
+        rule->partitions = any_partitions(dice, setup->graph.datasets[rule->dataset].partitions);
+        return setup->graph.datasets[rule->dataset].cached;
+    case FAULT_KILL_HOST:
+        rule->host = below(dice, setup->cluster.hosts);
+        rule->restart = below(dice, 2);
+        return true;
+    case FAULT_KILL_EXECUTOR:
+        rule->restart = below(dice, 2);
+        G_GNUC_FALLTHROUGH;
+    case FAULT_PAUSE_EXECUTOR:
+        rule->executor = below(dice, setup->cluster.executors);
+        return true;
+    case FAULT_CANCEL_JOB:
+        rule->job = below(dice, setup->graph.job_count);
+        return true;
+    default:
+        return aim_at_shuffle(dice, rule);
+    }
+}
+
+static Rule any_rule(const Dice *dice) {
+    Rule rule;
+    do {
+        rule = rule_of_kind(below(dice, FAULT_KIND_COUNT));
+    } while (!aim(dice, &rule));
+    if (fault_strikes_once(rule.kind)) {
+        rule.at = any_moment(dice);
+    }
+    const bool is_death = rule.kind == FAULT_KILL_EXECUTOR || rule.kind == FAULT_KILL_HOST;
+    if ((fault_is_a_hold(rule.kind) || is_death) && below(dice, 2)) {
+        rule.until = any_moment(dice);
+    }
+    return rule;
+}
+
+Schedule uniform_schedule(const Setup *setup, int32_t most_rules, Random *random, Arena *arena) {
+    const Dice dice = {setup, random, arena};
+    const int32_t count = 1 + below(&dice, MIN(most_rules, MOST_UNIFORM_RULES));
+    const Schedule schedule = {ARENA_NEW(arena, Rule, count), count};
+    for (int32_t i = 0; i < count; i++) {
+        schedule.rules[i] = any_rule(&dice);
+    }
+    return schedule;
+}

@@ -1,0 +1,185 @@
+#include "engine/base/text.h"
+#include "scenarios/runner/cli/options.h"
+#include "scenarios/runner/explore/campaign.h"
+#include "scenarios/runner/run/interrupt.h"
+#include "scenarios/runner/run/scratch.h"
+
+#include <sched.h>
+#include <string.h>
+
+enum {
+    MOST_THREADS = 256,
+    MOST_EXHAUSTIVE_FAULTS = 16,
+};
+
+typedef struct {
+    TrialFlags trial;
+    char *on, *runs, *time, *exhaustive, *out, *shard, *seed, *jobs;
+    GStrv overrides;
+    GStrv paths;
+    gboolean assume_full_blocks, first, uniform;
+} ExploreFlags;
+
+static void explore_flags_clear(ExploreFlags *flags) {
+    char *const texts[] = {flags->on,  flags->runs,  flags->time, flags->exhaustive,
+                           flags->out, flags->shard, flags->seed, flags->jobs};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(texts[i]);
+    }
+    trial_flags_clear(&flags->trial);
+    g_strfreev(flags->overrides);
+    g_strfreev(flags->paths);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExploreFlags, explore_flags_clear)
+
+static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **error) {
+    TrialFlags *trial = &flags->trial;
+    const GOptionEntry entries[] = {
+        {"runs", 0, 0, G_OPTION_ARG_STRING, &flags->runs, "Try this many schedules", "N"},
+        {"time", 0, 0, G_OPTION_ARG_STRING, &flags->time, "Search for this long, such as 30s", "TIME"},
+        {"first", 0, 0, G_OPTION_ARG_NONE, &flags->first, "Stop at the first schedule that fails", NULL},
+        {"exhaustive", 0, 0, G_OPTION_ARG_STRING, &flags->exhaustive, "Try every placement of up to K faults",
+         "K"},
+        {"uniform", 0, 0, G_OPTION_ARG_NONE, &flags->uniform,
+         "Draw faults blindly: the baseline for the guided search", NULL},
+        {"on", 0, 0, G_OPTION_ARG_STRING, &flags->on,
+         "Search in a model (sim, the default) or on real processes (local)", "ENGINE"},
+        {"assume-full-blocks", 0, 0, G_OPTION_ARG_NONE, &flags->assume_full_blocks,
+         "Take every block to hold records, and do not run the job to find out", NULL},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &flags->out, "Write findings here (default: restage-findings)",
+         "DIR"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &trial->json, "Print a JSON object, and nothing else", NULL},
+        {"jobs", 'j', 0, G_OPTION_ARG_STRING, &flags->jobs,
+         "Use this many threads (default: one for each core)", "N"},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &flags->shard, "Do only the I-th of N shares of the search",
+         "I/N"},
+        {"seed", 0, 0, G_OPTION_ARG_STRING, &flags->seed, "Override the seed, which also fixes the search",
+         "N"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->overrides,
+         "Override a key, as in cluster.speculation=true", "KEY=VALUE"},
+        {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &trial->scheduler,
+         "Put this program in the scheduler's seat", "CMD"},
+        {"defect", 0, 0, G_OPTION_ARG_STRING, &trial->defect,
+         "Wrap the scheduler in a known mistake (see restage defects)", "NAME"},
+        {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &trial->scratch,
+         "Make scratch folders here (default: $TMPDIR)", "DIR"},
+        {"timeout", 0, 0, G_OPTION_ARG_STRING, &trial->timeout,
+         "Give up on a run on real processes after this long (default: 10m)", "TIME"},
+        {0}};
+    const CommandLine line = {
+        "FILE",
+        "Searches faults and delivery orders for a scenario's job, and writes each failure as a small\n"
+        "scenario. With no budget it tries 100,000 schedules or 30 s, and ends soon after a failure.",
+        entries, 1, 1};
+    return command_line_parse(&line, argc, argv, &flags->paths, error);
+}
+
+// Leaves `count` as it is if the option was not given.
+static bool parse_count(const char *option, const char *text, gint64 most, gint64 *count, GError **error) {
+    return !text || g_ascii_string_to_signed(text, 10, 1, most, count, NULL) ||
+           fail_input(error, "%s takes a number from 1 to %" G_GINT64_FORMAT ", not '%s'", option, most,
+                      text);
+}
+
+static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
+    gint64 depth = 0;
+    Shard shard;
+    if (!parse_engine(flags->on ? flags->on : ENGINE_NAMES[ENGINE_SIM], &campaign->engine, error) ||
+        !parse_count("--runs", flags->runs, INT64_MAX / INT32_MAX, &campaign->runs, error) ||
+        !parse_count("--exhaustive", flags->exhaustive, MOST_EXHAUSTIVE_FAULTS, &depth, error) ||
+        !parse_shard(flags->shard, &shard, error) ||
+        (flags->time && !parse_duration("--time", flags->time, &campaign->time_ms, error))) {
+        return false;
+    }
+    campaign->depth = (int32_t)depth;
+    campaign->strategy = flags->uniform ? STRATEGY_UNIFORM : STRATEGY_GUIDED;
+    campaign->stop_at_first = flags->first;
+    campaign->shard = shard.index;
+    campaign->shards = shard.count;
+    campaign->folder = flags->out ? flags->out : "restage-findings";
+    if (depth > 0 && (flags->runs || flags->first || flags->uniform)) {
+        return fail_input(
+            error, "--exhaustive tries every placement, so it cannot go with --runs, --first or --uniform");
+    }
+    if (campaign->engine != ENGINE_SIM && campaign->engine != ENGINE_LOCAL) {
+        return fail_input(error, "explore takes --on sim or --on local");
+    }
+    if (flags->assume_full_blocks && campaign->engine != ENGINE_SIM) {
+        return fail_input(error, "--assume-full-blocks goes with --on sim");
+    }
+    // Better now than after an hour's search.
+    if (!*campaign->folder || (g_file_test(campaign->folder, G_FILE_TEST_EXISTS) &&
+                               !g_file_test(campaign->folder, G_FILE_TEST_IS_DIR))) {
+        return fail_input(error, "--out takes a folder, and '%s' is not one", campaign->folder);
+    }
+    return true;
+}
+
+static gint64 usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), MOST_THREADS) : 1;
+}
+
+static Rig *rig_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
+    TrialOptions options = {.assume_full_blocks = flags->assume_full_blocks};
+    gint64 threads = usable_cores();
+    if (!trial_flags_apply(&flags->trial, &options, error) ||
+        !parse_count("-j", flags->jobs, MOST_THREADS, &threads, error)) {
+        return NULL;
+    }
+    options.defect = g_strcmp0(options.defect, "none") == 0 ? NULL : options.defect;
+    campaign->progress = options.progress;
+    options.progress = false;
+    return rig_new(&options, (int32_t)threads, error);
+}
+
+static ExitStatus explore_scenario(const Campaign *campaign, Rig *rig, const Scenario *scenario, bool json) {
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GError) error = NULL;
+    ExploreReport report;
+    if (!campaign_run(campaign, rig, scenario, arena, &report, &error)) {
+        return interrupted() ? EXIT_TESTBED_FAILED : report_error(error);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (json) {
+        explore_report_json(text, &report);
+        fputs(text->str, stdout);
+    } else {
+        explore_report_text(text, &report);
+        print_text(stdout, "%s", text->str);
+    }
+    fflush(stdout);
+    if (report.findings.count > 0) {
+        return EXIT_VERDICT_FAILED;
+    }
+    if (report.exploration.branches_done < report.exploration.branches) {
+        fail_testbed(&error, "--time ran out before every placement had been tried");
+        return report_error(error);
+    }
+    return EXIT_PASSED;
+}
+
+ExitStatus command_explore(int argc, char **argv) {
+    g_auto(ExploreFlags) flags = {0};
+    g_autoptr(GError) error = NULL;
+    Campaign campaign = {0};
+    if (!parse_flags(&flags, argc, argv, &error) || !campaign_from_flags(&flags, &campaign, &error)) {
+        return report_error(error);
+    }
+    g_auto(GStrv) overrides = overrides_with_seed(flags.overrides, flags.seed);
+    g_autoptr(GPtrArray) scenarios = scenarios_load(flags.paths[0], (const char *const *)overrides, &error);
+    Rig *rig = scenarios ? rig_from_flags(&flags, &campaign, &error) : NULL;
+    if (!rig) {
+        return report_error(error);
+    }
+    interrupts_defer();
+    scratch_sweep(flags.trial.scratch);
+    ExitStatus status = EXIT_PASSED;
+    for (guint i = 0; i < scenarios->len && status <= EXIT_VERDICT_FAILED; i++) {
+        const ExitStatus explored = explore_scenario(&campaign, rig, scenarios->pdata[i], flags.trial.json);
+        status = MAX(status, explored);
+    }
+    rig_free(rig);
+    interrupts_resume();
+    return status;
+}
