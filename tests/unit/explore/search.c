@@ -1,0 +1,111 @@
+#include "faults/explore/shrink.h"
+#include "scenarios/runner/explore/draft.h"
+#include "scenarios/runner/explore/reduce.h"
+#include "tests/support/exploring.h"
+
+#include <criterion/criterion.h>
+
+#define ONE_SHUFFLE \
+    "datasets:\n" \
+    "  numbers: {range: 24, partitions: 2}\n" \
+    "  pairs: {map: numbers, key: \"value % 4\"}\n" \
+    "  counts: {reduceByKey: pairs, with: \"a + b\", partitions: 2}\n" \
+    "jobs: [{collect: counts}]\n"
+
+Test(explore, threads_change_nothing_and_seeds_and_shards_do) {
+    g_autoptr(Watched) alone = watched_new(ONE_SHUFFLE, SUBJECT_FULL_BLOCKS, "stale-fetch-failure", 1);
+    g_autoptr(Watched) crowd = watched_new(ONE_SHUFFLE, SUBJECT_FULL_BLOCKS, "stale-fetch-failure", 3);
+    const RandomSearch searches[] = {
+        {.runs = 150}, {.runs = 150, .seed = 1}, {.runs = 150, .scope = {.shard = 1, .shards = 2}}};
+    Coverage previous = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
+        const Exploration first = search_randomly(alone, searches[i]);
+        const Exploration second = search_randomly(crowd, searches[i]);
+        cr_assert_eq(first.coverage.runs, 150);
+        cr_assert_eq(first.states, second.states);
+        cr_assert_arr_eq(&first.coverage, &second.coverage, sizeof(Coverage));
+        cr_assert_arr_neq(&first.coverage, &previous, sizeof(Coverage));
+        previous = first.coverage;
+    }
+}
+
+Test(explore, shards_of_an_exhaustive_search_add_up) {
+    g_autoptr(Watched) watched = watched_new(ONE_SHUFFLE, SUBJECT_FULL_BLOCKS, NULL, 2);
+    const Exploration whole = search_exhaustively(watched, (ExhaustiveSearch){.depth = 1});
+    int64_t sum = 0;
+    for (int32_t shard = 0; shard < 3; shard++) {
+        const Exploration part =
+            search_exhaustively(watched, (ExhaustiveSearch){{.shard = shard, .shards = 3}, .depth = 1});
+        cr_assert_eq(part.branches_done, part.branches);
+        sum += part.by_depth[1];
+    }
+    cr_assert_eq(sum, whole.by_depth[1]);
+    cr_assert_eq(whole.coverage.failures, 0);
+
+    const Exploration late = search_exhaustively(watched, (ExhaustiveSearch){{.deadline = 1}, .depth = 1});
+    cr_assert_lt(late.branches_done, late.branches);
+}
+
+Test(explore, pruning_one_fault_loses_nothing) {
+    assert_pruning_loses_nothing(ONE_SHUFFLE, 1);
+}
+
+// One deleted output is enough to make this defect rerun its sibling, so that is all that may remain.
+Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
+    g_autoptr(Watched) watched = watched_new(
+        "cluster: {executors: 3, cores: 2, speculation: true}\n"
+        "datasets:\n"
+        "  numbers: {range: 96, partitions: 8}\n"
+        "  pairs: {map: numbers, key: \"value % 4\"}\n"
+        "  counts: {reduceByKey: pairs, with: \"a + b\", partitions: 4}\n"
+        "  unused: {range: 3, partitions: 1}\n"
+        "jobs: [{collect: counts}, {count: unused}]\n"
+        "faults:\n"
+        "  - kill_task: {stage: pairs, partitions: [5], point: before_commit, times: 2}\n"
+        "  - {truncate_output: {stage: pairs, partitions: [1], file: index}, at: {task_start: job0}}\n"
+        "  - duplicate: {message: report, stage: job1}\n",
+        SUBJECT_FULL_BLOCKS, "resubmit-whole-stage", 1);
+    const Schedule noisy = scenario_schedule(watched->scenario, watched->arena);
+    g_autoptr(Scenario) shrunk =
+        reduce_failure(watched->rig, watched->scenario, SUBJECT_SIMULATED, noisy, RULE_ONLY_MISSING, NULL);
+    cr_assert(shrunk);
+    const Graph *graph = &shrunk->setup.graph;
+    cr_assert_eq(shrunk->rule_count, 1, "%s", shrunk->text);
+    cr_assert_eq(shrunk->rules[0].kind, FAULT_DELETE_OUTPUT, "%s", shrunk->text);
+    cr_assert_eq(shrunk->rules[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
+    cr_assert(graph->dataset_count == 3 && graph->stage_count == 2, "%s", shrunk->text);
+    cr_assert(graph->stages[0].partitions == 2 && graph->stages[1].partitions == 1, "%s", shrunk->text);
+    cr_assert(shrunk->setup.cluster.executors == 1 && shrunk->setup.cluster.cores == 1, "%s", shrunk->text);
+    cr_assert_not(shrunk->setup.policy.speculation);
+}
+
+static int32_t count_events(const Probe *probe, EventType type) {
+    int32_t count = 0;
+    for (int32_t i = 0; i < probe->events.count; i++) {
+        count += probe->events.items[i].type == type;
+    }
+    return count;
+}
+
+// Every key is 0, so only reducer 0 has anything to fetch; with full blocks assumed, both have.
+Test(sim, empty_blocks_are_not_fetched) {
+    const char *yaml =
+        "datasets:\n"
+        "  numbers: {range: 8, partitions: 2}\n"
+        "  pairs: {map: numbers, key: \"0\"}\n"
+        "  counts: {reduceByKey: pairs, with: \"a + b\", partitions: 2}\n"
+        "jobs: [{collect: counts}]\n"
+        "faults: [{delete_output: {stage: pairs, partitions: [0]}, at: {stage_done: pairs}}]\n";
+    const struct {
+        SubjectKind kind;
+        int32_t fetch_failures;
+    } cases[] = {{SUBJECT_SIMULATED, 1}, {SUBJECT_FULL_BLOCKS, 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Watched) watched = watched_new(yaml, cases[i].kind, NULL, 1);
+        Probe probe;
+        cr_assert(watched->inner->run(watched->inner, 0, scenario_schedule(watched->scenario, watched->arena),
+                                      watched->arena, &probe, NULL));
+        cr_assert_eq(count_events(&probe, EVENT_FETCH_FAILED), cases[i].fetch_failures);
+        cr_assert_null(probe_violation(&probe));
+    }
+}
