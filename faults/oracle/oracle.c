@@ -14,7 +14,7 @@ const char *const ORACLE_RULE_NAMES[ORACLE_RULE_COUNT] = {
     [RULE_CLEAN_EXIT] = "clean-exit",
 };
 
-const char *const RULE_STATUS_NAMES[RULE_NOT_JUDGED + 1] = {"held", "broken", "not judged"};
+const char *const RULE_STATUS_NAMES[RULE_SKIPPED + 1] = {"held", "broken", "not judged", "skipped"};
 
 const char *const CAUSE_NAMES[CAUSE_COUNT] = {
     [CAUSE_FIRST] = "first",

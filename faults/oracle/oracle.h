@@ -25,9 +25,10 @@ typedef enum {
     RULE_HELD,
     RULE_BROKEN,
     RULE_NOT_JUDGED,
+    RULE_SKIPPED, // at a user's wish; the oracle itself skips nothing
 } RuleStatus;
 
-extern const char *const RULE_STATUS_NAMES[RULE_NOT_JUDGED + 1];
+extern const char *const RULE_STATUS_NAMES[RULE_SKIPPED + 1];
 
 typedef struct {
     OracleRule rule;

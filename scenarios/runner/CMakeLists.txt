@@ -12,3 +12,12 @@ add_custom_command(OUTPUT java_sources.c
                            -P ${CMAKE_CURRENT_SOURCE_DIR}/spark/embed_java.cmake
                    DEPENDS ${java_sources} spark/embed_java.cmake VERBATIM)
 target_sources(runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/java_sources.c)
+
+# The web page's three files become C initialisers for show/page.c.
+foreach(asset page.html page.css page.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS show/assets/${asset})
+  file(READ show/assets/${asset} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT assets/${asset}.inc CONTENT "${bytes}0\n")
+endforeach()
+target_include_directories(runner PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -77,6 +77,26 @@ void judgement_describe_notes(GString *out, const char *indent, const EventList 
     }
 }
 
+void verdict_describe_trace(GString *out, const char *path, const Trace *trace, const Judgement *judgement) {
+    g_string_append_printf(out, "%s %s: %d events", judgement->violations.count > 0 ? "FAIL" : "pass", path,
+                           trace->events.count);
+    g_string_append(out, trace->cut_short ? ", then the file is cut off" : "");
+    const char *separator = "; rules: ";
+    for (RuleStatus status = RULE_HELD; status <= RULE_SKIPPED; status++) {
+        int rules = 0;
+        for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+            rules += judgement->status[rule] == status;
+        }
+        if (rules > 0) {
+            g_string_append_printf(out, "%s%d %s", separator, rules, RULE_STATUS_NAMES[status]);
+            separator = ", ";
+        }
+    }
+    g_string_append_c(out, '\n');
+    violations_describe(out, "  ", &trace->header, &trace->events, judgement);
+    judgement_describe_notes(out, "  ", &trace->events, judgement);
+}
+
 void violations_to_json(Json *json, const Judgement *judgement) {
     json_open_array(json, "violations");
     for (int32_t i = 0; i < judgement->violations.count; i++) {

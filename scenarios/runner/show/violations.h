@@ -12,6 +12,9 @@ void violations_describe(GString *out, const char *indent, const TraceHeader *he
 void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
                               const Judgement *judgement);
 
+// Appends the verdict on a trace file: a line that counts the rules, then both of the above.
+void verdict_describe_trace(GString *out, const char *path, const Trace *trace, const Judgement *judgement);
+
 // Write members of an open object: "violations"; "rules" and "lacking".
 void violations_to_json(Json *json, const Judgement *judgement);
 void rule_statuses_to_json(Json *json, const Judgement *judgement);
