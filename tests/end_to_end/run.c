@@ -123,9 +123,9 @@ static char *names_run(const Sandbox *sandbox, const char *option, const char *v
 
 Test(run, suites_are_filtered_sharded_and_reported_in_order) {
     static const char *const CASES[][3] = {
-        {"-j", "3", "abcde"},          {"--shard", "1/2", "ace"}, {"--shard", "2/2", "bd"},
-        {"--shard", "0/2", "bd"},      {"--shard", "6/6", ""},    {"--filter", "c*", "c"},
-        {"--filter", "*/d.yaml", "d"},
+        {"-j", "3", "abcde"},     {"-j2", "--", "abcde"},        {"--shard", "1/2", "ace"},
+        {"--shard", "2/2", "bd"}, {"--shard", "0/2", "bd"},      {"--shard", "6/6", ""},
+        {"--filter", "c*", "c"},  {"--filter", "*/d.yaml", "d"},
     };
     g_autoptr(Sandbox) sandbox = sandbox_new();
     for (const char *name = "abcde"; *name; name++) {

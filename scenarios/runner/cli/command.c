@@ -2,6 +2,19 @@
 
 #include "engine/base/text.h"
 
+// GOption does not know make's -j4.
+static GStrv split_attached_jobs(int argc, char **argv) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    bool options_ended = false;
+    for (int i = 0; i < argc; i++) {
+        options_ended |= g_str_equal(argv[i], "--");
+        const bool attached =
+            !options_ended && g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][2]);
+        g_strv_builder_add_many(words, attached ? "-j" : argv[i], attached ? argv[i] + 2 : NULL, NULL);
+    }
+    return g_strv_builder_end(words);
+}
+
 bool command_line_parse(const CommandLine *line, int argc, char **argv, GStrv *operands, GError **error) {
     const char *name = argv[0];
     g_autofree char *program = g_strconcat("restage ", name, NULL);
@@ -14,7 +27,8 @@ bool command_line_parse(const CommandLine *line, int argc, char **argv, GStrv *o
     g_option_context_add_main_entries(context, line->options, NULL);
     g_option_context_add_main_entries(context, remaining, NULL);
     g_autoptr(GError) mistake = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &mistake)) {
+    g_auto(GStrv) words = split_attached_jobs(argc, argv);
+    if (!g_option_context_parse_strv(context, &words, &mistake)) {
         return fail_input(error, "%s; see restage %s --help", mistake->message, name);
     }
     const unsigned count = *operands ? g_strv_length(*operands) : 0;
