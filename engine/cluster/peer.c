@@ -186,7 +186,9 @@ static void hide_sockets(Peer *peer, bool hide) {
 }
 
 void peer_stop(Peer *peer) {
-    if (!peer->running) {
+    // Until it has answered something it may not have tied itself to the driver, and stopped it never would.
+    peer_ask(peer, &(Request){.kind = REQUEST_CHECK});
+    if (!peer_await_answer(peer)) {
         return;
     }
     uv_process_kill(&peer->process, SIGSTOP);

@@ -91,6 +91,7 @@ static ReadStatus park_before_fetch(void *context, BlockRequest *request, bool *
     Event event = task_event(task, EVENT_TASK_AT);
     event.point = POINT_FETCH;
     event.copy = request->name.writer;
+    event.number = request->block;
     const Resume resume = task_park(task, event);
     request->spoil = resume == RESUME_DROP_FETCH       ? SPOIL_DROP
                      : resume == RESUME_CORRUPT_FETCH  ? SPOIL_CORRUPT

@@ -154,7 +154,8 @@ void event_describe(GString *out, const Setup *setup, const Event *event) {
         } else if (field == FIELD_TEXT && event->text && *event->text) {
             g_string_append_printf(out, ": %s", event->text);
         } else if (event->type == EVENT_TASK_AT && (field == FIELD_COPY || field == FIELD_NUMBER)) {
-            g_string_append(out, field == FIELD_COPY ? " of " : " ");
+            const char *before_number = event->point == POINT_FETCH ? " for reducer " : " ";
+            g_string_append(out, field == FIELD_COPY ? " of " : before_number);
             describe_part(out, &setup->graph, event, field == FIELD_COPY ? 'C' : 'N');
         }
     }

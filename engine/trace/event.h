@@ -52,7 +52,8 @@ typedef enum {
 
     // Ground truth and notes, which the scheduler never sees.
     EVENT_FAULT_FIRED,      // number (of the rule), text
-    EVENT_TASK_AT,          // task, process, point; copy at POINT_FETCH; number (records) at POINT_RECORD
+    EVENT_TASK_AT,          // task, process, point; at a fetch, copy and number (the reducer);
+                            // at a record, number
     EVENT_OUTPUT_DESTROYED, // copy, reason
     EVENT_BLOCK_EVICTED,    // blocks
     EVENT_FETCH_DROPPED,    // task, copy, reason: one try at one block was spoiled

@@ -160,6 +160,6 @@ uint32_t event_fields(const Event *event) {
     if (event->type != EVENT_TASK_AT) {
         return fields;
     }
-    return fields | (event->point == POINT_FETCH ? USES(COPY) : 0) |
+    return fields | (event->point == POINT_FETCH ? USES(COPY) | USES(NUMBER) : 0) |
            (event->point == POINT_RECORD ? USES(NUMBER) : 0);
 }

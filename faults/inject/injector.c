@@ -79,13 +79,12 @@ static bool names_task(const Rule *rule, TaskId task) {
            partition_set_has(rule->partitions, task.partition);
 }
 
-// Targets are packed in 64 bits: a partition has 21, as the limit on partitions allows.
 static uint64_t task_target(TaskId task) {
-    return (uint64_t)(task.stage + 1) << 21U | (uint64_t)(task.partition + 1);
+    return (uint64_t)(task.stage + 1) << 32U | (uint64_t)(task.partition + 1);
 }
 
-static uint64_t fetch_target(TaskId reader, TaskId copy) {
-    return task_target(reader) << 21U | (uint64_t)copy.partition;
+static uint64_t fetch_target(int32_t map, int32_t reducer) {
+    return (uint64_t)map << 32U | (uint32_t)reducer;
 }
 
 static bool has_firings_left(const Injector *injector, int32_t rule, uint64_t target) {
@@ -129,15 +128,15 @@ static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t 
     *place = record;
 }
 
-static void add_fetches(const Injector *injector, int32_t r, TaskId reader, ParkingPlaces *places) {
+static void add_fetches(const Injector *injector, int32_t r, int32_t reducer, ParkingPlaces *places) {
     const Rule *rule = &injector->rules[r];
     if (rule->partitions.count == 0) {
         *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){rule->stage, NONE};
     }
     for (int32_t i = 0; i < rule->partitions.count; i++) {
-        const TaskId copy = {rule->stage, rule->partitions.items[i], NONE};
-        if (has_firings_left(injector, r, fetch_target(reader, copy))) {
-            *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){copy.stage, copy.partition};
+        const int32_t map = rule->partitions.items[i];
+        if (reducer == NONE || has_firings_left(injector, r, fetch_target(map, reducer))) {
+            *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){rule->stage, map};
         }
     }
 }
@@ -149,15 +148,15 @@ static void add_moment(Arena *arena, const Moment *moment, int32_t seen, TaskId 
 }
 
 // A rule whose `at` has not come still counts, since it may come while the task runs.
-void injector_parking_places(const Injector *injector, TaskId task, ParkingPlaces *places) {
+void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places) {
     for (int32_t r = 0; r < injector->count; r++) {
         const Rule *rule = &injector->rules[r];
         if (acts_in_task(rule) && names_task(rule, task) &&
             has_firings_left(injector, r, task_target(task))) {
             add_point(injector->arena, places, point_of(rule), rule->record);
         } else if (acts_in_fetch(rule) && rule->stage < task.stage &&
-                   partition_set_has(rule->reducers, task.partition)) {
-            add_fetches(injector, r, task, places);
+                   (reducer == NONE || partition_set_has(rule->reducers, reducer))) {
+            add_fetches(injector, r, reducer, places);
         }
         add_moment(injector->arena, &rule->at, injector->progress[r].at_seen, task, places);
         add_moment(injector->arena, &rule->until, injector->progress[r].until_seen, task, places);
@@ -202,8 +201,8 @@ static int32_t take_for_park(Injector *injector, const Event *park, bool hold, i
             return r;
         }
         if (acts_in_fetch(rule) && park->point == POINT_FETCH && names_task(rule, park->copy) &&
-            partition_set_has(rule->reducers, park->task.partition) &&
-            take_firing(injector, r, fetch_target(park->task, park->copy))) {
+            partition_set_has(rule->reducers, (int32_t)park->number) &&
+            take_firing(injector, r, fetch_target(park->copy.partition, (int32_t)park->number))) {
             return r;
         }
     }

@@ -22,7 +22,8 @@ typedef struct {
     ARENA_LIST(int64_t) records;
     ARENA_LIST(ArmedFetch) fetches;
 } ParkingPlaces;
-void injector_parking_places(const Injector *injector, TaskId task, ParkingPlaces *places);
+// `reducer` is the one whose blocks it reads, or NONE if it might read any.
+void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places);
 
 // Each finds the first armed rule of that kind, from index `from` on, that has firings left for its subject,
 // and uses one up. NONE if there is no such rule.

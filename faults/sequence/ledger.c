@@ -93,6 +93,7 @@ static void find_sources(Run *run, int32_t index) {
                 *ARENA_PUSH(run->arena, stage->sources) = dataset->dependencies[i].stage;
             } else {
                 reached[dataset->dependencies[i].parent] = true;
+                stage->renumbers |= dataset->dependencies[i].kind != DEPENDENCY_ONE_TO_ONE;
             }
         }
     }

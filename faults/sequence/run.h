@@ -61,6 +61,7 @@ typedef struct {
     bool shared;                 // with a launch, so it is copied before it changes
     ARENA_LIST(int32_t) sources; // the shuffles and checkpoints that its tasks might read
     bool sources_known;
+    bool renumbers; // a union or a coalesce stands between its partitions and the reducers that they read
     const Snapshot **inputs; // of its last launch
     int32_t attempts;
     bool attempt_open;

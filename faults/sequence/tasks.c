@@ -52,7 +52,7 @@ static Arming arming_for(Run *run, const Task *task) {
     const TaskId id = task->launch.task;
     const StageLedger *stage = &run->stages[id.stage];
     ParkingPlaces places = {0};
-    injector_parking_places(run->injector, id, &places);
+    injector_parking_places(run->injector, id, stage->renumbers ? NONE : id.partition, &places);
     // Fetch rules for shuffles that it does not read are no reason to park.
     int32_t kept = 0;
     for (int32_t i = 0; i < places.fetches.count; i++) {

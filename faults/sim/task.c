@@ -199,7 +199,9 @@ static void fetch(SimWorld *world, SimTask *task) {
                 continue;
             }
             if (registered && task->map == armed) {
-                park(world, task, POINT_FETCH)->copy = wanted_copy(task);
+                Event *parked = park(world, task, POINT_FETCH);
+                parked->copy = wanted_copy(task);
+                parked->number = read.reducer;
             } else {
                 fail_fetch(world, task);
             }

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-TestSuite(cleanup, .timeout = 120);
+TestSuite(cleanup, .timeout = 60);
 
 // Executor 0 counts for hours, while executor 1 stays stopped.
 static const char ENDLESS[] =

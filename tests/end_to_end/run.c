@@ -74,7 +74,7 @@ Test(run, known_failures_optional_faults_and_overridden_orders_pass) {
     ran = RESTAGE(sandbox, "run", "optional.yaml");
     assert_status(ran, 0);
 
-    sandbox_write(sandbox, "wrong.yaml", JOB LOSS "expect: {recomputed: {}, results: [0]}\n");
+    sandbox_write(sandbox, "wrong.yaml", JOB LOSS "expect: {recomputed: {}, results: [[]]}\n");
     ran = RESTAGE(sandbox, "run", "--set", "cluster.order=seeded", "--seed", "7", "wrong.yaml");
     assert_status(ran, 0);
     ran = RESTAGE(sandbox, "run", "--set", "cluster.order=free", "--defect", "resubmit-whole-stage",
