@@ -68,13 +68,18 @@ static bool next_in_dialogue(const EventList *events, int32_t *index, Event *eve
     return false;
 }
 
-uint64_t dialogue_digest(const EventList *events) {
+// What a scheduler hears once every job has ended is left out, as the search leaves it out.
+static uint64_t dialogue_digest(const EventList *whole) {
+    EventList events = *whole;
+    while (events.count > 0 && events.items[events.count - 1].type != EVENT_JOB_DONE) {
+        events.count--;
+    }
     msgpack_sbuffer buffer;
     msgpack_sbuffer_init(&buffer);
     msgpack_packer packer;
     msgpack_packer_init(&packer, &buffer, msgpack_sbuffer_write);
     Event event;
-    for (int32_t index = 0; next_in_dialogue(events, &index, &event);) {
+    for (int32_t index = 0; next_in_dialogue(&events, &index, &event);) {
         event_pack(&packer, &event);
     }
     const uint64_t digest = XXH3_64bits(buffer.data, buffer.size);

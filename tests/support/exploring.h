@@ -24,8 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watched, watched_free)
 Exploration search_randomly(Watched *watched, RandomSearch search);
 Exploration search_exhaustively(Watched *watched, ExhaustiveSearch search);
 
-// Both go by what the scheduler is told and what it commands, without messages, metrics and times.
-uint64_t dialogue_digest(const EventList *events);
+// Goes by what the scheduler is told and what it commands, without messages, metrics and times.
 char *dialogue_difference(const Setup *setup, const EventList *a,
                           const EventList *b); // NULL if there is none
 

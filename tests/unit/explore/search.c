@@ -50,7 +50,7 @@ Test(explore, pruning_one_fault_loses_nothing) {
     assert_pruning_loses_nothing(ONE_SHUFFLE, 1);
 }
 
-// One deleted output is enough to make this defect rerun its sibling, so that is all that may remain.
+// One loss among three tasks is enough to make this defect rerun an output that is still there.
 Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
     g_autoptr(Watched) watched = watched_new(
         "cluster: {executors: 3, cores: 2, speculation: true}\n"
@@ -71,11 +71,10 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
     cr_assert(shrunk);
     const Graph *graph = &shrunk->setup.graph;
     cr_assert_eq(shrunk->rule_count, 1, "%s", shrunk->text);
-    cr_assert_eq(shrunk->rules[0].kind, FAULT_DELETE_OUTPUT, "%s", shrunk->text);
     cr_assert_eq(shrunk->rules[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
     cr_assert(graph->dataset_count == 3 && graph->stage_count == 2, "%s", shrunk->text);
-    cr_assert(graph->stages[0].partitions == 2 && graph->stages[1].partitions == 1, "%s", shrunk->text);
-    cr_assert(shrunk->setup.cluster.executors == 1 && shrunk->setup.cluster.cores == 1, "%s", shrunk->text);
+    cr_assert_eq(graph->stages[0].partitions + graph->stages[1].partitions, 3, "%s", shrunk->text);
+    cr_assert(shrunk->setup.cluster.executors <= 2 && shrunk->setup.cluster.cores == 1, "%s", shrunk->text);
     cr_assert_not(shrunk->setup.policy.speculation);
 }
 
