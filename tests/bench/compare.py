@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times restage, Spark and DuckDB on workloads/ and shapes/, one after the other, and checks that they agree.
+"""Times restage, Spark and DuckDB on workloads/ and shapes/, and checks that their results agree.
 
-Spark and DuckDB are used if the `python` on PATH can import pyspark and duckdb. It takes about six minutes with
-both, and needs an idle machine. The exit status is 1 if a result differs or, at scale 1, a target is missed.
+Spark and DuckDB are used if the `python` on PATH can import pyspark and duckdb. With both it takes about
+six minutes, and it needs an idle machine.
+The exit status is 1 if a result differs or, at scale 1, a target is missed.
 """
 
 import argparse
@@ -81,7 +82,7 @@ def report(scenarios: list[Path], timings: Timings, judge_speed: bool) -> list[s
     """Prints the table, and returns what is wrong."""
     problems = []
     speed_ups = []
-    print(f"{'seconds':20}{'restage':>9}{'its CPU':>9}{'RDD':>9}{'SQL':>9}{'DuckDB':>9}  times the faster Spark")
+    print(f"{'seconds':20}{'restage':>9}{'its CPU':>9}{'RDD':>9}{'SQL':>9}{'DuckDB':>9}  speed-up")
     for scenario in scenarios:
         name, kind = scenario.stem, scenario.parent.name
         ours = timings[name, "restage"]
@@ -122,7 +123,10 @@ def main() -> None:
         folder = Path(temporary)
         if any("textFile" in path.read_text() for path in scenarios):
             write_inputs(folder, options.scale)
-        timings = {(path.stem, "restage"): time_restage(options.restage, path, folder, options.scale) for path in scenarios}
+        timings = {
+            (path.stem, "restage"): time_restage(options.restage, path, folder, options.scale)
+            for path in scenarios
+        }
         if not options.alone:
             timings |= time_peers(folder, options.scale, [path.stem for path in scenarios])
     sys.exit("\n".join(report(scenarios, timings, options.scale == 1)) or None)

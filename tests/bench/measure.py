@@ -23,7 +23,9 @@ class Run:
 
 def run_scenario(restage: Path, scenario: Path) -> Run:
     start = time.perf_counter()
-    with subprocess.Popen([restage, "run", "--json", "--timeout", "600s", scenario], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [restage, "run", "--json", "--timeout", "600s", scenario], stdout=subprocess.PIPE
+    ) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

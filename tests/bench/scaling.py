@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that memory and time stay bounded as the data outgrows the budget, and that a wide shuffle needs few files.
+"""Checks memory and time as the data outgrows the budget, and open files in a wide shuffle.
 
 The exit status is 1 if a bound is broken. It needs an idle machine, and takes about a minute.
 """
@@ -47,12 +47,17 @@ expect: {{results: [{records}]}}
 def check_operator(restage: Path, folder: Path, name: str) -> bool:
     operator, sides = OPERATORS[name]
     small, large = (
-        min((count_records(restage, folder, records // sides, 2, operator) for _ in range(2)), key=lambda run: run.seconds)
+        min(
+            (count_records(restage, folder, records // sides, 2, operator) for _ in range(2)),
+            key=lambda run: run.seconds,
+        )
         for records in (LARGE // 10, LARGE)
     )
     spills = sum(stage["spills"] for stage in large.report["stages"])
     slowdown = large.seconds / small.seconds
-    print(f"{name:14}{small.seconds:8.2f}{large.seconds:8.2f}{slowdown:8.1f}{large.peak_rss / MIB:10.0f}{spills:8}")
+    print(
+        f"{name:14}{small.seconds:8.2f}{large.seconds:8.2f}{slowdown:8.1f}{large.peak_rss / MIB:10.0f}{spills:8}"
+    )
     return slowdown <= MOST_SLOWDOWN and large.peak_rss <= BUDGET + SLACK
 
 
@@ -67,7 +72,9 @@ def main() -> None:
         folder = Path(temporary)
         broken = [name for name in OPERATORS if not check_operator(restage, folder, name)]
         wide = count_records(restage, folder, 10_000_000, 1000, "{groupByKey: pairs, partitions: 1000}")
-    print(f"1,000 x 1,000 blocks under {OPEN_FILES} open files: {wide.seconds:.2f} s, {wide.peak_rss / MIB:.0f} MiB")
+    print(
+        f"1,000 x 1,000 blocks under {OPEN_FILES} open files: {wide.seconds:.2f} s, {wide.peak_rss / MIB:.0f} MiB"
+    )
     sys.exit(f"out of bounds: {', '.join(broken)}" if broken else None)
 
 
