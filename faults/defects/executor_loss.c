@@ -54,19 +54,12 @@ static void trust_the_service(Wrapper *wrapper, const Event *event) {
     wrapper_tell(wrapper, &told);
 }
 
-static void dismiss_news_of_the_lost(Wrapper *wrapper, const Event *event) {
-    Event told = *event;
-    if (event->type == EVENT_OUTPUTS_CHECKED) {
-        TaskId *copies = ARENA_NEW(wrapper->arena, TaskId, event->count);
-        told.copies = copies;
-        told.count = 0;
-        for (int32_t i = 0; i < event->count; i++) {
-            if (!executor_is_lost(wrapper, wrapper_attempt(wrapper, event->copies[i]))) {
-                copies[told.count++] = event->copies[i];
-            }
-        }
-    }
-    wrapper_tell(wrapper, &told);
+static void dismiss_news_of_the_lost(Wrapper *wrapper, const Event *command) {
+    const Attempt *failed =
+        command->type == EVENT_CHECK_OUTPUTS ? wrapper_attempt(wrapper, wrapper->event->copy) : NULL;
+    const bool is_repeat =
+        failed && wrapper->setup->policy.shuffle_service && executor_is_lost(wrapper, failed);
+    (is_repeat ? wrapper_skip_check : wrapper_issue)(wrapper, command);
 }
 
 // The zombie takes the place of the partition's copy or running retry. With neither, it is marked and waits.
@@ -110,7 +103,7 @@ const Defect EXECUTOR_LOSS_DEFECTS[] = {
     {"service-outlives-host", "with a shuffle service, outputs are kept even when their host is lost",
      "SPARK-17370", SPARK_PULL(14931), RULE_PARENTS_FIRST, .on_event = trust_the_service},
     {"file-loss-dismissed", "news that a lost executor's files are gone is dismissed as a repeat",
-     "SPARK-32003", SPARK_PULL(28848), RULE_ONE_ROUND, .on_event = dismiss_news_of_the_lost},
+     "SPARK-32003", SPARK_PULL(28848), RULE_ONE_ROUND, .on_command = dismiss_news_of_the_lost},
     {"zombie-output-accepted", "a map output reported from a lost executor is registered",
      "DAGSchedulerSuite",
      "https://github.com/apache/spark/blob/master/core/src/test/scala/org/apache/spark/scheduler/"

@@ -18,12 +18,8 @@ static void condemn_every_output(Wrapper *wrapper, const Event *event) {
     wrapper_tell(wrapper, &told);
 }
 
-static void hear_of_no_other_loss(Wrapper *wrapper, const Event *event) {
-    Event told = *event;
-    if (event->type == EVENT_OUTPUTS_CHECKED) {
-        told.count = 0;
-    }
-    wrapper_tell(wrapper, &told);
+static void never_check(Wrapper *wrapper, const Event *command) {
+    (command->type == EVENT_CHECK_OUTPUTS ? wrapper_skip_check : wrapper_issue)(wrapper, command);
 }
 
 static void forget_cached_blocks(Wrapper *wrapper, const Event *event) {
@@ -55,11 +51,11 @@ const Defect REPAIR_DEFECTS[] = {
     {"resubmit-whole-stage", "a fetch failure reruns every partition of the parent stage", "CELEBORN-955",
      CELEBORN_PULL(1924), RULE_ONLY_MISSING, .on_event = condemn_every_output},
     {"one-output-a-round", "only the output named in a fetch failure is repaired", "FLINK-13055",
-     "https://github.com/apache/flink/pull/9165", RULE_ONE_ROUND, .on_event = hear_of_no_other_loss},
+     "https://github.com/apache/flink/pull/9165", RULE_ONE_ROUND, .on_command = never_check},
     {"ignore-cache", "lineage is followed past cached partitions", "SPARK-7826", SPARK_PULL(6352),
      RULE_ONLY_NEEDED, .on_event = forget_cached_blocks},
     {"wrapped-fetch-failure", "a fetch failure passes for a task failure, so nothing is repaired",
-     "SPARK-19276", SPARK_PULL(16639), RULE_PROGRESS, .on_event = rewrap_fetch_failure},
+     "SPARK-19276", SPARK_PULL(16639), RULE_PARENTS_FIRST, .on_event = rewrap_fetch_failure},
     {"stale-fetch-failure", "a late fetch failure is held against the copy that replaced the lost one",
      "SPARK-8103", SPARK_PULL(6750), RULE_ONLY_MISSING, .on_event = blame_the_current_copy},
     {0},

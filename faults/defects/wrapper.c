@@ -292,6 +292,10 @@ void wrapper_tell_of(Wrapper *wrapper, EventType type, const Attempt *attempt) {
     wrapper_tell(wrapper, &event);
 }
 
+void wrapper_skip_check(Wrapper *wrapper, const Event *check) {
+    wrapper_tell(wrapper, &(Event){.type = EVENT_OUTPUTS_CHECKED, .task = check->task});
+}
+
 void wrapper_stand_in(Wrapper *wrapper, Attempt *attempt) {
     take_for(wrapper->proposed, attempt);
     if (attempt->succeeded) {

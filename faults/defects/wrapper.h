@@ -70,6 +70,9 @@ void wrapper_tell(Wrapper *wrapper, const Event *event);
 // Tells it something of an attempt that needs no details.
 void wrapper_tell_of(Wrapper *wrapper, EventType type, const Attempt *attempt);
 
+// Instead of issuing a check_outputs, answers that all is well.
+void wrapper_skip_check(Wrapper *wrapper, const Event *check);
+
 // Gives the world a command. A launch that is never issued stays live in the real scheduler's mind.
 void wrapper_issue(Wrapper *wrapper, const Event *command);
 void wrapper_issue_for(Wrapper *wrapper, EventType type, const Attempt *attempt);

@@ -3,7 +3,7 @@
 include: ../recovery/jobs/_one_shuffle.yaml
 cluster: {max_stage_attempts: 2, fetch_retries: 0}
 faults:
-  - drop_fetch: {stage: pairs, partitions: [0], reducers: [0], times: 2}
+  - drop_fetch: {stage: pairs, partitions: [0], reducers: [0], times: always}
 expect:
   outcome: aborted
   error: max_stage_attempts

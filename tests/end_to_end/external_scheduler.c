@@ -1,0 +1,60 @@
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+
+static const char EXAMPLE[] = "python3 '" SOURCE_DIR "/scenarios/schedulers/example.py'";
+static const char KNOWN_BUGS[] = SOURCE_DIR "/scenarios/known-bugs";
+static const char ROLLBACK[] = SOURCE_DIR "/scenarios/recovery/rollback-reaches-the-cache.yaml";
+
+static const char ONE_TASK[] = "datasets: {numbers: {range: 4, partitions: 1}}\njobs: [{count: numbers}]\n";
+
+Test(external_scheduler, the_example_avoids_the_known_bugs) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    Ran ran = RESTAGE(sandbox, "run", KNOWN_BUGS, "--on", "sim", "-j", "2", "--scheduler", EXAMPLE);
+    assert_status(ran, 0);
+    ran = RESTAGE(sandbox, "run", ROLLBACK, "--scheduler", EXAMPLE);
+    assert_status(ran, 0);
+}
+
+Test(external_scheduler, a_wrong_decision_is_a_verdict_and_nonsense_is_bad_input) {
+    static const struct {
+        const char *commands; // its answer to every event
+        int status;
+        const char *message;
+    } cases[] = {
+        {"", 1, "progress"},
+        {"{\"event\": \"job_succeeded\", \"stage\": \"job0\"}", 1, "commit-once"},
+        {"{\"event\": \"register\", \"stage\": \"job0\", \"partition\": 0}", 2, "never launched"},
+        {"{\"event\": \"launch\", \"stage\": \"job0\", \"partition\": 0, \"attempt\": 3, \"executor\": 0}", 2,
+         "next attempt is 0"},
+        {"launch", 2, "thinking aloud"},
+    };
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *scenario = sandbox_write(sandbox, "one.yaml", ONE_TASK);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *script =
+            g_strdup_printf("echo thinking aloud >&2; step=0; commands=\n"
+                            "while read -r line; do\n"
+                            "  echo \"{\\\"step\\\": $step, \\\"commands\\\": [$commands]}\"\n"
+                            "  step=$((step + 1)) commands='%s'\n"
+                            "done\n",
+                            cases[i].commands);
+        sandbox_write(sandbox, "my scheduler.sh", script);
+        const Ran ran = RESTAGE(sandbox, "run", scenario, "--scheduler", "sh 'my scheduler.sh'");
+        assert_status(ran, cases[i].status);
+        g_autofree char *said = g_strconcat(ran.out, ran.err, NULL);
+        assert_contains(said, cases[i].message);
+    }
+}
+
+// The scheduler kills the driver that started it and then ignores its input. `cat` returns once it is dead.
+Test(external_scheduler, it_dies_with_its_driver, .timeout = 120) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "one.yaml", ONE_TASK);
+    sandbox_write(sandbox, "stubborn.sh",
+                  "exec 9>alive; echo started >&9; kill -KILL $PPID; exec sleep 150\n");
+    const char *script = "mkfifo alive; \"$0\" run one.yaml --scheduler 'sh stubborn.sh' & cat alive; wait";
+    const Ran ran =
+        sandbox_run(sandbox, (const char *const[]){"/bin/sh", "-c", script, RESTAGE_BINARY, NULL});
+    assert_contains(ran.out, "started");
+}
