@@ -16,9 +16,11 @@ def ids(count: float) -> str:
 
 def queries(folder: str, scale: float) -> dict[str, str]:
     log = f"{folder}/app.log".replace("'", "''")
-    lines = f"read_csv('{log}', columns={{'v': 'varchar'}}, delim='\x01', quote='', header=false, auto_detect=false)"
+    options = "columns={'v': 'varchar'}, delim='\x01', quote='', header=false, auto_detect=false"
+    lines = f"read_csv('{log}', {options})"
     return {
-        "words": "select count(*) from (select concat('w', (id // 100000 * 997 + id * 7919 % 5000) % 1000000) k, "
+        "words": "select count(*) from "
+        "(select concat('w', (id // 100000 * 997 + id * 7919 % 5000) % 1000000) k, "
         f"sum(1) c from {ids(1e8 * scale)} group by 1) where c > 0",
         "logs": f"select count(*) from (select split_part(v, ',', 1) k, sum(1) * 2 from {lines} "
         "where contains(v, 'ERROR') group by 1 order by 1)",

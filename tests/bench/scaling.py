@@ -55,9 +55,8 @@ def check_operator(restage: Path, folder: Path, name: str) -> bool:
     )
     spills = sum(stage["spills"] for stage in large.report["stages"])
     slowdown = large.seconds / small.seconds
-    print(
-        f"{name:14}{small.seconds:8.2f}{large.seconds:8.2f}{slowdown:8.1f}{large.peak_rss / MIB:10.0f}{spills:8}"
-    )
+    times = f"{small.seconds:8.2f}{large.seconds:8.2f}{slowdown:8.1f}"
+    print(f"{name:14}{times}{large.peak_rss / MIB:10.0f}{spills:8}")
     return slowdown <= MOST_SLOWDOWN and large.peak_rss <= BUDGET + SLACK
 
 
@@ -72,9 +71,7 @@ def main() -> None:
         folder = Path(temporary)
         broken = [name for name in OPERATORS if not check_operator(restage, folder, name)]
         wide = count_records(restage, folder, 10_000_000, 1000, "{groupByKey: pairs, partitions: 1000}")
-    print(
-        f"1,000 x 1,000 blocks under {OPEN_FILES} open files: {wide.seconds:.2f} s, {wide.peak_rss / MIB:.0f} MiB"
-    )
+    print(f"1,000 x 1,000 blocks, {OPEN_FILES} open files: {wide.seconds:.2f} s, {wide.peak_rss // MIB} MiB")
     sys.exit(f"out of bounds: {', '.join(broken)}" if broken else None)
 
 
