@@ -20,7 +20,7 @@ add_link_options(LINKER:--as-needed)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library glib-2.0 libuv msgpack yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf libpcre2-8)
+foreach(library glib-2.0 libuv msgpack yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf minizip libpcre2-8)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 

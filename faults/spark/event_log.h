@@ -1,2 +1,0 @@
-// Reads a Spark event log into a trace.
-#pragma once

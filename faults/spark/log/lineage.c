@@ -1,0 +1,174 @@
+// Boils a stage's list of RDDs down to the shuffles that it reads and the caches in the way.
+#include "faults/spark/log/indexes.h"
+#include "faults/spark/log/reader.h"
+
+#include <string.h>
+
+// How a stage gets to one of its RDDs.
+typedef struct {
+    bool reached;
+    int32_t behind; // the nearest cached RDD on the way, itself included
+} Reach;
+
+typedef struct {
+    int32_t parent_rdd;
+    int32_t child; // a position in the stage's list
+} Edge;
+
+// A stage's RDDs, arranged for look-ups.
+typedef struct {
+    const StageInfo *info;
+    GHashTable *positions; // by RDD id
+    Reach *reaches;
+    ARENA_LIST(Edge) edges; // by parent
+} Pipeline;
+
+static int compare_edges(const void *left, const void *right) {
+    const Edge *a = left;
+    const Edge *b = right;
+    return a->parent_rdd != b->parent_rdd ? (a->parent_rdd < b->parent_rdd ? -1 : 1) : a->child - b->child;
+}
+
+// Walks down from the stage's own RDD, putting cached ones off, so that a way round a cache is found first.
+static void walk_pipeline(Reader *reader, Pipeline *pipeline, LogStage *stage) {
+    const RddInfo *rdds = pipeline->info->rdds.items;
+    g_auto(GQueue) waiting = G_QUEUE_INIT;
+    pipeline->reaches[0] = (Reach){true, NONE};
+    g_queue_push_head(&waiting, (void *)rdds);
+    for (const RddInfo *rdd; (rdd = g_queue_pop_head(&waiting));) {
+        Reach *reach = &pipeline->reaches[rdd - rdds];
+        if (rdd->cached) {
+            *ARENA_PUSH(reader->log->arena, stage->caches) =
+                (CacheLink){rdd->id, rdd->partitions, reach->behind};
+            reach->behind = rdd->id;
+        }
+        for (int32_t i = 0; i < rdd->parents.count; i++) {
+            *ARENA_PUSH(reader->line_arena, pipeline->edges) =
+                (Edge){rdd->parents.items[i], (int32_t)(rdd - rdds)};
+            const int32_t parent = indexes_find(pipeline->positions, rdd->parents.items[i]);
+            if (parent != NONE && !pipeline->reaches[parent].reached) {
+                pipeline->reaches[parent] = (Reach){true, reach->behind};
+                (rdds[parent].cached ? g_queue_push_tail : g_queue_push_head)(&waiting,
+                                                                              (void *)&rdds[parent]);
+            }
+        }
+    }
+    if (pipeline->edges.count > 0) {
+        qsort(pipeline->edges.items, pipeline->edges.count, sizeof(Edge), compare_edges);
+    }
+}
+
+static int32_t first_edge_from(const Pipeline *pipeline, int32_t parent_rdd) {
+    int32_t low = 0;
+    for (int32_t high = pipeline->edges.count; low < high;) {
+        const int32_t middle = low + (high - low) / 2;
+        if (pipeline->edges.items[middle].parent_rdd < parent_rdd) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static bool is_exchange_reader(const RddInfo *rdd) {
+    return strstr(rdd->name, "Shuffled") && g_str_has_suffix(rdd->name, "RDD") &&
+           strcmp(rdd->name, "ShuffledRDD") != 0;
+}
+
+// These operators fill a map or a sorter from the shuffle before they give their first record.
+static bool drains_its_input(const RddInfo *rdd) {
+    static const char *const OPERATORS[] = {"reduceByKey ", "foldByKey ",  "aggregateByKey ", "combineByKey",
+                                            "groupByKey ",  "groupBy ",    "distinct ",       "sortByKey ",
+                                            "sortBy ",      "countByKey ", "countByValue "};
+    bool drains = strcmp(rdd->name, "CoGroupedRDD") == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(OPERATORS); i++) {
+        drains |= strcmp(rdd->name, "ShuffledRDD") == 0 && g_str_has_prefix(rdd->call_site, OPERATORS[i]);
+    }
+    return drains;
+}
+
+static ParentLink link_parent(const Pipeline *pipeline, const LogStage *stage, int32_t parent,
+                              int32_t parent_rdd) {
+    ParentLink link = {.stage = parent, .reader = NONE, .behind = NONE};
+    // Where the stage also has that RDD itself, only some of its children can be reading the shuffle.
+    const bool also_narrow = indexes_find(pipeline->positions, parent_rdd) != NONE;
+    int32_t readers = 0;
+    for (int32_t i = first_edge_from(pipeline, parent_rdd);
+         i < pipeline->edges.count && pipeline->edges.items[i].parent_rdd == parent_rdd; i++) {
+        const int32_t child = pipeline->edges.items[i].child;
+        const RddInfo *rdd = &pipeline->info->rdds.items[child];
+        if (rdd->id == link.reader ||
+            (also_narrow && !strstr(rdd->name, "Shuffled") && !strstr(rdd->name, "CoGrouped"))) {
+            continue;
+        }
+        readers++;
+        link.reader = rdd->id;
+        link.is_exchange = is_exchange_reader(rdd);
+        link.reads_all = drains_its_input(rdd) && rdd->partitions == stage->partitions;
+        link.behind = MAX(link.behind, pipeline->reaches[child].behind);
+    }
+    if (readers != 1) {
+        link.reader = NONE;
+        link.reads_all = false;
+    }
+    return link;
+}
+
+static void link_parents(Reader *reader, const StageInfo *info, int32_t index) {
+    g_autoptr(GHashTable) positions = indexes_new();
+    for (int32_t i = 0; i < info->rdds.count; i++) {
+        indexes_set(positions, info->rdds.items[i].id, i);
+    }
+    Pipeline pipeline = {info, positions, ARENA_NEW(reader->line_arena, Reach, info->rdds.count), {0}};
+    LogStage *stages = reader->log->stages.items;
+    LogStage *stage = &stages[index];
+    walk_pipeline(reader, &pipeline, stage);
+    stage->parents.items = ARENA_NEW(reader->log->arena, ParentLink, info->parents.count);
+    for (int32_t i = 0; i < info->parents.count; i++) {
+        const int32_t parent = indexes_find(reader->stage_indexes, info->parents.items[i]);
+        // Spark numbers parents first, and holding to that rules out cycles.
+        if (parent != NONE && stages[parent].described && stages[parent].id < stage->id) {
+            stages[parent].writes_shuffle = true;
+            stage->parents.items[stage->parents.count++] =
+                link_parent(&pipeline, stage, parent, stages[parent].rdd);
+        }
+    }
+}
+
+static void describe_stage(Reader *reader, const StageInfo *info, LogStage *stage) {
+    stage->described = true;
+    stage->call_site = scrub_call_site(reader, info->name);
+    stage->partitions = info->task_count;
+    for (int32_t i = 0; i < info->rdds.count; i++) {
+        stage->barrier |= info->rdds.items[i].barrier;
+    }
+    if (info->rdds.count > 0) {
+        const RddInfo *own = &info->rdds.items[0];
+        stage->rdd = own->id;
+        stage->partitions = MAX(own->partitions, info->task_count);
+        stage->indeterminate = own->indeterminate;
+        stage->determinism_known = own->determinism_known;
+    }
+}
+
+IndexList read_stages(Reader *reader) {
+    const StageInfo *infos = reader->fields.stages.items;
+    const int32_t count = reader->fields.stages.count;
+    IndexList listed = {ARENA_NEW(reader->log->arena, int32_t, count), count, count};
+    bool *is_new = ARENA_NEW(reader->line_arena, bool, count);
+    for (int32_t i = 0; i < count; i++) {
+        listed.items[i] = stage_index(reader, infos[i].id);
+        LogStage *stage = &reader->log->stages.items[listed.items[i]];
+        is_new[i] = !stage->described;
+        if (is_new[i]) {
+            describe_stage(reader, &infos[i], stage);
+        }
+    }
+    for (int32_t i = 0; i < count; i++) {
+        if (is_new[i] && infos[i].rdds.count > 0) {
+            link_parents(reader, &infos[i], listed.items[i]);
+        }
+    }
+    return listed;
+}

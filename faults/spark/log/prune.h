@@ -1,0 +1,16 @@
+// Most of a log is accumulators, metrics and query plans. Finding where they end is far cheaper than parsing
+// them, so they are cut out before the JSON parser sees a line.
+#pragma once
+
+#include "faults/spark/log/schema.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    MAX_KEPT_DEPTH = 16
+};
+
+// Sets `out` to the line, with 0 in place of each object or array that the schema does not know.
+// Fails if a string or bracket is left open, or what is kept nests deeper than MAX_KEPT_DEPTH.
+bool prune_line(const char *line, size_t length, Field root, GString *out);

@@ -1,0 +1,79 @@
+#include "faults/spark/log/schema.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    size_t length;
+    Field field;
+} Key;
+
+#define KEY(name, field) \
+    { name, sizeof(name) - 1, FIELD_##field }
+#define KEYS(...) \
+    (const Key[]) { \
+        __VA_ARGS__, { \
+            0 \
+        } \
+    }
+
+// clang-format off
+static const Key *const CHILDREN[FIELD_COUNT] = {
+    [FIELD_ROOT] = KEYS(
+        KEY("Event", EVENT), KEY("Stage ID", STAGE_ID), KEY("Stage Attempt ID", STAGE_ATTEMPT),
+        KEY("Task Info", TASK), KEY("Task Type", TASK_TYPE), KEY("Task End Reason", ENDING),
+        KEY("Task Metrics", METRICS), KEY("Stage Info", STAGE), KEY("Stage Infos", LISTED_STAGE),
+        KEY("Job ID", JOB_ID), KEY("Job Result", JOB_RESULT), KEY("Submission Time", START_TIME),
+        KEY("Completion Time", END_TIME), KEY("Timestamp", START_TIME), KEY("Executor ID", EXECUTOR),
+        KEY("Executor Info", EXECUTOR_INFO), KEY("Removed Reason", MESSAGE), KEY("Block Manager ID", ADDRESS),
+        KEY("Spark Version", VERSION), KEY("Spark Properties", SETTINGS),
+        // The lines that restage's own plugin adds.
+        KEY("Task ID", TASK_ID), KEY("Map Task ID", MAP_ID), KEY("Name", STAGE_NAME), KEY("Reason", REASON),
+        KEY("Rule", RULE), KEY("Text", MESSAGE), KEY("Forced", FORCED)),
+    [FIELD_ROOT_WITH_LINEAGE] = KEYS(KEY("Stage Info", LISTED_STAGE)),
+    [FIELD_STAGE] = KEYS(
+        KEY("Stage ID", STAGE_ID), KEY("Stage Attempt ID", STAGE_ATTEMPT), KEY("Number of Tasks", TASK_COUNT),
+        KEY("Submission Time", START_TIME), KEY("Completion Time", END_TIME), KEY("Failure Reason", MESSAGE)),
+    [FIELD_LISTED_STAGE] = KEYS(
+        KEY("Stage ID", STAGE_ID), KEY("Stage Name", STAGE_NAME), KEY("Number of Tasks", TASK_COUNT),
+        KEY("RDD Info", RDD), KEY("Parent IDs", STAGE_PARENTS)),
+    [FIELD_RDD] = KEYS(
+        KEY("RDD ID", RDD_ID), KEY("Name", RDD_NAME), KEY("Callsite", RDD_CALL_SITE),
+        KEY("Parent IDs", RDD_PARENTS), KEY("Storage Level", STORAGE), KEY("Barrier", RDD_BARRIER),
+        KEY("DeterministicLevel", RDD_DETERMINISM), KEY("Number of Partitions", RDD_PARTITIONS)),
+    [FIELD_STORAGE] = KEYS(KEY("Use Disk", RDD_ON_DISK), KEY("Use Memory", RDD_IN_MEMORY)),
+    [FIELD_TASK] = KEYS(
+        KEY("Task ID", TASK_ID), KEY("Index", INDEX), KEY("Partition ID", PARTITION),
+        KEY("Launch Time", START_TIME), KEY("Finish Time", END_TIME), KEY("Executor ID", EXECUTOR),
+        KEY("Host", HOST), KEY("Speculative", SPECULATIVE)),
+    [FIELD_ENDING] = KEYS(
+        KEY("Reason", REASON), KEY("Block Manager Address", ADDRESS), KEY("Shuffle ID", SHUFFLE_ID),
+        KEY("Map ID", MAP_ID), KEY("Map Index", MAP_INDEX), KEY("Message", MESSAGE), KEY("Description", MESSAGE),
+        KEY("Class Name", EXCEPTION_CLASS), KEY("Loss Reason", MESSAGE), KEY("Kill Reason", MESSAGE)),
+    [FIELD_ADDRESS] = KEYS(KEY("Executor ID", PEER_EXECUTOR), KEY("Host", PEER_HOST)),
+    [FIELD_METRICS] = KEYS(
+        KEY("Shuffle Read Metrics", METRICS), KEY("Shuffle Write Metrics", METRICS),
+        KEY("Total Records Read", RECORDS_READ), KEY("Shuffle Records Written", RECORDS_WRITTEN),
+        KEY("Shuffle Bytes Written", BYTES_WRITTEN), KEY("Disk Bytes Spilled", BYTES_SPILLED)),
+    [FIELD_EXECUTOR_INFO] = KEYS(KEY("Host", HOST), KEY("Total Cores", CORES)),
+    [FIELD_JOB_RESULT] = KEYS(KEY("Result", REASON), KEY("Exception", JOB_RESULT), KEY("Message", MESSAGE)),
+    [FIELD_SETTINGS] = KEYS(
+        KEY("spark.master", SET_MASTER),
+        KEY("spark.task.maxFailures", SET_TASK_FAILURES),
+        KEY("spark.stage.maxConsecutiveAttempts", SET_STAGE_ATTEMPTS),
+        KEY("spark.shuffle.io.maxRetries", SET_FETCH_RETRIES),
+        KEY("spark.shuffle.service.enabled", SET_SHUFFLE_SERVICE),
+        KEY("spark.files.fetchFailure.unRegisterOutputOnHost", SET_HOST_RECOVERY),
+        KEY("spark.speculation", SET_SPECULATION),
+        KEY("spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch", SET_CHECKSUM_RETRY)),
+};
+// clang-format on
+
+Field schema_find(Field parent, const char *key, size_t length) {
+    for (const Key *child = CHILDREN[parent]; child && child->name; child++) {
+        if (child->length == length && memcmp(child->name, key, length) == 0) {
+            return child->field;
+        }
+    }
+    return FIELD_NONE;
+}
