@@ -1,5 +1,6 @@
 #include "faults/oracle/follow.h"
 #include "faults/oracle/rules/rules.h"
+#include "faults/oracle/spark/spark.h"
 
 enum {
     KEPT_FOR_EACH_RULE = 5
@@ -107,8 +108,10 @@ const Judgement *oracle_judge(const TraceHeader *header, const EventList *events
                    .last_told = NONE,
                    .search = 1};
     prepare(&judge, events);
+    SparkJudge *spark = judge.policy->spark ? spark_judge_new(&judge) : NULL;
     for (; judge.now < events->count; judge.now++) {
-        judge_follow(&judge, &events->items[judge.now]);
+        const Event *event = &events->items[judge.now];
+        spark ? spark_follow(spark, event) : judge_follow(&judge, event);
     }
     finish(&judge);
     g_clear_pointer(&judge.visited, g_hash_table_unref);

@@ -1,0 +1,137 @@
+// only-needed, parents-first and no-duplicate, for launches that come from task sets.
+#include "faults/oracle/rules/rules.h"
+#include "faults/oracle/spark/spark.h"
+
+static void reach(SparkJudge *spark, int32_t stage) {
+    if (spark->stages[stage].searched_at != spark->judge->now) {
+        spark->stages[stage].searched_at = spark->judge->now;
+        *ARENA_PUSH(spark->judge->arena, spark->queue) = stage;
+    }
+}
+
+// After a fetch failure Spark submits both stages again, whatever has become of the reader by then.
+static void reach_roots(SparkJudge *spark) {
+    spark->queue.count = 0;
+    for (int32_t i = 0; i < spark->judge->running.count; i++) {
+        reach(spark, spark->judge->running.items[i]->index);
+    }
+    int32_t kept = 0;
+    for (int32_t i = 0; i < spark->in_repair.count; i++) {
+        const int32_t stage = spark->in_repair.items[i];
+        if (spark->stages[stage].in_repair) {
+            spark->in_repair.items[kept++] = stage;
+            reach(spark, stage);
+        }
+    }
+    spark->in_repair.count = kept;
+}
+
+// Goes through caches, since one missing block makes Spark repair the whole shuffle behind it.
+static void search_need(SparkJudge *spark, int32_t wanted) {
+    Judge *judge = spark->judge;
+    SparkStage *result = &spark->stages[wanted];
+    reach_roots(spark);
+    result->needed = result->searched_at == judge->now;
+    result->needed_by = result->needed ? wanted : NONE;
+    for (int32_t i = 0; i < spark->queue.count && result->needed_by == NONE; i++) {
+        const Reach *inputs = judge_whole_reach(judge, &judge->stages[spark->queue.items[i]]);
+        for (int32_t j = 0; j < inputs->shuffles.count; j++) {
+            const Stage *parent = inputs->shuffles.items[j];
+            if (parent->index == wanted) {
+                result->needed = true;
+                result->needed_by = spark->queue.items[i];
+            } else if (parent->standing < parent->graph->partitions) {
+                reach(spark, parent->index);
+            }
+        }
+    }
+}
+
+// Only what Spark was sure to know counts: the news of a lost executor may reach the log before the
+// scheduler.
+static int32_t find_unready_parent(const SparkJudge *spark, int32_t stage) {
+    const Graph *graph = spark->judge->graph;
+    const GraphDataset *dataset = &graph->datasets[graph->stages[stage].dataset];
+    for (int32_t i = 0; !dataset->cached && i < dataset->dependency_count; i++) {
+        const Dependency *dependency = &dataset->dependencies[i];
+        if (dependency->kind == DEPENDENCY_SHUFFLE &&
+            spark->stages[dependency->stage].usable < graph->stages[dependency->stage].partitions) {
+            return dependency->stage;
+        }
+    }
+    return NONE;
+}
+
+void spark_set_submitted(SparkJudge *spark, int32_t stage) {
+    spark->stages[stage].submitted = spark->judge->now;
+    spark->stages[stage].done = false;
+    spark->stages[stage].unready_parent = find_unready_parent(spark, stage);
+    search_need(spark, stage);
+}
+
+// What the partition's other attempts in the current set have come to.
+typedef struct {
+    const Attempt *live;
+    bool any_succeeded;
+} Siblings;
+
+static Siblings siblings_of(const Attempt *attempt, int32_t submitted) {
+    Siblings siblings = {0};
+    for (const Attempt *other = attempt->earlier; other && other->record->launched > submitted;
+         other = other->earlier) {
+        siblings.live = other->live ? other : siblings.live;
+        siblings.any_succeeded |= happened(other->succeeded);
+    }
+    return siblings;
+}
+
+// A set does not look again at partitions that finish after it is submitted.
+static bool is_late_twin(const SparkStage *stage, const Attempt *attempt, bool allowed_copy,
+                         Siblings siblings) {
+    const Attempt *standing = attempt->partition->standing;
+    return standing && !stage->done && standing->record->registered > stage->submitted &&
+           (allowed_copy || !siblings.any_succeeded);
+}
+
+static void check_set(SparkJudge *spark, const Attempt *attempt) {
+    Judge *judge = spark->judge;
+    const SparkStage *stage = &spark->stages[attempt->stage->index];
+    if (!judge->any_job) {
+        judge_lacks(judge, RULE_ONLY_NEEDED, "job_submitted events");
+    } else if (!stage->needed && attempt->record->cause != CAUSE_UNEXPLAINED) {
+        BLAME(judge, RULE_ONLY_NEEDED, attempt,
+              "expected no launch of %s, as no running job was waiting for its stage at #%d; it was launched",
+              judge_attempt_name(judge, attempt), stage->submitted);
+    }
+    if (stage->unready_parent != NONE) {
+        BLAME(judge, RULE_PARENTS_FIRST, attempt,
+              "expected %s to wait for %s, which lacked an output at #%d; it was launched",
+              judge_attempt_name(judge, attempt), judge->graph->stages[stage->unready_parent].name,
+              stage->submitted);
+    }
+}
+
+void spark_launch(SparkJudge *spark, const Event *launch) {
+    Judge *judge = spark->judge;
+    const SparkStage *stage = &spark->stages[launch->task.stage];
+    Attempt *attempt = judge_add_attempt(judge, launch);
+    const Siblings siblings = siblings_of(attempt, stage->submitted);
+    const bool allowed_copy = launch->speculative && judge->policy->speculation;
+    if (is_late_twin(stage, attempt, allowed_copy, siblings)) {
+        attempt->record->cause = CAUSE_SPECULATIVE;
+    } else {
+        only_missing_launch(judge, attempt);
+    }
+    if (siblings.live && !allowed_copy) {
+        BLAME(judge, RULE_NO_DUPLICATE, attempt,
+              "expected no other attempt in its task set while %s, launched at #%d, is live; attempt %d was "
+              "launched",
+              judge_attempt_name(judge, siblings.live), siblings.live->record->launched,
+              launch->task.attempt);
+    }
+    attempt->record->needed_by = (TaskId){stage->needed_by, NONE, NONE};
+    check_set(spark, attempt);
+    spark_check_retry(spark, attempt);
+    attempt->live = !happened(attempt->process->known_lost);
+    attempt->partition->live += attempt->live;
+}
