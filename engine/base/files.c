@@ -41,3 +41,10 @@ bool copy_to_new_file(const char *source, const char *target, GError **error) {
     return mapped && write_new_file(target, g_mapped_file_get_contents(mapped),
                                     g_mapped_file_get_length(mapped), error);
 }
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -12,3 +12,6 @@ bool write_new_file(const char *path, const void *bytes, size_t length, GError *
 bool make_folder(const char *path, GError **error);
 
 bool copy_to_new_file(const char *source, const char *target, GError **error);
+
+// Whether both exist, and are one file under any name.
+bool is_same_file(const char *a, const char *b);

@@ -1,0 +1,109 @@
+#include "faults/spark/audit/tracker.h"
+
+static void index_task_sets(Tracker *tracker) {
+    const SparkLog *log = tracker->log;
+    tracker->uses = ARENA_NEW(tracker->arena, StageUse, log->stages.count);
+    for (int32_t i = 0; i < log->stages.count; i++) {
+        tracker->uses[i] = (StageUse){NONE, NONE, NONE};
+    }
+    for (int32_t set = log->sets.count - 1; set >= 0; set--) {
+        tracker->uses[log->sets.items[set].stage].first_set = set;
+    }
+    tracker->sets = ARENA_NEW(tracker->arena, TrackedSet, log->sets.count);
+    for (int32_t task = 0; task < log->tasks.count; task++) {
+        *ARENA_PUSH(tracker->arena, tracker->sets[log->tasks.items[task].set].tasks) = task;
+        tracker->audit->tasks[task].registered_at = NONE;
+    }
+}
+
+static Cluster describe_cluster(const Tracker *tracker) {
+    const SparkLog *log = tracker->log;
+    int32_t *hosts = ARENA_NEW(tracker->audit->trace->arena, int32_t, log->executors.count);
+    Cluster cluster = {
+        .executors = log->executors.count, .cores = 1, .executor_hosts = hosts, .placement = PLACEMENT_ANY};
+    for (int32_t i = 0; i < log->executors.count; i++) {
+        hosts[i] = tracker->executors[i].host;
+        cluster.hosts = MAX(cluster.hosts, hosts[i] + 1);
+        cluster.cores = MAX(cluster.cores, log->executors.items[i].cores);
+    }
+    return cluster;
+}
+
+// Growing by doubling would leave as much again behind in the arena.
+static void reserve_events(const Tracker *tracker) {
+    Trace *trace = tracker->audit->trace;
+    const int32_t expected = tracker->log->records.count + tracker->log->tasks.count;
+    trace->events.capacity = expected + expected / 2;
+    trace->events.items = arena_take(trace->arena, sizeof(Event) * (size_t)trace->events.capacity);
+}
+
+// The other rules rest on an event not having happened, and a log with gaps cannot show that. A rerun with no
+// cause stays unexplained either way.
+static const Judgement *allow_for_gaps(const Judgement *judgement, Arena *arena) {
+    Judgement *allowed = arena_copy(arena, judgement, sizeof *judgement);
+    allowed->violations.count = 0;
+    for (int32_t i = 0; i < judgement->violations.count; i++) {
+        if (judgement->violations.items[i].rule == RULE_ONLY_MISSING) {
+            allowed->violations.items[allowed->violations.count++] = judgement->violations.items[i];
+        }
+    }
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (allowed->status[rule] == RULE_HELD ||
+            (allowed->status[rule] == RULE_BROKEN && rule != RULE_ONLY_MISSING)) {
+            allowed->status[rule] = RULE_NOT_JUDGED;
+            allowed->times_broken[rule] = 0;
+            allowed->lacking[rule] = "the events that the log is missing";
+        }
+    }
+    return allowed;
+}
+
+static bool judge_log(Audit *audit, GError **error) {
+    SparkLog *log = audit->log;
+    Trace *trace = audit->trace;
+    g_autoptr(Arena) arena = arena_new();
+    Tracker tracker = {.audit = audit, .log = log, .arena = arena};
+    audit->tasks = ARENA_NEW(trace->arena, AuditTask, log->tasks.count);
+    if (!identify_stages(&tracker, error)) {
+        return false;
+    }
+    index_task_sets(&tracker);
+    survey_executors(&tracker);
+    reserve_events(&tracker);
+    translate_records(&tracker);
+    trace->header.setup = (Setup){build_graph(&tracker), log->policy, describe_cluster(&tracker)};
+    if (!setup_validate(&trace->header.setup, error)) {
+        return false;
+    }
+    audit->judgement = oracle_judge(&trace->header, &trace->events, trace->arena);
+    if (log->has_gaps) {
+        audit->judgement = allow_for_gaps(audit->judgement, trace->arena);
+    }
+    cost_incidents(&tracker);
+    warn_of_shortfalls(&tracker);
+    return true;
+}
+
+Audit *audit_read(const char *path, bool redact, GError **error) {
+    SparkLog *log = spark_log_read(path, redact, error);
+    if (!log) {
+        return NULL;
+    }
+    g_autoptr(Audit) audit = g_new0(Audit, 1);
+    audit->log = log;
+    audit->trace = trace_new(&(TraceHeader){.engine = "spark",
+                                            .name = "Spark application",
+                                            .version = log->version,
+                                            .ground_truth = log->ground_truth});
+    if (!judge_log(audit, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&audit);
+}
+
+void audit_free(Audit *audit) {
+    trace_free(audit->trace);
+    spark_log_free(audit->log);
+    g_free(audit);
+}

@@ -1,0 +1,109 @@
+#include "faults/spark/audit/tracker.h"
+
+Event *emit(Tracker *tracker, EventType type) {
+    Trace *trace = tracker->audit->trace;
+    const SparkLog *log = tracker->log;
+    const int64_t since_start = log->records.items[tracker->record].time_ms - log->started_ms;
+    Event *event = ARENA_PUSH(trace->arena, trace->events);
+    *event = (Event){.type = type,
+                     .task = {NONE, NONE, NONE},
+                     .copy = {NONE, NONE, NONE},
+                     .executor = NONE,
+                     .time_us = CLAMP(since_start, 0, INT64_MAX / 1000) * 1000};
+    return event;
+}
+
+Event *emit_about_task(Tracker *tracker, EventType type, int32_t task) {
+    Event *event = emit(tracker, type);
+    event->task = tracker->audit->tasks[task].id;
+    event->executor = tracker->log->tasks.items[task].executor;
+    event->incarnation = tracker->audit->tasks[task].incarnation;
+    return event;
+}
+
+Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor) {
+    Event *event = emit(tracker, type);
+    event->executor = executor;
+    event->incarnation = tracker->executors[executor].incarnation;
+    return event;
+}
+
+int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message) {
+    Audit *audit = tracker->audit;
+    *ARENA_PUSH(audit->trace->arena, audit->incidents) = (Incident){
+        .kind = kind, .record = tracker->record, .executor = executor, .message = message, .reader = NONE};
+    return audit->incidents.count - 1;
+}
+
+int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task) {
+    const LogTask *logged = &tracker->log->tasks.items[task];
+    int32_t *incident = &stage_of_set(tracker, logged->set)->own_incidents[kind];
+    if (*incident == NONE) {
+        const bool failed = kind == INCIDENT_TASK_FAILED;
+        *incident = open_incident(tracker, kind, failed ? logged->executor : NONE,
+                                  failed ? logged->failure->message : "");
+    }
+    return *incident;
+}
+
+static void discard(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
+    Output *output = output_of(tracker, task);
+    if (output->registered == NONE) {
+        output->discarded = cause;
+        output->incident = incident;
+        *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+    }
+}
+
+static void register_output(Tracker *tracker, int32_t task) {
+    const LogTask *logged = &tracker->log->tasks.items[task];
+    TrackedStage *stage = stage_of_set(tracker, logged->set);
+    Output *output = output_of(tracker, task);
+    stage->missing -= output->registered == NONE;
+    output->registered = task;
+    output->discarded = CAUSE_FIRST;
+    tracker->audit->tasks[task].registered_at = tracker->record;
+    emit_about_task(tracker, EVENT_REGISTER, task);
+    if (stage->is_map) {
+        *ARENA_PUSH(tracker->arena, tracker->executors[logged->executor].held) = task;
+    }
+}
+
+// The first result for a partition wins, and the last map output that Spark has no reason to distrust.
+void accept_success(Tracker *tracker, int32_t task) {
+    const LogTask *logged = &tracker->log->tasks.items[task];
+    TrackedStage *stage = stage_of_set(tracker, logged->set);
+    const TrackedExecutor *executor = &tracker->executors[logged->executor];
+    Output *output = output_of(tracker, task);
+    emit_about_task(tracker, EVENT_TASK_SUCCEEDED, task)->metrics = logged->metrics;
+    stage->ever_succeeded += output->last_success == NONE;
+    output->last_success = task;
+    const bool job_ended = tracker->uses[tracker->log->sets.items[logged->set].stage].running_jobs == 0;
+    if (!stage->is_map) {
+        if (!job_ended && output->registered == NONE) {
+            register_output(tracker, task);
+        }
+    } else if (job_ended) {
+        discard(tracker, task, CAUSE_ROLLBACK, stage_incident(tracker, INCIDENT_DISCARDED, task));
+    } else if (logged->set < stage->rolled_back_at) {
+        discard(tracker, task, CAUSE_ROLLBACK, stage->incident);
+    } else if (executor->lost || tracker->sets[logged->set].epoch <= executor->failure_epoch) {
+        discard(tracker, task, executor->died ? CAUSE_LOST : CAUSE_COLLATERAL, executor->incident);
+    } else {
+        register_output(tracker, task);
+    }
+}
+
+void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident) {
+    Output *output = output_of(tracker, task);
+    if (output->registered != task) {
+        return;
+    }
+    TrackedStage *stage = stage_of_set(tracker, tracker->log->tasks.items[task].set);
+    stage->missing++;
+    stage->incident = incident;
+    output->registered = NONE;
+    output->incident = incident;
+    emit_about_task(tracker, EVENT_UNREGISTER, task)->reason = reason;
+    *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+}

@@ -1,0 +1,169 @@
+// The log has no shuffle ids, and a shuffle gets a new stage id in each later job. What identifies it is the
+// RDD that it is made from together with the RDD that reads it.
+#include "faults/spark/audit/tracker.h"
+#include "faults/spark/log/indexes.h"
+
+enum {
+    MAX_IDLE_PARTITIONS = 4 * 1000 * 1000,
+    MAX_LOOKALIKES_TRIED = 64,
+    ANY_READER = -2, // stands for the reader where the first RDD alone identifies the shuffle
+};
+
+typedef struct {
+    int32_t stage, id;
+    int32_t reader;
+    int32_t partitions_used;
+} Sighting;
+
+static int compare_ids(const void *left, const void *right) {
+    const int32_t a = ((const Sighting *)left)->id;
+    const int32_t b = ((const Sighting *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static void note_readers(const SparkLog *log, const LogStage *child, Sighting *sightings, GHashTable *seen) {
+    g_hash_table_remove_all(seen);
+    for (int32_t i = 0; i < child->parents.count; i++) {
+        const ParentLink *link = &child->parents.items[i];
+        const int32_t rdd = log->stages.items[link->stage].rdd;
+        const int32_t twin = indexes_find(seen, rdd);
+        indexes_set(seen, rdd, link->stage);
+        if (twin != NONE) { // two shuffles of one RDD, and nothing says which is which
+            sightings[twin].reader = sightings[link->stage].reader = NONE;
+        } else if (link->is_exchange) {
+            sightings[link->stage].reader = ANY_READER;
+        } else if (sightings[link->stage].reader == NONE) {
+            sightings[link->stage].reader = link->reader;
+        }
+    }
+}
+
+static Sighting *survey_stages(const Tracker *tracker) {
+    const SparkLog *log = tracker->log;
+    Sighting *sightings = ARENA_NEW(tracker->arena, Sighting, log->stages.count + 1);
+    for (int32_t i = 0; i < log->stages.count; i++) {
+        sightings[i] = (Sighting){i, log->stages.items[i].id, NONE, 0};
+    }
+    g_autoptr(GHashTable) seen = indexes_new();
+    for (int32_t i = 0; i < log->stages.count; i++) {
+        note_readers(log, &log->stages.items[i], sightings, seen);
+    }
+    // Only Spark SQL runs a map stage as a job of its own.
+    for (int32_t i = 0; i < log->jobs.count; i++) {
+        if (log->jobs.items[i].final_stage != NONE) {
+            sightings[log->jobs.items[i].final_stage].reader = ANY_READER;
+        }
+    }
+    for (int32_t i = 0; i < log->sets.count; i++) {
+        Sighting *sighting = &sightings[log->sets.items[i].stage];
+        sighting->partitions_used = MAX(sighting->partitions_used, log->sets.items[i].task_count);
+    }
+    for (int32_t i = 0; i < log->tasks.count; i++) {
+        const LogTask *task = &log->tasks.items[i];
+        Sighting *sighting = &sightings[log->sets.items[task->set].stage];
+        sighting->partitions_used =
+            MAX(sighting->partitions_used, (task->partition != NONE ? task->partition : task->index) + 1);
+    }
+    qsort(sightings, log->stages.count, sizeof *sightings, compare_ids);
+    return sightings;
+}
+
+static int32_t add_stage(Tracker *tracker, const Sighting *sighting) {
+    TrackedStage *stage = ARENA_PUSH(tracker->arena, tracker->stages);
+    *stage = (TrackedStage){.is_map = tracker->log->stages.items[sighting->stage].writes_shuffle,
+                            .lookalike = NONE,
+                            .rolled_back_at = NONE,
+                            .incident = NONE};
+    for (int kind = 0; kind < INCIDENT_KIND_COUNT; kind++) {
+        stage->own_incidents[kind] = NONE;
+    }
+    tracker->audit->log_stages[tracker->stages.count - 1] = sighting->stage;
+    return tracker->stages.count - 1;
+}
+
+static int32_t find_shuffle(Tracker *tracker, const Sighting *sighting, GHashTable *shuffles) {
+    const int32_t rdd = tracker->log->stages.items[sighting->stage].rdd;
+    int32_t found = indexes_find(shuffles, pair_key(rdd, ANY_READER));
+    if (found == NONE && sighting->reader != NONE) {
+        found = indexes_find(shuffles, pair_key(rdd, sighting->reader));
+    }
+    if (found != NONE) {
+        return found;
+    }
+    const int32_t added = add_stage(tracker, sighting);
+    TrackedStage *stage = &tracker->stages.items[added];
+    stage->lookalike = indexes_find(shuffles, pair_key(rdd, NONE));
+    stage->is_doubtful = sighting->reader == NONE;
+    indexes_set(shuffles, pair_key(rdd, sighting->reader), added);
+    indexes_set(shuffles, pair_key(rdd, NONE), added);
+    return added;
+}
+
+static bool allot_outputs(Tracker *tracker, GError **error) {
+    int64_t total = 0;
+    for (int32_t i = 0; i < tracker->stages.count; i++) {
+        total += tracker->stages.items[i].partitions;
+    }
+    if (total - tracker->log->tasks.count > MAX_IDLE_PARTITIONS) {
+        return fail_input(error, "its stages have more partitions that no task runs than the limit of %d",
+                          MAX_IDLE_PARTITIONS);
+    }
+    for (int32_t i = 0; i < tracker->stages.count; i++) {
+        TrackedStage *stage = &tracker->stages.items[i];
+        stage->missing = stage->partitions;
+        stage->outputs = ARENA_NEW(tracker->arena, Output, stage->partitions);
+        for (int32_t partition = 0; partition < stage->partitions; partition++) {
+            stage->outputs[partition] =
+                (Output){.registered = NONE, .last_success = NONE, .last_launch = NONE, .incident = NONE};
+        }
+    }
+    return true;
+}
+
+bool identify_stages(Tracker *tracker, GError **error) {
+    const SparkLog *log = tracker->log;
+    Audit *audit = tracker->audit;
+    audit->graph_stages = ARENA_NEW(audit->trace->arena, int32_t, log->stages.count);
+    audit->log_stages = ARENA_NEW(audit->trace->arena, int32_t, log->stages.count);
+    const Sighting *sightings = survey_stages(tracker);
+    g_autoptr(GHashTable) shuffles = indexes_new();
+    for (const Sighting *sighting = sightings; sighting < sightings + log->stages.count; sighting++) {
+        const LogStage *logged = &log->stages.items[sighting->stage];
+        const int32_t index = logged->writes_shuffle && logged->rdd != NONE
+                                  ? find_shuffle(tracker, sighting, shuffles)
+                                  : add_stage(tracker, sighting);
+        audit->graph_stages[sighting->stage] = index;
+        TrackedStage *stage = &tracker->stages.items[index];
+        // A take of a huge RDD should not cost memory for the partitions that it leaves alone.
+        stage->partitions = MAX(stage->partitions, sighting->partitions_used);
+        stage->partitions = MAX(stage->partitions, stage->is_map ? logged->partitions : 0);
+        stage->rolls_back |= logged->indeterminate || logged->barrier;
+    }
+    return allot_outputs(tracker, error);
+}
+
+static bool lacks_just_these(const Tracker *tracker, const TrackedStage *stage, int32_t set) {
+    const IndexList *tasks = &tracker->sets[set].tasks;
+    bool fits = stage->missing == tracker->log->sets.items[set].task_count;
+    for (int32_t i = 0; fits && i < tasks->count; i++) {
+        const int32_t partition = tracker->log->tasks.items[tasks->items[i]].partition;
+        fits = partition == NONE || stage->outputs[partition].registered == NONE;
+    }
+    return fits;
+}
+
+// Where the lineage leaves open which of an RDD's shuffles a stage writes, the tasks that it is given tell.
+void resolve_lookalike(Tracker *tracker, int32_t set) {
+    const TrackedStage *stage = stage_of_set(tracker, set);
+    int32_t other = stage->set_count == 0 ? stage->lookalike : NONE;
+    for (int tried = 0; other != NONE && tried < MAX_LOOKALIKES_TRIED; tried++) {
+        const TrackedStage *candidate = &tracker->stages.items[other];
+        if ((stage->is_doubtful || candidate->is_doubtful) && candidate->incident != NONE &&
+            candidate->partitions == stage->partitions && !candidate->is_running &&
+            lacks_just_these(tracker, candidate, set)) {
+            tracker->audit->graph_stages[tracker->log->sets.items[set].stage] = other;
+            return;
+        }
+        other = candidate->lookalike;
+    }
+}

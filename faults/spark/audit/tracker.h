@@ -1,0 +1,111 @@
+// A log never says which outputs Spark had registered. This follows Spark's own rules to work that out, and
+// writes each change into the trace. Shared by the files of this folder.
+#pragma once
+
+#include "faults/spark/audit/audit.h"
+
+typedef struct {
+    int32_t registered, last_success, last_launch; // tasks
+    int32_t launches;
+    int32_t incident; // the last that it was dropped or discarded for
+    Cause discarded;  // CAUSE_FIRST unless Spark ignored its last success
+} Output;
+
+// A stage of the trace: one shuffle under all of its stage ids, or a job's ResultStage.
+typedef struct {
+    bool is_map;
+    int32_t partitions, missing, ever_succeeded;
+    Output *outputs;
+    int32_t lookalike; // the previous shuffle of the same RDD
+    bool is_doubtful;  // it may be one of its lookalikes
+    int32_t set_count, latest_set;
+    bool is_running;
+    int32_t rolled_back_at; // the task set before which successes are ignored
+    int32_t incident;       // the last to touch it
+    bool rolls_back;        // it is rerun whole or not at all
+    int32_t own_incidents[INCIDENT_KIND_COUNT];
+} TrackedStage;
+
+typedef struct {
+    int64_t epoch;
+    IndexList tasks;
+    IndexList partitions; // by index, where the log has none; empty if each index is the partition
+    bool unsure;
+} TrackedSet;
+
+typedef struct {
+    int32_t incarnation;
+    bool lost, files_lost, died, removed;
+    int64_t failure_epoch, files_epoch; // NONE until Spark first blames it
+    int32_t last_alive;                 // the last record that shows it working
+    int32_t host;
+    int32_t incident;
+    IndexList held;    // tasks registered here; some may have been dropped since
+    IndexList damaged; // tasks whose files some fetch failure, now or later, shows to be unusable
+} TrackedExecutor;
+
+typedef struct {
+    int32_t first_set, latest_set;
+    int32_t running_jobs; // NONE until a job lists it
+} StageUse;
+
+typedef struct {
+    Audit *audit;
+    SparkLog *log;
+    Arena *arena; // for this state alone
+    int32_t record;
+    int64_t epoch;
+    ARENA_LIST(TrackedStage) stages;
+    StageUse *uses; // these three follow the log's tables
+    TrackedSet *sets;
+    TrackedExecutor *executors;
+    IndexList *hosts; // executors
+} Tracker;
+
+static inline TrackedStage *stage_of_set(const Tracker *tracker, int32_t set) {
+    return &tracker->stages.items[tracker->audit->graph_stages[tracker->log->sets.items[set].stage]];
+}
+
+static inline Output *output_of(const Tracker *tracker, int32_t task) {
+    const TaskId id = tracker->audit->tasks[task].id;
+    return &tracker->stages.items[id.stage].outputs[id.partition];
+}
+
+// shuffles.c
+bool identify_stages(Tracker *tracker, GError **error);
+void resolve_lookalike(Tracker *tracker, int32_t set);
+
+// graph.c
+Graph build_graph(const Tracker *tracker);
+
+// task_sets.c
+void submit_task_set(Tracker *tracker, int32_t set);
+void start_task(Tracker *tracker, int32_t task);
+IndexList job_partitions(const Tracker *tracker, const LogJob *job); // empty: all
+
+// outputs.c
+Event *emit(Tracker *tracker, EventType type);
+Event *emit_about_task(Tracker *tracker, EventType type, int32_t task);
+Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor);
+int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message);
+int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task);
+void accept_success(Tracker *tracker, int32_t task);
+void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident);
+
+// losses.c
+void survey_executors(Tracker *tracker);
+void lose_executor(Tracker *tracker, int32_t executor, bool files_lost, const char *message);
+void presume_dead(Tracker *tracker, int32_t executor);
+void remove_executor(Tracker *tracker, int32_t executor);
+void remove_block_manager(Tracker *tracker, int32_t executor);
+void resubmit_task(Tracker *tracker, int32_t task);
+void fail_fetch(Tracker *tracker, int32_t task);
+
+// translate.c
+void translate_records(Tracker *tracker);
+
+// shortfall.c
+void warn_of_shortfalls(const Tracker *tracker);
+
+// incidents.c
+void cost_incidents(Tracker *tracker);
