@@ -31,3 +31,11 @@ add_dependencies(end_to_end_tests restage_with_canaries)
 # Prints random scenarios for the soak in bench/explore.py.
 add_executable(random_job bench/random_job.c support/random_job.c)
 target_link_libraries(random_job PRIVATE base)
+
+target_link_libraries(unit_tests PRIVATE librestage)
+
+# So that it is compiled and linted with the rest; the install test builds it against the installed library.
+add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/scenarios/library/recovery_test.c)
+target_link_libraries(library_example PRIVATE librestage PkgConfig::criterion)
+target_compile_definitions(library_example PRIVATE EXAMPLE="example.yaml")
+add_dependencies(end_to_end_tests librestage)

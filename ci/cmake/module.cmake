@@ -4,7 +4,7 @@
 # including a header of a module that is not a dependency fails to compile.
 function(restage_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/runner/library/") # the two ways in have targets of their own
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(exported ${PROJECT_BINARY_DIR}/include/${name})
   cmake_path(GET folder PARENT_PATH layer)

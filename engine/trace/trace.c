@@ -239,3 +239,15 @@ Trace *trace_read(const char *path, GError **error) {
     fclose(file);
     return trace;
 }
+
+TraceHeader trace_header_as_declared(const Setup *setup, Arena *arena) {
+    TraceHeader header = {.setup = *setup};
+    Graph *graph = &header.setup.graph;
+    GraphDataset *datasets =
+        arena_copy(arena, graph->datasets, sizeof *datasets * (size_t)graph->dataset_count);
+    for (int32_t i = 0; i < graph->dataset_count; i++) {
+        datasets[i].indeterminate = datasets[i].declared_indeterminate;
+    }
+    graph->datasets = datasets;
+    return header;
+}

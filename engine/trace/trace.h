@@ -76,6 +76,9 @@ void event_to_json(Json *json, const Setup *setup, const Event *event);
 bool event_from_json(const char *line, size_t length, const Setup *setup, Arena *arena, Event *event,
                      GError **error);
 
+// A header for a scheduler, which is told what the datasets declare and not the truth.
+TraceHeader trace_header_as_declared(const Setup *setup, Arena *arena);
+
 // Whether a setup is as graph.h and setup.h describe, and within the limits.
 bool setup_validate(const Setup *setup, GError **error);
 

@@ -77,29 +77,6 @@ void ledger_take_report(Run *run, Task *task, const Event *report) {
     }
 }
 
-static void find_sources(Run *run, int32_t index) {
-    const Graph *graph = &run->setup->graph;
-    StageLedger *stage = &run->stages[index];
-    const int32_t top = graph->stages[index].dataset;
-    g_autofree bool *reached = g_new0(bool, (size_t)top + 1);
-    reached[top] = true;
-    for (int32_t d = top; d >= 0; d--) {
-        const GraphDataset *dataset = &graph->datasets[d];
-        if (reached[d] && dataset->checkpoint_stage != NONE) {
-            *ARENA_PUSH(run->arena, stage->sources) = dataset->checkpoint_stage;
-        }
-        for (int32_t i = 0; reached[d] && i < dataset->dependency_count; i++) {
-            if (dataset->dependencies[i].kind == DEPENDENCY_SHUFFLE) {
-                *ARENA_PUSH(run->arena, stage->sources) = dataset->dependencies[i].stage;
-            } else {
-                reached[dataset->dependencies[i].parent] = true;
-                stage->renumbers |= dataset->dependencies[i].kind != DEPENDENCY_ONE_TO_ONE;
-            }
-        }
-    }
-    stage->sources_known = true;
-}
-
 static const Snapshot *readable(Run *run, int32_t source) {
     StageLedger *stage = &run->stages[source];
     if (run->setup->graph.stages[source].kind == STAGE_CHECKPOINT && !stage->succeeded) {
@@ -109,20 +86,27 @@ static const Snapshot *readable(Run *run, int32_t source) {
     return stage->registered;
 }
 
+static int32_t source_at(const StageInputs *sources, int32_t i) {
+    return i < sources->shuffles.count ? sources->shuffles.items[i]
+                                       : sources->checkpoints.items[i - sources->shuffles.count];
+}
+
 // Launches share one array until a source changes, so memory follows tasks and not maps x reducers.
 static const Snapshot *const *current_inputs(Run *run, int32_t index) {
     StageLedger *stage = &run->stages[index];
-    if (!stage->sources_known) {
-        find_sources(run, index);
-    }
     bool current = stage->inputs != NULL;
-    for (int32_t i = 0; current && i < stage->sources.count; i++) {
-        current = stage->inputs[stage->sources.items[i]] == readable(run, stage->sources.items[i]);
+    if (!current) {
+        stage->sources = stage_inputs(&run->setup->graph, index, run->arena);
+    }
+    const int32_t count = stage->sources.shuffles.count + stage->sources.checkpoints.count;
+    for (int32_t i = 0; current && i < count; i++) {
+        current =
+            stage->inputs[source_at(&stage->sources, i)] == readable(run, source_at(&stage->sources, i));
     }
     if (!current) {
         stage->inputs = ARENA_NEW(run->arena, const Snapshot *, run->setup->graph.stage_count);
-        for (int32_t i = 0; i < stage->sources.count; i++) {
-            stage->inputs[stage->sources.items[i]] = readable(run, stage->sources.items[i]);
+        for (int32_t i = 0; i < count; i++) {
+            stage->inputs[source_at(&stage->sources, i)] = readable(run, source_at(&stage->sources, i));
         }
     }
     return stage->inputs;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/random.h"
+#include "engine/trace/stage_inputs.h"
 #include "faults/inject/injector.h"
 #include "faults/sequence/sequencer.h"
 
@@ -58,10 +59,8 @@ struct Task {
 typedef struct {
     Task **latest; // by partition
     Snapshot *registered;
-    bool shared;                 // with a launch, so it is copied before it changes
-    ARENA_LIST(int32_t) sources; // the shuffles and checkpoints that its tasks might read
-    bool sources_known;
-    bool renumbers; // a union or a coalesce stands between its partitions and the reducers that they read
+    bool shared;             // with a launch, so it is copied before it changes
+    StageInputs sources;     // known from its first launch
     const Snapshot **inputs; // of its last launch
     int32_t attempts;
     bool attempt_open;

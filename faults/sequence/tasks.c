@@ -28,11 +28,10 @@ static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *pla
         if (e == task->launch.executor || !may_be_stopped(run, e)) {
             continue;
         }
-        for (int32_t i = 0; i < stage->sources.count; i++) {
-            const Snapshot *input = task->launch.inputs[stage->sources.items[i]];
-            for (int32_t p = 0; input && p < input->partitions; p++) {
-                if (input->copies[p].executor == e &&
-                    run->setup->graph.stages[input->stage].kind == STAGE_MAP) {
+        for (int32_t i = 0; i < stage->sources.shuffles.count; i++) {
+            const Snapshot *input = task->launch.inputs[stage->sources.shuffles.items[i]];
+            for (int32_t p = 0; p < input->partitions; p++) {
+                if (input->copies[p].executor == e) {
                     *ARENA_PUSH(run->arena, places->fetches) = (ArmedFetch){input->stage, p};
                 }
             }
@@ -52,7 +51,7 @@ static Arming arming_for(Run *run, const Task *task) {
     const TaskId id = task->launch.task;
     const StageLedger *stage = &run->stages[id.stage];
     ParkingPlaces places = {0};
-    injector_parking_places(run->injector, id, stage->renumbers ? NONE : id.partition, &places);
+    injector_parking_places(run->injector, id, stage->sources.renumbers ? NONE : id.partition, &places);
     // Fetch rules for shuffles that it does not read are no reason to park.
     int32_t kept = 0;
     for (int32_t i = 0; i < places.fetches.count; i++) {
@@ -61,8 +60,8 @@ static Arming arming_for(Run *run, const Task *task) {
         }
     }
     places.fetches.count = kept;
-    for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.count; i++) {
-        *ARENA_PUSH(run->arena, places.fetches) = (ArmedFetch){stage->sources.items[i], NONE};
+    for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.shuffles.count; i++) {
+        *ARENA_PUSH(run->arena, places.fetches) = (ArmedFetch){stage->sources.shuffles.items[i], NONE};
     }
     if (!run->setup->policy.shuffle_service) {
         arm_stoppable_sources(run, task, &places);

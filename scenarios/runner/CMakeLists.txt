@@ -4,6 +4,8 @@ add_executable(restage cli/main.c)
 target_link_libraries(restage PRIVATE runner)
 set_target_properties(restage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(library/library.cmake)
+
 # The Java side is compiled on first use, against the user's own Spark; the build needs neither it nor a JDK.
 set(java_folder ${PROJECT_SOURCE_DIR}/faults/spark/java)
 file(GLOB java_sources CONFIGURE_DEPENDS ${java_folder}/*.java)

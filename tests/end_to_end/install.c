@@ -30,12 +30,31 @@ static void use_as_ordinary_user(const Sandbox *sandbox, const char *prefix) {
     assert_status(ran, 0);
 }
 
+// One way builds the shipped example, which then runs; the other has only to link.
+static void build_against_library(const Sandbox *sandbox, const char *prefix) {
+    static const char SCRIPT[] = "cmake -S $0/share/restage/examples/library -B by-cmake "
+                                 "-DCMAKE_PREFIX_PATH=$0 && cmake --build by-cmake\n"
+                                 "export PKG_CONFIG_PATH=$(dirname $(find $0 -name restage.pc))\n"
+                                 "cc $0/share/restage/examples/library/*.c -DEXAMPLE=0 $(pkg-config --cflags "
+                                 "--libs restage criterion)\n"
+                                 "./a.out --list\n"
+                                 "by-cmake/recovery_test\n"
+                                 "nm -D --defined-only $(find $0 -name librestage.so) | grep -v ' restage_' "
+                                 "|| echo nothing else exported";
+    // Criterion would take the example for one of this binary's own test processes.
+    const Ran ran = RUN(sandbox, "env", "-u", "BXFI_MAP", "sh", "-ec", SCRIPT, sandbox_path(sandbox, prefix));
+    assert_status(ran, 0);
+    assert_contains(ran.err, "Passing: 2 | Failing: 0");
+    assert_contains(ran.out, "nothing else exported");
+}
+
 // One test for both, since both write to the build folder.
 Test(install, the_installed_and_the_packaged_command_work_for_an_ordinary_user) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     Ran ran = RUN(sandbox, "cmake", "--install", BUILD_DIR, "--prefix", sandbox_path(sandbox, "installed"));
     assert_status(ran, 0);
     use_as_ordinary_user(sandbox, "installed");
+    build_against_library(sandbox, "installed");
 
     ran = RUN(sandbox, "cpack", "--config", BUILD_DIR "/CPackConfig.cmake", "-B", sandbox->path);
     assert_status(ran, 0);

@@ -41,14 +41,7 @@ static Judgement without_rules(const Judgement *judgement, const bool *skipped, 
 static void print_json(const char *path, const Trace *trace, const Judgement *judgement) {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(Json) json = json_new(out);
-    json_open_object(json, NULL);
-    json_string(json, "trace", path);
-    json_string(json, "verdict", judgement->violations.count > 0 ? "fail" : "pass");
-    json_int(json, "events", trace->events.count);
-    json_bool(json, "cut_short", trace->cut_short);
-    violations_to_json(json, judgement);
-    rule_statuses_to_json(json, judgement);
-    json_close_object(json);
+    verdict_of_trace_to_json(json, path, trace, judgement);
     json_end_line(json);
     fputs(out->str, stdout);
 }

@@ -1,5 +1,6 @@
 // The process that run/supervise.c starts for each scenario.
 #include "engine/cluster/spawn.h"
+#include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/run/supervise.h"
 

@@ -1,4 +1,5 @@
 #include "engine/base/text.h"
+#include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/explore/campaign.h"
 #include "scenarios/runner/run/interrupt.h"

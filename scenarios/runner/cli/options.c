@@ -1,6 +1,7 @@
 #include "scenarios/runner/cli/options.h"
 
 #include "faults/defects/defect.h"
+#include "scenarios/runner/cli/command.h"
 
 #include <math.h>
 #include <string.h>
@@ -80,13 +81,6 @@ void trial_flags_clear(TrialFlags *flags) {
     g_free(flags->timeout);
     g_free(flags->scheduler);
     g_free(flags->defect);
-}
-
-ExitStatus verdict_exit_status(const Verdict *verdict) {
-    if (verdict->kind == VERDICT_ERROR) {
-        return (ExitStatus)error_code(verdict->error);
-    }
-    return verdict->kind == VERDICT_FAIL ? EXIT_VERDICT_FAILED : EXIT_PASSED;
 }
 
 void repeat_error(const Verdict *verdict, bool json) {

@@ -1,7 +1,6 @@
 // Options that several commands share.
 #pragma once
 
-#include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/run/suite.h"
 
 // "90", "1.5s", "500ms", "5m", "2h"; a bare number is seconds.
@@ -44,8 +43,6 @@ typedef struct {
 bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **error);
 void trial_flags_clear(TrialFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialFlags, trial_flags_clear)
-
-ExitStatus verdict_exit_status(const Verdict *verdict);
 
 // Puts a verdict's error on standard error too, unless its reader has just seen it on standard output.
 void repeat_error(const Verdict *verdict, bool json);

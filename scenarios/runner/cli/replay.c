@@ -1,6 +1,7 @@
 #include "scenarios/runner/run/replay.h"
 
 #include "engine/base/text.h"
+#include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/run/interrupt.h"
@@ -16,7 +17,7 @@ static void print_replay(const Replay *replay, const TrialFlags *flags) {
         json_close_object(json);
         puts(text->str);
     } else {
-        report_text(stdout, replay->verdict, flags->stages);
+        report_text(text, replay->verdict, flags->stages);
         replay_describe(text, replay);
         print_text(stdout, "%s", text->str);
     }
@@ -51,5 +52,5 @@ ExitStatus command_replay(int argc, char **argv) {
         return report_error(error);
     }
     print_replay(&replay, &flags);
-    return verdict_exit_status(replay.verdict);
+    return (ExitStatus)verdict_status(replay.verdict);
 }

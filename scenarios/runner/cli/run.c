@@ -1,3 +1,5 @@
+#include "engine/base/text.h"
+#include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/run/interrupt.h"
@@ -100,18 +102,19 @@ typedef struct {
 static bool report_verdict(const Verdict *verdict, void *context) {
     Reporter *reporter = context;
     const TrialFlags *flags = &reporter->flags->trial;
-    const ExitStatus status = verdict_exit_status(verdict);
+    const ExitStatus status = (ExitStatus)verdict_status(verdict);
     reporter->status = MAX(reporter->status, status);
     junit_add(&reporter->junit, verdict);
+    g_autoptr(GString) text = g_string_new(NULL);
     if (flags->json) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        g_autoptr(Json) json = json_new(line);
+        g_autoptr(Json) json = json_new(text);
         json_open_object(json, NULL);
         report_json_members(json, verdict);
         json_close_object(json);
-        puts(line->str);
+        puts(text->str);
     } else {
-        report_text(stdout, verdict, flags->stages);
+        report_text(text, verdict, flags->stages);
+        print_text(stdout, "%s", text->str);
     }
     const bool written = fflush(stdout) == 0;
     repeat_error(verdict, flags->json);

@@ -3,8 +3,8 @@
 
 #include "scenarios/runner/run/verdict.h"
 
-// For people. `with_stages` adds a table of each stage's figures.
-void report_text(FILE *stream, const Verdict *verdict, bool with_stages);
+// For people, to go out through print_text. `with_stages` adds a table of each stage's figures.
+void report_text(GString *out, const Verdict *verdict, bool with_stages);
 
 // The members of its JSON object, which the caller opens and closes.
 void report_json_members(Json *json, const Verdict *verdict);

@@ -1,4 +1,3 @@
-#include "engine/base/text.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/report/story.h"
 #include "scenarios/runner/run/evidence.h"
@@ -29,7 +28,7 @@ static void tell_evidence(GString *out, const Verdict *verdict) {
     g_string_append_printf(out, "trace and logs: %s\nrun it again: %s\n", verdict->folder, replay);
 }
 
-void report_text(FILE *stream, const Verdict *verdict, bool with_stages) {
+void report_text(GString *out, const Verdict *verdict, bool with_stages) {
     static const char *const LABELS[VERDICT_KIND_COUNT] = {[VERDICT_PASS] = "pass",
                                                            [VERDICT_FAIL] = "FAIL",
                                                            [VERDICT_XFAIL] = "xfail",
@@ -51,12 +50,12 @@ void report_text(FILE *stream, const Verdict *verdict, bool with_stages) {
         tell_evidence(body, verdict);
     }
     g_autofree char *name = g_strdelimit(g_strdup(verdict->scenario->name), "\n", ' ');
-    print_text(stream, "%-5s %s (%.2f s%s)\n", LABELS[verdict->kind], name, verdict->seconds,
-               verdict->under_memcheck ? ", under memcheck" : "");
+    g_string_append_printf(out, "%-5s %s (%.2f s%s)\n", LABELS[verdict->kind], name, verdict->seconds,
+                           verdict->under_memcheck ? ", under memcheck" : "");
     g_auto(GStrv) lines = g_strsplit(g_strchomp(body->str), "\n", -1);
     for (size_t i = 0; lines[i]; i++) {
         // GitHub Actions would obey an indented line that starts with two colons.
         const bool like_command = g_str_has_prefix(lines[i] + strspn(lines[i], " "), "::");
-        print_text(stream, "      %s%s\n", like_command ? "\\" : "", lines[i]);
+        g_string_append_printf(out, "      %s%s\n", like_command ? "\\" : "", lines[i]);
     }
 }

@@ -79,10 +79,14 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
     return VERDICT_FAIL;
 }
 
+void verdict_read_trace(Verdict *verdict) {
+    verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
+    verdict->summary = summarize(verdict->trace, verdict->arena);
+}
+
 void verdict_judge(Verdict *verdict) {
     if (verdict->trace) {
-        verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
-        verdict->summary = summarize(verdict->trace, verdict->arena);
+        verdict_read_trace(verdict);
     }
     if (!verdict->error && !verdict->summary.ended) {
         fail_testbed(&verdict->error, "the run did not reach its end");
@@ -109,4 +113,8 @@ Collateral verdict_collateral(const Verdict *verdict) {
     }
     collateral.seconds = (double)microseconds / G_USEC_PER_SEC;
     return collateral;
+}
+
+int verdict_status(const Verdict *verdict) {
+    return verdict->kind == VERDICT_ERROR ? (int)error_code(verdict->error) : verdict->kind == VERDICT_FAIL;
 }

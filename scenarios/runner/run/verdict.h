@@ -48,8 +48,14 @@ void verdict_add_failure(Verdict *verdict, const char *check, const char *format
 // Takes the error, unless there is one already.
 void verdict_set_error(Verdict *verdict, GError *error);
 
-// Has the oracle judge the trace, checks the expectations, and settles the kind.
+// Fills in the judgement and the summary.
+void verdict_read_trace(Verdict *verdict);
+
+// That, if there is a trace; then checks the expectations and settles the kind.
 void verdict_judge(Verdict *verdict);
+
+// The exit status that it calls for.
+int verdict_status(const Verdict *verdict);
 
 // Whether the oracle found a rule broken that the scenario does not list under `violations`.
 bool verdict_rule_is_unexpected(const Verdict *verdict, OracleRule rule);

@@ -124,3 +124,14 @@ void rule_statuses_to_json(Json *json, const Judgement *judgement) {
     }
     json_close_object(json);
 }
+
+void verdict_of_trace_to_json(Json *json, const char *path, const Trace *trace, const Judgement *judgement) {
+    json_open_object(json, NULL);
+    json_string(json, "trace", path);
+    json_string(json, "verdict", judgement->violations.count > 0 ? "fail" : "pass");
+    json_int(json, "events", trace->events.count);
+    json_bool(json, "cut_short", trace->cut_short);
+    violations_to_json(json, judgement);
+    rule_statuses_to_json(json, judgement);
+    json_close_object(json);
+}

@@ -14,6 +14,7 @@ void judgement_describe_notes(GString *out, const char *indent, const EventList 
 
 // Appends the verdict on a trace file: a line that counts the rules, then both of the above.
 void verdict_describe_trace(GString *out, const char *path, const Trace *trace, const Judgement *judgement);
+void verdict_of_trace_to_json(Json *json, const char *path, const Trace *trace, const Judgement *judgement);
 
 // Write members of an open object: "violations"; "rules" and "lacking".
 void violations_to_json(Json *json, const Judgement *judgement);
