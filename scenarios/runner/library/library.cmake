@@ -9,6 +9,7 @@ file(CREATE_LINK ${PROJECT_BINARY_DIR}/restage ${PROJECT_BINARY_DIR}/${CMAKE_INS
 
 add_library(librestage SHARED library/restage.c library/seat.c)
 target_link_libraries(librestage PRIVATE runner ${CMAKE_DL_LIBS})
+target_link_options(librestage PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(librestage PRIVATE COMMAND_FROM_LIBRARY="${bin_from_lib}/restage")
 target_include_directories(librestage INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}>
                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
