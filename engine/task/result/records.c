@@ -2,6 +2,7 @@
 
 #include "engine/base/random.h"
 #include "engine/data/cells.h"
+#include "engine/data/format.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -243,9 +244,11 @@ static void write_json(const Value *value, Json *json, size_t *budget) {
     case VALUE_BOOL:
         json_bool(json, NULL, value->boolean);
         break;
-    case VALUE_INT:
-        json_int(json, NULL, value->integer);
+    case VALUE_INT: { // yajl's own way is sprintf, which would be most of the cost of a large collect
+        char digits[INT_TEXT_ROOM];
+        json_raw(json, NULL, digits, format_int(digits, value->integer));
         break;
+    }
     case VALUE_DOUBLE:
         json_double(json, NULL, value->real);
         break;
