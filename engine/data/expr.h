@@ -62,6 +62,9 @@ typedef struct {
 // folds field i of variable 0: `(acc._1 + value, acc._2 + 1)`. NULL if the expression has any other shape.
 const Fold *expr_folds(const Expr *expr);
 
+// -1 for `least` of the two variables and 1 for `greatest`, of any type; otherwise 0.
+int expr_extreme_direction(const Expr *expr);
+
 // Applies any `with` or `seq` over numbers, or tuples of them, in place: row i of `values` updates row
 // keys[i] of `accumulators`. Returns how many rows it did. It stops short at whatever it cannot do, such as a
 // null or a failure, and leaves the rest to expr_evaluate.

@@ -8,7 +8,7 @@ enum {
     MOST_EXPRESSION_NODES = 100000,
     MOST_TYPE_PARTS = 256,
     MOST_TYPE_DEPTH = 32,
-    FOLDING_ROOM = 64 * 1024, // a larger constant is worked out by the tasks instead
+    FOLDING_ROOM = 128, // bytes for each argument; a larger constant is worked out by the tasks instead
 };
 
 const Expr *build_fail(const Builder *builder, size_t offset, const char *format, ...) {
@@ -113,7 +113,7 @@ static const Expr *fold_constant(Arena *arena, Expr node) {
         constant &= node.arguments[i]->literal != NULL;
     }
     if (constant) {
-        size_t room = FOLDING_ROOM;
+        size_t room = FOLDING_ROOM * (size_t)(node.argument_count + 1);
         Operand folded;
         if (evaluate_operand(&node, &(Frame){.arena = arena, .count = 1, .room = &room}, &folded)) {
             column_drop_empty_nulls(&folded.column);

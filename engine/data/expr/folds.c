@@ -51,3 +51,9 @@ const Fold *find_folds(Arena *arena, const Expr *expr) {
 const Fold *expr_folds(const Expr *expr) {
     return expr->folds;
 }
+
+int expr_extreme_direction(const Expr *expr) {
+    const bool of_variables = expr->argument_count == 2 && expr->size == 3 && expr->variables == 3;
+    const char *name = expr->function->name;
+    return of_variables ? (strcmp(name, "greatest") == 0) - (strcmp(name, "least") == 0) : 0;
+}

@@ -170,12 +170,28 @@ static int64_t chain_rows(Accumulators *self, const int32_t *keys, int32_t count
     return chains;
 }
 
+// For least and greatest, one row of each chain can stand for all of it.
+static void keep_extremes(const Column *values, int direction, int32_t *next, int32_t *rows, int64_t chains) {
+    for (int64_t i = 0; direction != 0 && i < chains; i++) {
+        for (int32_t row = next[rows[i]]; row != NONE; row = next[row]) {
+            const int order = column_compare(values, row, values, rows[i]);
+            if (!column_is_null(values, row) &&
+                (column_is_null(values, rows[i]) || (direction > 0 ? order > 0 : order < 0))) {
+                rows[i] = row;
+            }
+        }
+        next[rows[i]] = NONE;
+    }
+}
+
 // Any expression: round n evaluates it at once for the nth row of every key.
 static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
     int32_t *next = ARENA_TAKE(self->batch_arena, int32_t, values->count);
     int32_t *rows = ARENA_TAKE(self->batch_arena, int32_t, values->count);
     int32_t *round_keys = ARENA_TAKE(self->batch_arena, int32_t, values->count);
-    for (int64_t count = chain_rows(self, keys, (int32_t)values->count, next, rows); count > 0;) {
+    int64_t count = chain_rows(self, keys, (int32_t)values->count, next, rows);
+    keep_extremes(values, expr_extreme_direction(step), next, rows, count);
+    while (count > 0) {
         for (int64_t i = 0; i < count; i++) {
             round_keys[i] = keys[rows[i]];
         }

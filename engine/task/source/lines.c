@@ -43,14 +43,33 @@ static bool begins_with(const char *bytes, size_t length, const char *prefix) {
     return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
+const char *text_file_foreign_format(const char *path) {
+    static const struct {
+        size_t offset;
+        const char *magic, *name;
+    } FORMATS[] = {{0, "\xFF\xFE", "UTF-16"},       {0, "\xFE\xFF", "UTF-16"},      {4, "1AY&SY", "bzip2"},
+                   {0, "\x28\xB5\x2F\xFD", "zstd"}, {0, "\x04\x22\x4D\x18", "LZ4"}, {0, "\3757zXZ", "xz"},
+                   {0, "PK\x03\x04", "zip"},        {0, "PAR1\x15", "Parquet"}};
+    char head[16] = {0};
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return NULL;
+    }
+    const ssize_t length = read(descriptor, head, sizeof head);
+    close(descriptor);
+    for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(FORMATS); i++) {
+        if (begins_with(head + FORMATS[i].offset, sizeof head - FORMATS[i].offset, FORMATS[i].magic)) {
+            return FORMATS[i].name;
+        }
+    }
+    return NULL;
+}
+
 static bool start_reading(LineReader *reader, int64_t start, GError **error) {
-    char head[4];
+    char head[2];
     const ssize_t length = reader->descriptor < 0 ? -1 : pread(reader->descriptor, head, sizeof head, 0);
     if (length < 0) {
         return fail_file(reader, g_strerror(errno), error);
-    }
-    if (begins_with(head, (size_t)length, "\xFF\xFE") || begins_with(head, (size_t)length, "\xFE\xFF")) {
-        return fail_file(reader, "it is UTF-16, and textFile reads UTF-8; convert it with iconv", error);
     }
     if (!begins_with(head, (size_t)length, "\x1F\x8B")) {
         // The byte before tells whether a line starts with our first.

@@ -5,6 +5,9 @@
 #include "engine/data/column.h"
 #include "engine/plan/spec.h"
 
+// The name of the file's format, if it is one that would read as nonsense; otherwise NULL.
+const char *text_file_foreign_format(const char *path);
+
 typedef struct LineReader LineReader;
 
 LineReader *line_reader_open(const InputFile *file, int64_t start, int64_t end, GError **error);

@@ -1,4 +1,5 @@
 // Globs are matched here, a folder at a time, since glob(3) cannot be kept from following a link outwards.
+#include "engine/task/source/lines.h"
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
 
@@ -91,6 +92,7 @@ static GPtrArray *list_folder(const Search *search, const char *path, const char
 static void add_file(const Search *search, const char *path) {
     struct stat status;
     g_autofree char *full = locate(search, path, &status);
+    const char *format = NULL;
     if (!full) {
         fail_to_read(search, path);
     } else if (!S_ISREG(status.st_mode)) {
@@ -100,6 +102,9 @@ static void add_file(const Search *search, const char *path) {
                         : "not a regular file");
     } else if (access(full, R_OK) != 0) {
         fail_to_read(search, full);
+    } else if ((format = text_file_foreign_format(full))) {
+        reader_fail(search->reader, &search->pattern,
+                    "the input '%s' is %s; textFile reads UTF-8, plain or gzipped", path, format);
     } else {
         Arena *arena = search->reader->arena;
         *ARENA_PUSH(arena, search->finder->found) =

@@ -79,4 +79,9 @@ Test(source, unreadable_text_fails_with_its_cause) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "cut.gz", "\x1F\x8B\x08");
     check_lines(sandbox, "cut.gz", 2, "cannot read cut.gz: its gzip data is damaged or cut short");
+    sandbox_write(sandbox, "wide.txt", "\xFF\xFE-N");
+    g_autoptr(GError) error = NULL;
+    const char *text = "datasets: {d: {textFile: wide.txt, partitions: 1}}\njobs: [{count: d}]\n";
+    cr_assert_null(scenario_parse(text, "s.yaml", sandbox->path, false, &error));
+    assert_contains(error->message, "s.yaml:1:26: the input 'wide.txt' is UTF-16");
 }
