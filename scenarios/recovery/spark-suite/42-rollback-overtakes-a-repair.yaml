@@ -7,7 +7,7 @@ jobs:
 faults:
   - drop_fetch: {stage: o, partitions: [0], reducers: [0]}
   - {drop_fetch: {stage: m, partitions: [0], reducers: [1]}, at: {stage_done: o}}
-  - hold_task: {stage: o, partitions: [0], attempt: 1, point: after_fetch, until: never}
+  - hold_task: {stage: o, partitions: [0], attempt: 1, point: after_fetch, until: {stage_done: m, nth: 2}}
 expect:
   recomputed: {m: [0], n: [0, 1], o: [0, 1]}
   results: [4000]
