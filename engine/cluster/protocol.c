@@ -16,9 +16,10 @@ static void pack_items(msgpack_packer *packer, const void *items, int32_t count,
 
 static void pack_configure(msgpack_packer *packer, const Request *request) {
     const TaskSettings *settings = &request->settings;
-    const int64_t fields[] = {REQUEST_CONFIGURE,         (int64_t)settings->seed,  settings->memory,
-                              settings->max_result_size, settings->max_scratch,    settings->fetch_retries,
-                              settings->hosts,           settings->shuffle_service};
+    const int64_t fields[] = {
+        REQUEST_CONFIGURE,         (int64_t)settings->seed,   settings->memory,
+        settings->max_result_size, settings->max_scratch,     settings->fetch_retries,
+        settings->hosts,           settings->shuffle_service, settings->scratch_limited_by_disk};
     msgpack_pack_array(packer, G_N_ELEMENTS(fields) + 1);
     pack_integers(packer, fields, G_N_ELEMENTS(fields));
     plan_spec_pack(packer, &request->spec);
@@ -128,6 +129,7 @@ static void take_settings(Fields *fields, TaskSettings *settings) {
     settings->fetch_retries = take_below(fields, INT32_MAX);
     settings->hosts = (int32_t)take_between(fields, 1, INT32_MAX);
     settings->shuffle_service = take_below(fields, 2);
+    settings->scratch_limited_by_disk = take_below(fields, 2);
 }
 
 static void take_input(Fields *fields, const Graph *graph, const Snapshot **inputs) {

@@ -31,6 +31,11 @@ bool task_fail(Task *task, Reason reason, const char *format, ...) {
 
 bool task_fail_to_write(Task *task) {
     const int cause = errno;
+    if (cause == ERRNO_OVER_QUOTA && task->settings->scratch_limited_by_disk) {
+        return task_fail(task, REASON_TESTBED,
+                         "the disk is too full: the run's files would take over half of its free space. Free "
+                         "some, name another disk with --scratch, or set cluster.max_scratch");
+    }
     if (cause == ERRNO_OVER_QUOTA) {
         return task_fail(
             task, REASON_FATAL,

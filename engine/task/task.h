@@ -12,7 +12,8 @@ typedef struct {
     uint64_t seed;
     int64_t memory; // for each task
     int64_t max_result_size;
-    int64_t max_scratch; // this executor's share
+    int64_t max_scratch;          // this executor's share
+    bool scratch_limited_by_disk; // not by the scenario: reaching it is the machine's failure, and no verdict
     int32_t fetch_retries;
     int32_t hosts;
     bool shuffle_service; // map outputs of other executors come from their host's server

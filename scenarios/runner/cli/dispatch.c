@@ -59,8 +59,9 @@ ExitStatus dispatch_command(int argc, char **argv) {
     }
     // All of restage's text is UTF-8, whatever the locale says; GLib converts options and help by it.
     setlocale(LC_CTYPE, "C.UTF-8");
-    // A closed pipe must surface as a failed write, so that there is a chance to clean up.
+    // A closed pipe or a size limit must surface as a failed write, so that there is a chance to clean up.
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     const ExitStatus status = run_named(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("restage: cannot write to standard output: it is closed or its disk is full\n", stderr);

@@ -29,7 +29,7 @@ static bool load_scenario(Replay *replay, const TraceHeader *header, const char 
         }
         return false;
     }
-    for (int32_t i = 0; i < header->override_count; i++) {
+    for (int32_t i = 0; i < header->override_count && replay->scenario->order != ORDER_FIXED; i++) {
         replay->scenario->order_overridden |= g_str_has_prefix(header->overrides[i], "cluster.order=");
     }
     return same_graph(&header->setup.graph, &replay->scenario->setup.graph) ||

@@ -81,7 +81,8 @@ static void run_driver(const Drive *request, Verdict *verdict) {
 
 static bool keep_evidence(Verdict *verdict, const Drive *request, GError **error) {
     const bool failed = verdict->kind == VERDICT_FAIL || verdict->kind == VERDICT_ERROR;
-    if (!verdict->trace) {
+    // A run that could not even begin has nothing to show but its error.
+    if (!verdict->trace || (verdict->kind == VERDICT_ERROR && verdict->trace->events.count == 0)) {
         evidence_discard(verdict);
         return true;
     }
