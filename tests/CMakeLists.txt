@@ -39,3 +39,6 @@ add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/scenarios/library/recov
 target_link_libraries(library_example PRIVATE librestage PkgConfig::criterion)
 target_compile_definitions(library_example PRIVATE EXAMPLE="example.yaml")
 add_dependencies(end_to_end_tests librestage)
+
+add_executable(oracle_bench bench/oracle.c support/large_run.c)
+target_link_libraries(oracle_bench PRIVATE oracle)

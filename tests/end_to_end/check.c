@@ -1,0 +1,84 @@
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+
+static const char EXAMPLE[] = SOURCE_DIR "/docs/example-trace.jsonl";
+
+static const char *write_edited_example(const Sandbox *sandbox, const char *from, const char *to) {
+    g_autofree char *original = NULL;
+    cr_assert(g_file_get_contents(EXAMPLE, &original, NULL, NULL));
+    g_autoptr(GString) text = g_string_new(original);
+    cr_assert_eq(g_string_replace(text, from, to, 0), 1);
+    return sandbox_write(sandbox, "edited.jsonl", text->str);
+}
+
+Test(check, the_shipped_example_passes_as_the_manual_shows) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autofree char *manual = NULL;
+    g_autofree char *example = NULL;
+    cr_assert(g_file_get_contents(SOURCE_DIR "/docs/traces.md", &manual, NULL, NULL));
+    cr_assert(g_file_get_contents(EXAMPLE, &example, NULL, NULL));
+    sandbox_write(sandbox, "example-trace.jsonl", example);
+    Ran ran = RESTAGE(sandbox, "check", "example-trace.jsonl");
+    assert_status(ran, 0);
+    assert_contains(manual, ran.out);
+    assert_contains(manual, example);
+    ran = RESTAGE(sandbox, "show", "example-trace.jsonl");
+    assert_status(ran, 0);
+    assert_contains(
+        ran.out, "pairs[1] ran again: deleted at #7, fetch by counts[0] failed at #9, needed by counts[0]");
+}
+
+Test(check, a_broken_rule_fails_unless_it_is_skipped) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *path =
+        write_edited_example(sandbox, "\"partition\": 1}, \"reason\"", "\"partition\": 0}, \"reason\"");
+    Ran ran = RESTAGE(sandbox, "check", path);
+    assert_status(ran, 1);
+    assert_contains(ran.out, "only-missing broken at #11: expected pairs[1] to stay done");
+    assert_contains(ran.out, "pairs[1] ran again with no loss to explain it");
+    ran = RESTAGE(sandbox, "check", "--json", "--skip", "only-missing", path);
+    assert_status(ran, 1);
+    assert_contains(ran.out, "\"verdict\":\"fail\"");
+    assert_contains(ran.out, "\"violations\":[{\"rule\":\"one-round\"");
+    assert_contains(ran.out,
+                    "\"only-missing\":\"skipped\",\"only-needed\":\"held\",\"one-round\":\"broken\"");
+    assert_contains(ran.out, "\"same-result\":\"not judged\"");
+    ran = RESTAGE(sandbox, "check", "--skip", "only-missing", "--skip", "one-round", path);
+    assert_status(ran, 0);
+    ran = RESTAGE(sandbox, "check", "--skip", "only-mising", path);
+    assert_status(ran, 2);
+    assert_contains(ran.err, "did you mean 'only-missing'");
+}
+
+Test(check, a_cut_off_trace_cannot_show_progress_and_a_bad_one_is_refused) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    Ran ran = RESTAGE(sandbox, "check", write_edited_example(sandbox, "run_ended\"}\n", "run_"));
+    assert_status(ran, 0);
+    assert_contains(ran.out, "18 events, then the file is cut off");
+    assert_contains(ran.out, "progress not judged, for lack of a run_ended event");
+    ran = RESTAGE(sandbox, "check", write_edited_example(sandbox, "run_ended", "\\u001b[2J"), EXAMPLE);
+    assert_status(ran, 2);
+    assert_contains(ran.err, "edited.jsonl:20: unknown event '\\x1b[2J'");
+    assert_contains(ran.out, "pass ");
+    ran = RESTAGE(sandbox, "check", sandbox->path);
+    assert_status(ran, 2);
+    assert_contains(ran.err, "Is a directory");
+    ran = RESTAGE(sandbox, "show", "edited.jsonl", "--html", "./edited.jsonl");
+    assert_status(ran, 2);
+    assert_contains(ran.err, "would overwrite the trace");
+}
+
+Test(check, reads_back_what_show_prints_of_a_real_run) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    Ran ran = RESTAGE(sandbox, "run", SOURCE_DIR "/scenarios/example.yaml", "--trace-dir", "kept");
+    assert_status(ran, 0);
+    const Ran shown =
+        RESTAGE(sandbox, "show", "--json", "kept/a-deleted-map-output-is-recomputed-alone/run.trace");
+    assert_status(shown, 0);
+    const char *copy = sandbox_write(sandbox, "copy.jsonl", shown.out);
+    ran = RESTAGE(sandbox, "check", copy);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "rules: 11 held\n");
+    cr_assert_str_eq(RESTAGE(sandbox, "show", "--json", copy).out, shown.out);
+}
