@@ -21,7 +21,7 @@ typedef struct {
 
 static JsonNode *add_node(Builder *builder, JsonNodeKind kind, int64_t integer) {
     JsonNode *parent = builder->open[builder->depth];
-    JsonNode *node = ARENA_NEW(builder->arena, JsonNode, 1);
+    JsonNode *node = arena_take(builder->arena, sizeof *node);
     *node = (JsonNode){
         .kind = kind, .integer = integer, .key = parent->kind == JSON_OBJECT ? builder->key : parent->key};
     parent->integer++;
@@ -31,7 +31,9 @@ static JsonNode *add_node(Builder *builder, JsonNodeKind kind, int64_t integer) 
 }
 
 static const char *keep_text(Builder *builder, const unsigned char *bytes, size_t length) {
-    return memcpy(arena_alloc(builder->arena, length + 1), bytes, length);
+    char *text = arena_take(builder->arena, length + 1);
+    text[length] = '\0';
+    return memcpy(text, bytes, length);
 }
 
 static int on_null(void *builder) {
@@ -87,12 +89,27 @@ static int on_close(void *builder) {
 static const yajl_callbacks CALLBACKS = {on_null,   on_bool, on_integer, on_fraction, NULL,    on_string,
                                          on_object, on_key,  on_close,   on_array,    on_close};
 
+// A parser is made for each line, so its memory comes from the scratch arena. A block starts with its size.
+static void *take_block(void *arena, size_t size) {
+    size_t *block = arena_take(arena, sizeof *block + size);
+    *block = size;
+    return block + 1;
+}
+
+static void *resize_block(void *arena, void *old, size_t size) {
+    void *block = take_block(arena, size);
+    return old ? memcpy(block, old, MIN(size, ((size_t *)old)[-1])) : block;
+}
+
+static void leave_block(void *arena G_GNUC_UNUSED, void *block G_GNUC_UNUSED) {}
+
 JsonNode *json_reader_parse(JsonReader *reader, const char *line, size_t length) {
     arena_reset(reader->scratch);
     Builder builder = {.arena = reader->scratch, .root = {.key = "the line"}};
     builder.open[0] = &builder.root;
     builder.tail[0] = &builder.root.first;
-    yajl_handle parser = yajl_alloc(&CALLBACKS, NULL, &builder);
+    yajl_alloc_funcs memory = {take_block, resize_block, leave_block, reader->scratch};
+    yajl_handle parser = yajl_alloc(&CALLBACKS, &memory, &builder);
     yajl_status status = yajl_parse(parser, (const unsigned char *)line, length);
     const size_t column = yajl_get_bytes_consumed(parser);
     status = status == yajl_status_ok ? yajl_complete_parse(parser) : status;
@@ -102,9 +119,7 @@ JsonNode *json_reader_parse(JsonReader *reader, const char *line, size_t length)
         unsigned char *message = yajl_get_error(parser, 0, NULL, 0);
         json_reader_fail(reader, "not one whole JSON value, at column %zu: %s", column,
                          g_strchomp((char *)message));
-        yajl_free_error(parser, message);
     }
-    yajl_free(parser);
     return status == yajl_status_ok ? json_node_of_kind(reader, builder.root.first, JSON_OBJECT) : NULL;
 }
 
@@ -127,7 +142,7 @@ bool json_reader_succeeded(JsonReader *reader, GError **error) {
 
 JsonNode *json_node_member(JsonNode *object, const char *key) {
     FOR_EACH_NODE (member, object) {
-        if (member->key[0] == key[0] && strcmp(member->key, key) == 0) {
+        if (!member->read && member->key[0] == key[0] && strcmp(member->key, key) == 0) {
             member->read = true;
             return member->kind == JSON_NULL ? NULL : member;
         }

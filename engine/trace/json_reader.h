@@ -40,7 +40,7 @@ void json_reader_fail(JsonReader *reader, const char *format, ...) G_GNUC_PRINTF
 // Hands over the mistake, if there was one.
 bool json_reader_succeeded(JsonReader *reader, GError **error);
 
-// NULL for a member that is absent or null.
+// NULL for a member that is absent or null. Each can be asked for once.
 JsonNode *json_node_member(JsonNode *object, const char *key);
 JsonNode *json_node_required(JsonReader *reader, JsonNode *object, const char *key);
 // Fails on a member that nothing asked for, unless its key starts with an underscore.

@@ -61,7 +61,7 @@ static void on_fetch_failed(Judge *judge, const Attempt *reader, const Event *ev
         if (judge->policy->recovery == RECOVERY_PRECISE) {
             one_round_handled(judge, copy->stage, judge->now);
         } else {
-            judge_sweep(judge, copy->process);
+            judge_sweep(judge, copy);
         }
     }
     judge_give_up(judge, copy);

@@ -241,7 +241,7 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation);
 void judge_process_down(Judge *judge, const Event *event); // really
 void judge_process_lost(Judge *judge, const Event *event); // as told
 void judge_executor_added(Judge *judge, const Event *event);
-void judge_sweep(Judge *judge, const Process *failed);
+void judge_sweep(Judge *judge, Attempt *unfetched);
 
 // cache.c
 CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition);

@@ -96,12 +96,8 @@ static void sweep_process(Judge *judge, Process *process) {
     process->unswept.count = 0;
 }
 
-void judge_sweep(Judge *judge, const Process *failed) {
+static void sweep_host(Judge *judge, const Process *failed) {
     const Cluster *cluster = &judge->header->setup.cluster;
-    if (judge->policy->recovery == RECOVERY_EXECUTOR) {
-        sweep_process(judge, judge_process(judge, failed->executor, failed->incarnation));
-        return;
-    }
     const int32_t host = cluster_host_of(cluster, failed->executor);
     for (int32_t executor = 0; executor < cluster->executors; executor++) {
         Process *process =
@@ -110,4 +106,15 @@ void judge_sweep(Judge *judge, const Process *failed) {
             sweep_process(judge, process);
         }
     }
+}
+
+// The copy that was named is nobody's neighbour: only a real loss excuses it.
+void judge_sweep(Judge *judge, Attempt *unfetched) {
+    const int32_t swept_before = unfetched->swept;
+    if (judge->policy->recovery == RECOVERY_EXECUTOR) {
+        sweep_process(judge, unfetched->process);
+    } else {
+        sweep_host(judge, unfetched->process);
+    }
+    unfetched->swept = swept_before;
 }

@@ -1,16 +1,8 @@
+#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/show/page.h"
 #include "scenarios/runner/show/story.h"
-
-#include <sys/stat.h>
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 static bool show_trace(const char *path, bool as_json, const char *page, GError **error) {
     if (page && is_same_file(page, path)) {

@@ -180,20 +180,29 @@ static void write_attempt(const Page *page, const AttemptRecord *attempt) {
     json_close_array(page->json);
 }
 
-// The most remarkable attempts come first, so they are the ones that fit.
+static bool is_listed(const Page *page, const AttemptRecord *attempt, Fate fate) {
+    const bool is_routine = fate == FATE_ONCE && attempt->registered != NONE;
+    return fate_of(page, attempt) == fate && (page->judgement->attempts.count <= MOST_LISTED || !is_routine);
+}
+
+// The most remarkable attempts get room first. Of a kind that does not fit, an even sample stands for all.
 static void write_attempts(const Page *page) {
-    const int32_t count = page->judgement->attempts.count;
-    int32_t listed = 0;
+    const AttemptRecord *attempts = page->judgement->attempts.items;
+    int64_t room = MOST_LISTED;
     json_open_array(page->json, "attempts");
     for (Fate fate = FATE_NEEDLESS; fate >= FATE_ONCE; fate--) {
-        for (int32_t i = 0; i < count && listed < MOST_LISTED; i++) {
-            const AttemptRecord *attempt = &page->judgement->attempts.items[i];
-            const bool routine = fate == FATE_ONCE && attempt->registered != NONE;
-            if (fate_of(page, attempt) == fate && (count <= MOST_LISTED || !routine)) {
-                write_attempt(page, attempt);
-                listed++;
+        int64_t total = 0;
+        for (int32_t i = 0; i < page->judgement->attempts.count; i++) {
+            total += is_listed(page, &attempts[i], fate);
+        }
+        const int64_t sample = MIN(total, room);
+        int64_t seen = 0;
+        for (int32_t i = 0; seen < total; i++) {
+            if (is_listed(page, &attempts[i], fate) && seen++ * sample % total < sample) {
+                write_attempt(page, &attempts[i]);
             }
         }
+        room -= sample;
     }
     json_close_array(page->json);
 }
@@ -227,7 +236,7 @@ static void write_load(const Page *page, const char *key, bool by_time) {
 }
 
 // Where there is no ground truth, the news of a loss is the nearest thing to a fault.
-static bool is_marked(const Page *page, const Event *event) {
+static bool is_marked(const Page *page, const Event *event, bool faults_are_named) {
     switch (event->type) {
     case EVENT_FAULT_FIRED:
     case EVENT_EXECUTOR_DIED:
@@ -241,7 +250,7 @@ static bool is_marked(const Page *page, const Event *event) {
     case EVENT_OUTPUT_DESTROYED:
     case EVENT_BLOCK_EVICTED:
     case EVENT_FETCH_DROPPED:
-        return page->header->setup.graph.job_count == 0; // another engine's trace may have no fault_fired
+        return !faults_are_named;
     default:
         return false;
     }
@@ -249,10 +258,12 @@ static bool is_marked(const Page *page, const Event *event) {
 
 static void write_marks(const Page *page) {
     int32_t count = 0;
+    bool faults_are_named = false;
     json_open_array(page->json, "marks");
     for (int32_t i = 0; i < page->events->count; i++) {
         const Event *event = &page->events->items[i];
-        if (is_marked(page, event) && count++ < MOST_MARKS) {
+        faults_are_named |= event->type == EVENT_FAULT_FIRED;
+        if (is_marked(page, event, faults_are_named) && count++ < MOST_MARKS) {
             json_open_object(page->json, NULL);
             json_int(page->json, "event", i);
             json_double(page->json, "seconds", seconds_at(page, i));

@@ -38,6 +38,8 @@ static void check_cases(OracleRule rule, const Case *cases, size_t count) {
 #define FAIL_A0 "fetch_failed r0 <a0; unregister a0; launch a0.1"
 
 static const Case ONLY_MISSING[] = {
+    {PAIR POLICY("'recovery':'executor'"), MAPS "launch r0;", FAIL_A0, "never lost",
+     "output_destroyed <a0;" FAIL_A0},
     {PAIR, MAPS A0_LOST, "unregister a1; launch a1.1", "a[1] to stay done", "launch a0.1"},
     {PAIR, "job_submitted r; launch a0;", "task_succeeded a0; launch a0.1", "never lost",
      "task_failed a0 :killed; launch a0.1"},

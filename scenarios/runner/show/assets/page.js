@@ -25,7 +25,9 @@ const taskName = attempt => `${run.stages[attempt.stage].name}[${attempt.partiti
 
 function element(tag, className, ...children) {
     const made = document.createElement(tag);
-    made.className = className;
+    if (className) {
+        made.className = className;
+    }
     made.append(...children);
     return made;
 }
@@ -130,10 +132,11 @@ function partitionGrid(index, colours) {
 
 function stageCard(index, colours) {
     const stage = run.stages[index];
-    const cell = stage.cellSize > 1 ? `, ${figure(stage.cellSize)} a cell` : "";
+    const repeats = counted(sum(stage.launches.slice(SPECULATED)), "repeat");
+    const summed = stage.cellSize > 1 ? `${repeats}; a cell is the worst of ${figure(stage.cellSize)}` : "";
     return element("div", `stage ${stage.kind}`, element("b", "", stage.name),
-                   element("div", "quiet", `${stage.kind}, ${counted(stage.partitions, "partition")}${cell}`),
-                   partitionGrid(index, colours));
+                   element("div", "quiet", `${stage.kind}, ${counted(stage.partitions, "partition")}`),
+                   element("div", "quiet", summed), partitionGrid(index, colours));
 }
 
 // Of a huge graph, the stages with most repeats stand for the rest until all are asked for.
