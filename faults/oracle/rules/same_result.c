@@ -6,12 +6,13 @@ static void compare(Judge *judge, const Event *result, const Event *reference) {
         return;
     }
     judge->now = (int32_t)(MAX(result, reference) - judge->events);
+    const char *gave = result->text ? result->text : "another";
     BLAME(judge, RULE_SAME_RESULT, NULL,
-          "expected job %" PRId64 " to give the result of the run without faults, %016" PRIx64
-          "%s%s; it gave %016" PRIx64 "%s%s",
-          result->number, reference->digest, reference->text ? ": " : "",
-          reference->text ? reference->text : "", result->digest, result->text ? ": " : "",
-          result->text ? result->text : "");
+          "expected job %" PRId64
+          " to give the result of the run without faults; it gave %s (%s%sdigest %016" PRIx64
+          ", not %016" PRIx64 ")",
+          result->number, gave, reference->text ? reference->text : "", reference->text ? "; " : "",
+          result->digest, reference->digest);
 }
 
 void same_result_finish(Judge *judge) {

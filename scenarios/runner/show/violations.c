@@ -38,7 +38,7 @@ void violations_describe(GString *out, const char *indent, const TraceHeader *he
             violation->attempt == NONE ? NULL : &judgement->attempts.items[violation->attempt];
         if (attempt && attempt->cause != CAUSE_FIRST) {
             append_cause(out, indent, header, events, attempt);
-        } else if (shown[violation->rule] == 0 && violation->rule != RULE_CLEAN_EXIT) {
+        } else if (i == 0 && violation->rule != RULE_CLEAN_EXIT) {
             append_recent_causes(out, indent, header, events, judgement, violation->event);
         }
         shown[violation->rule]++;

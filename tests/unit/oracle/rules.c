@@ -219,7 +219,7 @@ static const Case PROGRESS[] = {
 };
 
 static const Case SAME_RESULT[] = {
-    {PAIR, "result =0 #a; result =1 #b; reference =1 #b;", "reference =0 #b", "it gave 000000000000000a",
+    {PAIR, "result =0 #a; result =1 #b; reference =1 #b;", "reference =0 #b", "digest 000000000000000a",
      "reference =0 #a"},
 };
 
