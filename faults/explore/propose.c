@@ -1,11 +1,24 @@
-// Draws several moves, and makes the one that has been tried least in the situation that it would meet.
+// Draws several moves, makes the one that has been tried least in the situation that it would meet, and
+// surrounds it with a few more faults.
 #include "faults/explore/guide.h"
 #include "faults/explore/placement.h"
 
 enum {
-    CANDIDATES = 12,
-    MOST_AT_ONCE = 4,
+    CANDIDATES = 4,
+    FEWEST_COMPANIONS = 2,
+    MOST_COMPANIONS = 5,
+    COMPANION_CANDIDATES = 3,
     EVERY_KIND = (1U << FAULT_KIND_COUNT) - 1,
+    // These change when things happen; the other kinds lose something.
+    TIMING_KINDS = 1U << FAULT_HOLD | 1U << FAULT_HOLD_TASK | 1U << FAULT_SPECULATE | 1U << FAULT_DUPLICATE,
+};
+
+// Highest for what starts a repair, and lowest for what ends the run or only retries one task.
+static const int32_t WEIGHTS[FAULT_KIND_COUNT] = {
+    [FAULT_DROP_FETCH] = 8, [FAULT_DELETE_OUTPUT] = 4, [FAULT_EVICT_CACHE] = 4, [FAULT_KILL_EXECUTOR] = 4,
+    [FAULT_KILL_HOST] = 4, [FAULT_HOLD_TASK] = 4, [FAULT_HOLD] = 4, [FAULT_SPECULATE] = 4,
+    [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2, [FAULT_KILL_TASK] = 2, [FAULT_DISK_FULL] = 1,
+    [FAULT_CANCEL_JOB] = 1,
 };
 
 // Adds a fault to a seedling, or ends one of its holds at another step.
@@ -27,15 +40,15 @@ static int32_t between(Random *random, int32_t low, int32_t high) {
     return low + random_below(random, high - low + 1);
 }
 
-// Of two draws, the shorter schedule.
+// Of two draws, the one whose run had more going on.
 static const Seedling *draw_parent(const Guide *guide, Random *random) {
     const Bed *bed = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
-    if (bed->count == 0 || one_in(random, 6)) {
+    if (bed->count == 0 || one_in(random, 2)) {
         return guide->root;
     }
     const Seedling *first = bed->items[random_below(random, bed->count)];
     const Seedling *second = bed->items[random_below(random, bed->count)];
-    const Seedling *parent = first->schedule.count <= second->schedule.count ? first : second;
+    const Seedling *parent = first->timeline->steps.count >= second->timeline->steps.count ? first : second;
     return parent->schedule.count < guide->most_rules ? parent : guide->root;
 }
 
@@ -44,17 +57,22 @@ static uint32_t draw_mix(const Guide *guide, const Seedling *parent, Random *ran
     if (parent != guide->root) {
         return one_in(random, 2) ? parent->mix : EVERY_KIND;
     }
-    return one_in(random, 2) ? (uint32_t)random_next(random) : EVERY_KIND;
+    return one_in(random, 3) ? (uint32_t)random_next(random) : EVERY_KIND;
 }
 
 static FaultKind draw_kind(const Timeline *timeline, uint32_t mix, Random *random) {
-    FaultKind kinds[FAULT_KIND_COUNT];
-    int32_t count = 0;
+    int32_t sums[FAULT_KIND_COUNT];
+    int32_t total = 0;
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        kinds[count] = kind;
-        count += timeline->sites[kind].count > 0 && (mix & (1U << kind));
+        total += timeline->sites[kind].count > 0 && (mix & (1U << kind)) ? WEIGHTS[kind] : 0;
+        sums[kind] = total;
     }
-    return count > 0 ? kinds[random_below(random, count)] : FAULT_KIND_COUNT;
+    const int32_t drawn = random_below(random, total);
+    FaultKind kind = 0;
+    while (kind < FAULT_KIND_COUNT && sums[kind] <= drawn) {
+        kind++;
+    }
+    return kind;
 }
 
 static bool can_repeat(FaultKind kind) {
@@ -83,8 +101,11 @@ static void draw_fault(Move *move, Random *random) {
     FaultPlacement *placement = &move->placement;
     *placement = (FaultPlacement){kind, site, between(random, site->first, last),
                                   random_below(random, placement_variants(timeline, kind, site))};
+    if ((kind == FAULT_KILL_EXECUTOR || kind == FAULT_KILL_HOST) && one_in(random, 2)) {
+        placement->variant = 0; // the plain death, after which the job can go on
+    }
     move->wide = can_widen(kind) && one_in(random, 3);
-    move->repeated = can_repeat(kind) && one_in(random, 3);
+    move->repeated = can_repeat(kind) && one_in(random, 6);
 
     const bool variant_matters = kind != FAULT_DROP_FETCH && kind != FAULT_DELETE_OUTPUT;
     const uint32_t shape = (variant_matters ? (uint32_t)placement->variant << 2U : 0) |
@@ -184,19 +205,41 @@ static void make_move(const Move *move, Schedule *schedule, Random *random, Aren
     }
 }
 
+static int32_t last_step_of(const FaultPlacement *placement) {
+    return fault_strikes_once(placement->kind) ? placement->step : placement->site->end;
+}
+
+static int32_t distance(const FaultPlacement *a, const FaultPlacement *b) {
+    return MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a)));
+}
+
+// Recovery goes wrong where two things overlap, so a companion is the nearest of a few of its kind.
+static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
+    Move best = {.parent = leader->parent, .mix = mix, .hold = NONE};
+    draw_fault(&best, random);
+    for (int32_t left = COMPANION_CANDIDATES - 1; left > 0 && best.placement.site && leader->placement.site; left--) {
+        Move other = {.parent = leader->parent, .mix = 1U << best.placement.kind, .hold = NONE};
+        draw_fault(&other, random);
+        if (other.placement.site && distance(&other.placement, &leader->placement) < distance(&best.placement, &leader->placement)) {
+            best = other;
+        }
+    }
+    return best;
+}
+
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (!guide->root) {
         return (Proposal){.mix = EVERY_KIND};
     }
     const Move move = choose_move(guide, random);
-    Schedule schedule = schedule_copy(arena, move.parent->schedule, MOST_AT_ONCE);
+    Schedule schedule = schedule_copy(arena, move.parent->schedule, 1 + MOST_COMPANIONS);
     make_move(&move, &schedule, random, arena);
-    // Some faults show nothing new alone, and would never be built on one at a time.
-    for (int32_t made = 1; made < MOST_AT_ONCE && schedule.count < guide->most_rules && one_in(random, 3);
-         made++) {
-        Move another = {.parent = move.parent, .mix = move.mix, .hold = NONE};
-        draw_fault(&another, random);
+    // Losses and changes of timing take turns.
+    uint32_t family = TIMING_KINDS & 1U << move.placement.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
+    for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS); left > 0 && schedule.count < guide->most_rules; left--) {
+        const Move another = choose_companion(&move, move.mix & family, random);
         make_move(&another, &schedule, random, arena);
+        family = ~family;
     }
     return (Proposal){schedule, move.mix, move.key};
 }

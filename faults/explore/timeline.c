@@ -113,6 +113,7 @@ static void add_message_sites(Builder *builder, const Event *event, const Moment
     Site site = {
         .task = task, .subject = name->executor, .message = message_of(event), .repeated = name->nth > 1};
     site.first = builder->timeline->steps.count - 1;
+    site.end = site.first + 1;
     site.situation = exchange->situation;
     if (task.partition != NONE && exchange->attempt != NONE) {
         const PastAttempt *attempt = &builder->history->attempts.items[exchange->attempt];
@@ -218,6 +219,7 @@ static void add_attempt_site(Builder *builder, FaultKind kind, const PastAttempt
     if (first <= last) {
         Site *site = add_site(builder, kind, first, last);
         site->task = attempt->task;
+        site->end = step_before(builder, attempt->ended) + 1;
         site->situation = attempt->situation;
     }
 }

@@ -25,6 +25,7 @@ typedef struct {
     MessageKind message; // to hold or duplicate
     bool repeated;       // an earlier message had the same name
     int32_t first, last; // the steps at which it is there to strike; if it is armed, the one that arms it
+    int32_t end;         // if it is armed: the step at which its attempt ends or its message arrives
     int32_t last_needed; // for an output or a block: the last step at which a running job descends from it
     int32_t last_read;   // likewise, the last step after which this run looks at it, or NONE
     uint32_t situation;
