@@ -151,19 +151,17 @@ static PartitionSet read_partition_set(Reader *reader, const Node *node, const c
     return (PartitionSet){partitions, items.count};
 }
 
-// A reducer is numbered as the task that fetches, which behind a union is not the shuffle's own number.
 static int32_t count_reducers(const Graph *graph, int32_t stage) {
-    g_autofree bool *reads = g_new0(bool, graph->dataset_count);
-    int32_t most = NONE;
     for (int32_t i = 0; i < graph->dataset_count; i++) {
-        for (int32_t j = 0; j < graph->datasets[i].dependency_count; j++) {
-            const Dependency *dependency = &graph->datasets[i].dependencies[j];
-            reads[i] |= dependency->kind == DEPENDENCY_SHUFFLE ? dependency->stage == stage
-                                                               : reads[dependency->parent];
+        const GraphDataset *dataset = &graph->datasets[i];
+        for (int32_t j = 0; j < dataset->dependency_count; j++) {
+            if (dataset->dependencies[j].kind == DEPENDENCY_SHUFFLE &&
+                dataset->dependencies[j].stage == stage) {
+                return dataset->partitions;
+            }
         }
-        most = reads[i] ? MAX(most, graph->datasets[i].partitions) : most;
     }
-    return most;
+    return NONE;
 }
 
 static void read_tasks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
