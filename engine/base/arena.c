@@ -94,6 +94,20 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     return arena_strdup(arena, text);
 }
 
+char *arena_join(Arena *arena, const char *const *parts) {
+    size_t size = 1;
+    for (size_t i = 0; parts[i]; i++) {
+        size += strlen(parts[i]);
+    }
+    char *text = arena_take(arena, size);
+    char *end = text;
+    *end = '\0';
+    for (size_t i = 0; parts[i]; i++) {
+        end = stpcpy(end, parts[i]);
+    }
+    return text;
+}
+
 void *arena_grow(Arena *arena, const void *items, int32_t *capacity, size_t item_size) {
     const size_t old_size = (size_t)*capacity * item_size;
     *capacity = *capacity ? *capacity * 2 : 8;

@@ -26,6 +26,10 @@ void *arena_copy(Arena *arena, const void *source, size_t size);
 char *arena_strdup(Arena *arena, const char *text); // NULL stays NULL
 char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Strings end to end. For the text that every simulated run makes: printf took a tenth of a search's time.
+#define ARENA_JOIN(arena, ...) arena_join((arena), (const char *const[]){__VA_ARGS__, NULL})
+char *arena_join(Arena *arena, const char *const *parts);
+
 // A growing array in an arena; all zeros is an empty one. Growing moves the items.
 #define ARENA_LIST(Type) \
     struct { \

@@ -92,6 +92,7 @@ static void plant(const Guide *guide, Bed *bed, Seedling *seedling, Random *rand
 }
 
 void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random) {
+    guide->runs++;
     guide->tries[move]++;
     if (!seedling) {
         return;

@@ -35,6 +35,7 @@ typedef struct {
     Bed rare;       // they met a new situation
     Bed common;     // they only met a known one in a new state
     int32_t bed_size;
+    int64_t runs;
     int64_t states;
     uint32_t tries[GUIDE_TABLE_SIZE]; // by hash of a fault and the situation that it was placed in
     uint8_t seen[GUIDE_STATE_BITS / 8];

@@ -6,9 +6,22 @@
 
 typedef ARENA_LIST(int32_t) StageList;
 
+// From `first` up to `end`.
 typedef struct {
+    int32_t first, end;
+} Reducers;
+
+typedef struct {
+    Reducers *
+        *reducers; // by stage, then by partition and parent: the blocks of each map output that it may fetch
     StageList *parents; // by stage: the map stages that its tasks may fetch from
     StageList *of_job;  // by job: every map stage in its lineage
 } Lineage;
 
 const Lineage *lineage_new(const Graph *graph, Arena *arena);
+
+// One entry for each of the stage's parents. They differ from the task's own partition behind a union or
+// coalesce.
+static inline const Reducers *lineage_reducers(const Lineage *lineage, int32_t stage, int32_t partition) {
+    return lineage->reducers[stage] + (size_t)partition * (size_t)lineage->parents[stage].count;
+}

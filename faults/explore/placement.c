@@ -21,14 +21,8 @@ int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site 
     case FAULT_KILL_EXECUTOR:
     case FAULT_KILL_HOST:
         return DEATH_VARIANTS;
-    case FAULT_DROP_FETCH: {
-        const StageList *parents = &timeline->lineage->parents[site->task.stage];
-        int32_t blocks = 0;
-        for (int32_t i = 0; i < parents->count; i++) {
-            blocks += timeline->setup->graph.stages[parents->items[i]].partitions;
-        }
-        return blocks;
-    }
+    case FAULT_DROP_FETCH:
+        return timeline->setup->graph.stages[site->shuffle].partitions;
     default:
         return 1;
     }
@@ -56,16 +50,12 @@ static void name_task(Rule *rule, TaskId task, Arena *arena) {
     }
 }
 
-static void name_fetch(Rule *rule, const Timeline *timeline, TaskId reader, int32_t block, Arena *arena) {
-    const int32_t *parent = timeline->lineage->parents[reader.stage].items;
-    for (; block >= timeline->setup->graph.stages[*parent].partitions; parent++) {
-        block -= timeline->setup->graph.stages[*parent].partitions;
-    }
-    name_task(rule, (TaskId){*parent, block, NONE}, arena);
-    rule->reducers = one_partition(arena, reader.partition);
+static void name_fetch(Rule *rule, const Timeline *timeline, const Site *site, int32_t map, Arena *arena) {
+    name_task(rule, (TaskId){site->shuffle, map, NONE}, arena);
+    rule->reducers = one_partition(arena, site->subject);
     rule->times = 1 + timeline->setup->policy.fetch_retries;
     rule->at = moment_of_kind(MOMENT_TASK_START);
-    rule->at.task = reader;
+    rule->at.task = site->task;
 }
 
 static void name_death(Rule *rule, const Timeline *timeline, int32_t variant) {
@@ -90,7 +80,7 @@ Rule placement_rule(const Timeline *timeline, const FaultPlacement *placement, A
         name_task(&rule, site->task, arena);
         break;
     case FAULT_DROP_FETCH:
-        name_fetch(&rule, timeline, site->task, placement->variant, arena);
+        name_fetch(&rule, timeline, site, placement->variant, arena);
         break;
     case FAULT_HOLD:
     case FAULT_DUPLICATE:

@@ -7,7 +7,8 @@ typedef struct {
     FaultKind kind;
     const Site *site;
     int32_t step;
-    int32_t variant; // a task's point, the block to fetch, the kind of damage, or how a death is announced
+    int32_t variant; // a task's point, the map partition to fetch, the kind of damage, or how a death is
+                     // announced
 } FaultPlacement;
 
 int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site *site);

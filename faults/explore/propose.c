@@ -5,6 +5,7 @@
 
 enum {
     CANDIDATES = 4,
+    CROWDED_RUNS = 1000,
     FEWEST_COMPANIONS = 2,
     MOST_COMPANIONS = 5,
     COMPANION_CANDIDATES = 3,
@@ -15,9 +16,9 @@ enum {
 
 // Highest for what starts a repair, and lowest for what ends the run or only retries one task.
 static const int32_t WEIGHTS[FAULT_KIND_COUNT] = {
-    [FAULT_DROP_FETCH] = 8, [FAULT_DELETE_OUTPUT] = 4, [FAULT_EVICT_CACHE] = 4, [FAULT_KILL_EXECUTOR] = 4,
-    [FAULT_KILL_HOST] = 4, [FAULT_HOLD_TASK] = 4, [FAULT_HOLD] = 4, [FAULT_SPECULATE] = 4,
-    [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2, [FAULT_KILL_TASK] = 2, [FAULT_DISK_FULL] = 1,
+    [FAULT_DROP_FETCH] = 8,     [FAULT_DELETE_OUTPUT] = 4, [FAULT_EVICT_CACHE] = 4, [FAULT_KILL_EXECUTOR] = 4,
+    [FAULT_KILL_HOST] = 4,      [FAULT_HOLD_TASK] = 4,     [FAULT_HOLD] = 4,        [FAULT_SPECULATE] = 4,
+    [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2,     [FAULT_KILL_TASK] = 2,   [FAULT_DISK_FULL] = 1,
     [FAULT_CANCEL_JOB] = 1,
 };
 
@@ -60,19 +61,20 @@ static uint32_t draw_mix(const Guide *guide, const Seedling *parent, Random *ran
     return one_in(random, 3) ? (uint32_t)random_next(random) : EVERY_KIND;
 }
 
+// FAULT_KIND_COUNT if the timeline has no site for any kind in the mix.
 static FaultKind draw_kind(const Timeline *timeline, uint32_t mix, Random *random) {
-    int32_t sums[FAULT_KIND_COUNT];
+    uint32_t kinds = mix & timeline->kinds;
     int32_t total = 0;
-    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        total += timeline->sites[kind].count > 0 && (mix & (1U << kind)) ? WEIGHTS[kind] : 0;
-        sums[kind] = total;
+    for (uint32_t rest = kinds; rest != 0; rest &= rest - 1) {
+        total += WEIGHTS[__builtin_ctz(rest)];
     }
-    const int32_t drawn = random_below(random, total);
-    FaultKind kind = 0;
-    while (kind < FAULT_KIND_COUNT && sums[kind] <= drawn) {
-        kind++;
+    for (int32_t drawn = random_below(random, total); kinds != 0; kinds &= kinds - 1) {
+        drawn -= WEIGHTS[__builtin_ctz(kinds)];
+        if (drawn < 0) {
+            return __builtin_ctz(kinds);
+        }
     }
-    return kind;
+    return FAULT_KIND_COUNT;
 }
 
 static bool can_repeat(FaultKind kind) {
@@ -217,10 +219,12 @@ static int32_t distance(const FaultPlacement *a, const FaultPlacement *b) {
 static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
     Move best = {.parent = leader->parent, .mix = mix, .hold = NONE};
     draw_fault(&best, random);
-    for (int32_t left = COMPANION_CANDIDATES - 1; left > 0 && best.placement.site && leader->placement.site; left--) {
+    for (int32_t left = COMPANION_CANDIDATES - 1; left > 0 && best.placement.site && leader->placement.site;
+         left--) {
         Move other = {.parent = leader->parent, .mix = 1U << best.placement.kind, .hold = NONE};
         draw_fault(&other, random);
-        if (other.placement.site && distance(&other.placement, &leader->placement) < distance(&best.placement, &leader->placement)) {
+        if (other.placement.site &&
+            distance(&other.placement, &leader->placement) < distance(&best.placement, &leader->placement)) {
             best = other;
         }
     }
@@ -234,9 +238,15 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     const Move move = choose_move(guide, random);
     Schedule schedule = schedule_copy(arena, move.parent->schedule, 1 + MOST_COMPANIONS);
     make_move(&move, &schedule, random, arena);
+    // Crowded schedules reach far soonest. Once that is done, lone moves fill in around what they reached,
+    // and no other fault cuts their consequences short.
+    if (guide->runs > CROWDED_RUNS && !one_in(random, 3)) {
+        return (Proposal){schedule, move.mix, move.key};
+    }
     // Losses and changes of timing take turns.
     uint32_t family = TIMING_KINDS & 1U << move.placement.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
-    for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS); left > 0 && schedule.count < guide->most_rules; left--) {
+    for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS);
+         left > 0 && schedule.count < guide->most_rules; left--) {
         const Move another = choose_companion(&move, move.mix & family, random);
         make_move(&another, &schedule, random, arena);
         family = ~family;

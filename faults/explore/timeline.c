@@ -84,6 +84,7 @@ static void add_step(Builder *builder, Moment moment, uint32_t situation) {
 }
 
 static Site *add_site(Builder *builder, FaultKind kind, int32_t first, int32_t last) {
+    builder->timeline->kinds |= 1U << kind;
     Site *site = ARENA_PUSH(builder->arena, builder->timeline->sites[kind]);
     *site = (Site){.task = {NONE, NONE, NONE}, .subject = NONE, .first = first, .last = last};
     return site;
@@ -214,14 +215,17 @@ static int32_t last_reading_step(const Timeline *timeline, uint64_t bit) {
     return step;
 }
 
-static void add_attempt_site(Builder *builder, FaultKind kind, const PastAttempt *attempt, int32_t first,
-                             int32_t last) {
-    if (first <= last) {
-        Site *site = add_site(builder, kind, first, last);
-        site->task = attempt->task;
-        site->end = step_before(builder, attempt->ended) + 1;
-        site->situation = attempt->situation;
+// NULL if there is no such step.
+static Site *add_attempt_site(Builder *builder, FaultKind kind, const PastAttempt *attempt, int32_t first,
+                              int32_t last) {
+    if (first > last) {
+        return NULL;
     }
+    Site *site = add_site(builder, kind, first, last);
+    site->task = attempt->task;
+    site->end = step_before(builder, attempt->ended) + 1;
+    site->situation = attempt->situation;
+    return site;
 }
 
 static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
@@ -230,8 +234,15 @@ static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
     add_attempt_site(builder, FAULT_KILL_TASK, attempt, launch, launch);
     add_attempt_site(builder, FAULT_HOLD_TASK, attempt, launch, launch);
     add_attempt_site(builder, FAULT_DISK_FULL, attempt, launch, launch);
-    if (timeline->lineage->parents[attempt->task.stage].count > 0) {
-        add_attempt_site(builder, FAULT_DROP_FETCH, attempt, launch, launch);
+    const StageList *parents = &timeline->lineage->parents[attempt->task.stage];
+    const Reducers *reducers =
+        lineage_reducers(timeline->lineage, attempt->task.stage, attempt->task.partition);
+    for (int32_t i = 0; i < parents->count; i++) {
+        for (int32_t reducer = reducers[i].first; reducer < reducers[i].end; reducer++) {
+            Site *site = add_attempt_site(builder, FAULT_DROP_FETCH, attempt, launch, launch);
+            site->shuffle = parents->items[i];
+            site->subject = reducer;
+        }
     }
     if (timeline->setup->cluster.executors > 1) {
         add_attempt_site(builder, FAULT_SPECULATE, attempt, launch, step_before(builder, attempt->ended));

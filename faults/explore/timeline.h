@@ -21,7 +21,8 @@ static inline uint64_t read_bit(FaultKind kind, int32_t stage) {
 // A target for one kind of fault.
 typedef struct {
     TaskId task;         // an attempt, a copy or a message's; for a cache block, `stage` is the dataset
-    int32_t subject;     // an executor, host or job
+    int32_t subject;     // an executor, host or job, or the reducer of a fetch
+    int32_t shuffle;     // the map stage of a fetch
     MessageKind message; // to hold or duplicate
     bool repeated;       // an earlier message had the same name
     int32_t first, last; // the steps at which it is there to strike; if it is armed, the one that arms it
@@ -37,6 +38,7 @@ typedef struct {
     ARENA_LIST(Step) steps;
     // Only the plainest kind of each family has any: delete_output stands for corrupt_output too.
     ARENA_LIST(Site) sites[FAULT_KIND_COUNT];
+    uint32_t kinds; // a bit for each that has sites
 } Timeline;
 
 const Timeline *timeline_new(const Setup *setup, const Lineage *lineage, const EventList *events,

@@ -12,18 +12,53 @@ typedef struct {
     Tally firings;
 } Progress;
 
+// A moment that has yet to come.
+typedef struct {
+    uint64_t event_types;
+    int32_t stage;
+    bool is_until;
+    const Moment *moment;
+    int32_t *seen;
+} Awaited;
+
+// The masks and the list spare most events and tasks a look at every rule.
 struct Injector {
     const Rule *rules;
     int32_t count;
     Arena *arena;
     Progress *progress;
     bool strike_may_be_due;
+    uint32_t kinds; // a bit for each FaultKind that some rule has
+    Awaited *awaited;
+    int32_t awaited_count;
+    uint64_t awaited_types;
 };
+
+static void add_awaited(Injector *injector, const Moment *moment, int32_t *seen, bool is_until) {
+    const uint64_t types = moment_event_types(moment);
+    if (types != 0) {
+        injector->awaited[injector->awaited_count++] =
+            (Awaited){types, moment->task.stage, is_until, moment, seen};
+        injector->awaited_types |= types;
+    }
+}
 
 Injector *injector_new(const Rule *rules, int32_t count, Arena *arena) {
     Injector *injector = ARENA_NEW(arena, Injector, 1);
-    *injector = (Injector){rules, count, arena, ARENA_NEW(arena, Progress, count), true};
+    *injector = (Injector){rules, count,
+                           arena, ARENA_NEW(arena, Progress, count),
+                           true,  .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
+    for (int32_t r = 0; r < count; r++) {
+        injector->kinds |= 1U << rules[r].kind;
+        add_awaited(injector, &rules[r].at, &injector->progress[r].at_seen, false);
+        add_awaited(injector, &rules[r].until, &injector->progress[r].until_seen, true);
+    }
     return injector;
+}
+
+// Where a search through the rules for one of a kind can stop.
+static int32_t end_for(const Injector *injector, FaultKind kind) {
+    return injector->kinds & 1U << kind ? injector->count : 0;
 }
 
 static bool at_has_come(const Injector *injector, int32_t rule) {
@@ -35,17 +70,26 @@ bool injector_until_has_come(const Injector *injector, int32_t rule) {
     return injector->progress[rule].until_seen >= injector->rules[rule].until.nth;
 }
 
-static bool moment_comes(const Moment *moment, int32_t *seen, const Event *event) {
-    return moment->kind != MOMENT_NONE && *seen < moment->nth && moment_matches(moment, event) &&
-           ++*seen == moment->nth;
+static bool moment_comes(const Awaited *awaited, const Event *event) {
+    return (awaited->event_types >> event->type & 1U) &&
+           (awaited->stage == NONE || awaited->stage == event->task.stage) &&
+           moment_matches(awaited->moment, event) && ++*awaited->seen == awaited->moment->nth;
 }
 
 bool injector_observe(Injector *injector, const Event *event) {
+    if (!(injector->awaited_types >> event->type & 1U)) {
+        return false;
+    }
     bool until_came = false;
-    for (int32_t r = 0; r < injector->count; r++) {
-        injector->strike_may_be_due |=
-            moment_comes(&injector->rules[r].at, &injector->progress[r].at_seen, event);
-        until_came |= moment_comes(&injector->rules[r].until, &injector->progress[r].until_seen, event);
+    injector->awaited_types = 0;
+    for (int32_t i = injector->awaited_count - 1; i >= 0; i--) {
+        Awaited *awaited = &injector->awaited[i];
+        if (moment_comes(awaited, event)) {
+            *(awaited->is_until ? &until_came : &injector->strike_may_be_due) = true;
+            *awaited = injector->awaited[--injector->awaited_count];
+        } else {
+            injector->awaited_types |= awaited->event_types;
+        }
     }
     return until_came;
 }
@@ -141,12 +185,6 @@ static void add_fetches(const Injector *injector, int32_t r, int32_t reducer, Pa
     }
 }
 
-static void add_moment(Arena *arena, const Moment *moment, int32_t seen, TaskId task, ParkingPlaces *places) {
-    if (moment->kind == MOMENT_TASK_AT && seen < moment->nth && task_matches(moment->task, task)) {
-        add_point(arena, places, moment->point, moment->record);
-    }
-}
-
 // A rule whose `at` has not come still counts, since it may come while the task runs.
 void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places) {
     for (int32_t r = 0; r < injector->count; r++) {
@@ -158,13 +196,17 @@ void injector_parking_places(const Injector *injector, TaskId task, int32_t redu
                    (reducer == NONE || partition_set_has(rule->reducers, reducer))) {
             add_fetches(injector, r, reducer, places);
         }
-        add_moment(injector->arena, &rule->at, injector->progress[r].at_seen, task, places);
-        add_moment(injector->arena, &rule->until, injector->progress[r].until_seen, task, places);
+    }
+    for (int32_t i = 0; injector->awaited_types >> EVENT_TASK_AT & 1U && i < injector->awaited_count; i++) {
+        const Moment *moment = injector->awaited[i].moment;
+        if (moment->kind == MOMENT_TASK_AT && task_matches(moment->task, task)) {
+            add_point(injector->arena, places, moment->point, moment->record);
+        }
     }
 }
 
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task) {
-    for (int32_t r = 0; r < injector->count; r++) {
+    for (int32_t r = 0; r < end_for(injector, kind); r++) {
         if (injector->rules[r].kind == kind && names_task(&injector->rules[r], task) &&
             at_has_come(injector, r)) {
             return r;
@@ -174,7 +216,7 @@ int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task
 }
 
 int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from) {
-    for (int32_t r = from; r < injector->count; r++) {
+    for (int32_t r = from; r < end_for(injector, kind); r++) {
         const Rule *rule = &injector->rules[r];
         if (rule->kind != kind || rule->message != message_of(message)) {
             continue;

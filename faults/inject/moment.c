@@ -47,28 +47,22 @@ int32_t message_executor(const Event *event) {
     return message == MESSAGE_CHECK_REPLY || message == MESSAGE_TIMER ? NONE : event->executor;
 }
 
-static bool field_matches(int32_t pattern, int32_t value) {
-    return pattern == NONE || pattern == value;
-}
+#define TYPE(name) (1ULL << EVENT_##name)
+#define FAILURE_REPORTS (TYPE(TASK_FAILED) | TYPE(FETCH_FAILED) | TYPE(CACHE_MISSED))
+_Static_assert(EVENT_TYPE_COUNT <= 64, "a set of event types is one word");
 
-bool task_matches(TaskId pattern, TaskId task) {
-    return field_matches(pattern.stage, task.stage) && field_matches(pattern.partition, task.partition) &&
-           field_matches(pattern.attempt, task.attempt);
-}
-
-static bool is_task_event(MomentKind kind, const Event *event) {
-    switch (kind) {
-    case MOMENT_TASK_START:
-        return event->type == EVENT_LAUNCH;
-    case MOMENT_TASK_AT:
-        return event->type == EVENT_TASK_AT;
-    case MOMENT_TASK_DONE:
-        return event->type == EVENT_TASK_SUCCEEDED;
-    case MOMENT_TASK_FAILED:
-        return event->type != EVENT_TASK_SUCCEEDED && message_of(event) == MESSAGE_REPORT;
-    default:
-        return event->type == EVENT_FETCH_FAILED;
-    }
+uint64_t moment_event_types(const Moment *moment) {
+    static const uint64_t BY_KIND[MOMENT_KIND_COUNT] = {[MOMENT_STAGE_START] = TYPE(STAGE_STARTED),
+                                                        [MOMENT_STAGE_DONE] = TYPE(STAGE_DONE),
+                                                        [MOMENT_TASK_START] = TYPE(LAUNCH),
+                                                        [MOMENT_TASK_AT] = TYPE(TASK_AT),
+                                                        [MOMENT_TASK_DONE] = TYPE(TASK_SUCCEEDED),
+                                                        [MOMENT_TASK_FAILED] = FAILURE_REPORTS,
+                                                        [MOMENT_FETCH_FAILED] = TYPE(FETCH_FAILED),
+                                                        [MOMENT_JOB_DONE] = TYPE(JOB_DONE),
+                                                        [MOMENT_MESSAGE] =
+                                                            (TYPE(LAUNCH) - 1) | TYPE(REPLY_DELIVERED)};
+    return BY_KIND[moment->kind];
 }
 
 bool moment_matches(const Moment *moment, const Event *event) {
@@ -86,7 +80,7 @@ bool moment_matches(const Moment *moment, const Event *event) {
         return message_of(event) == moment->message && task_matches(moment->task, message_task(event)) &&
                field_matches(moment->executor, message_executor(event));
     default:
-        return is_task_event(moment->kind, event) && task_matches(moment->task, event->task) &&
+        return (moment_event_types(moment) >> event->type & 1U) && task_matches(moment->task, event->task) &&
                field_matches(moment->executor, event->executor) &&
                (moment->kind != MOMENT_TASK_AT ||
                 (event->point == moment->point &&

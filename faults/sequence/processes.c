@@ -88,7 +88,7 @@ void process_pause(Run *run, int32_t executor, int32_t rule) {
 
     Pending *pause = post(run, PENDING_PAUSE, NULL);
     pause->executor = executor;
-    hold_start(run, pause, rule, arena_printf(run->arena, "executor %d", executor));
+    hold_start(run, pause, rule, ARENA_JOIN(run->arena, "executor ", describe_number(run, executor)));
     const Event loss = loss_of(run, executor, files_lost);
     post_urgent(run, &loss);
 }

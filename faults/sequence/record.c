@@ -28,25 +28,30 @@ void record_firing(Run *run, int32_t rule, const char *text) {
     const char *name = FAULT_NAMES[run->sequence->rules[rule].kind];
     record(run, &(Event){.type = EVENT_FAULT_FIRED,
                          .number = rule,
-                         .text = arena_printf(run->arena, "%s: %s", name, text)});
+                         .text = ARENA_JOIN(run->arena, name, ": ", text)});
+}
+
+const char *describe_number(Run *run, int32_t number) {
+    static const char SINGLE[][2] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+    return number >= 0 && number < 10 ? SINGLE[number] : arena_printf(run->arena, "%d", number);
 }
 
 const char *describe_task(Run *run, TaskId task) {
-    return arena_printf(run->arena, "%s[%d] attempt %d", run->setup->graph.stages[task.stage].name,
-                        task.partition, task.attempt);
+    return ARENA_JOIN(run->arena, run->setup->graph.stages[task.stage].name, "[",
+                      describe_number(run, task.partition), "] attempt ", describe_number(run, task.attempt));
 }
 
 const char *describe_message(Run *run, const Event *message) {
     const char *name = MESSAGE_NAMES[message_of(message)];
     const TaskId task = message_task(message);
     if (task.partition != NONE) {
-        return arena_printf(run->arena, "%s of %s", name, describe_task(run, task));
+        return ARENA_JOIN(run->arena, name, " of ", describe_task(run, task));
     }
     if (task.stage != NONE) {
-        return arena_printf(run->arena, "%s of %s", name, run->setup->graph.stages[task.stage].name);
+        return ARENA_JOIN(run->arena, name, " of ", run->setup->graph.stages[task.stage].name);
     }
     if (message_executor(message) != NONE) {
-        return arena_printf(run->arena, "%s of executor %d", name, message->executor);
+        return ARENA_JOIN(run->arena, name, " of executor ", describe_number(run, message->executor));
     }
     return name;
 }

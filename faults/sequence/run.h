@@ -153,6 +153,7 @@ static inline bool task_is_frozen(const Run *run, const Task *task) {
 // record.c
 void record(Run *run, const Event *event);
 void record_firing(Run *run, int32_t rule, const char *text);
+const char *describe_number(Run *run, int32_t number);
 const char *describe_task(Run *run, TaskId task);
 const char *describe_message(Run *run, const Event *message);
 

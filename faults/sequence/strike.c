@@ -76,7 +76,7 @@ static void evict_blocks(const Strike *strike) {
 }
 
 static const char *numbered(const Strike *strike, const char *noun, int32_t number) {
-    return arena_printf(strike->run->arena, "%s %d", noun, number);
+    return ARENA_JOIN(strike->run->arena, noun, " ", describe_number(strike->run, number));
 }
 
 static void kill_host(const Strike *strike) {

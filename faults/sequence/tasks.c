@@ -173,10 +173,10 @@ void task_time_out(Run *run, Task *task) {
 static const char *describe_park(Run *run, const Event *park) {
     const char *task = describe_task(run, park->task);
     if (park->point == POINT_FETCH) {
-        return arena_printf(run->arena, "%s fetching %s[%d]", task,
-                            run->setup->graph.stages[park->copy.stage].name, park->copy.partition);
+        return ARENA_JOIN(run->arena, task, " fetching ", run->setup->graph.stages[park->copy.stage].name,
+                          "[", describe_number(run, park->copy.partition), "]");
     }
-    return arena_printf(run->arena, "%s at %s", task, POINT_NAMES[park->point]);
+    return ARENA_JOIN(run->arena, task, " at ", POINT_NAMES[park->point]);
 }
 
 static void apply_fault(Run *run, Task *task, int32_t rule) {
