@@ -146,8 +146,8 @@ SparkLog *spark_log_read(const char *path, bool redact, GError **error) {
         return NULL;
     }
     if (reader.event_count == 0) {
-        fail_input(error, "%s is not a Spark event log: %s", path,
-                   log->warnings.count > 0 ? "no line of it could be read as an event" : "it is empty");
+        fail_input(error, "%s holds no Spark event: %s", path,
+                   log->warnings.count > 0 ? log->warnings.items[0] : "it is empty");
         return NULL;
     }
     warn_of_omissions(&reader);

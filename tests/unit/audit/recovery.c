@@ -1,0 +1,212 @@
+// Orders of events that Spark's scheduler allows, and ones that it does not. Each expected count is worked
+// out from Spark's rules, and each task takes one second.
+#include "scenarios/runner/audit/view.h"
+#include "tests/support/sandbox.h"
+#include "tests/support/spark_script.h"
+
+#include <criterion/criterion.h>
+
+typedef struct {
+    const char *name;
+    const char *script;
+    const char
+        *verdict; // map reruns by cause, the broken rules, and after "|" part of a warning if there is one
+} Case;
+
+static void check_cases(const Case *cases, size_t count) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (const Case *test = cases; test < cases + count; test++) {
+        g_autofree char *log = spark_script_to_log(test->script);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Audit) audit = audit_read(sandbox_write(sandbox, "log", log), false, &error);
+        cr_assert(audit, "%s: %s", test->name, error->message);
+        for (int32_t i = 0; i < audit->trace->events.count; i++) {
+            cr_assert(event_validate(&audit->trace->header.setup, &audit->trace->events.items[i], NULL), "%s",
+                      test->name);
+        }
+        AuditView view;
+        cr_assert(audit_view(audit, NONE, NONE, audit->trace->arena, &view, NULL));
+        g_autoptr(GString) verdict = g_string_new(NULL);
+        for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+            if (view.map_reruns.by_cause[cause] > 0) {
+                g_string_append_printf(verdict, "%d %s ", view.map_reruns.by_cause[cause],
+                                       CAUSE_NAMES[cause]);
+            }
+        }
+        for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+            if (audit->judgement->status[rule] == RULE_BROKEN) {
+                g_string_append_printf(verdict, "!%s ", ORACLE_RULE_NAMES[rule]);
+            }
+        }
+        g_autoptr(GString) text = g_string_new(NULL);
+        audit_to_text(text, &view);
+        g_auto(GStrv) expected = g_strsplit(test->verdict, "|", 2);
+        const char *warning = expected[0] ? expected[1] : NULL;
+        cr_expect_str_eq(g_strchomp(verdict->str), expected[0] ? expected[0] : "", "%s: %s\n%s", test->name,
+                         verdict->str, text->str);
+        cr_expect_eq(view_passes(&view), !strchr(test->verdict, '!'), "%s", test->name);
+        cr_expect_eq(view.map_reruns.task_ms, view.map_reruns.count * 1000L, "%s", test->name);
+        cr_expect(warning ? strstr(text->str, warning) != NULL : audit->log->warnings.count == 0, "%s:\n%s",
+                  test->name, text->str);
+    }
+}
+
+// Tasks 0 to 3 write stage 0, on executors 1, 10, 1 and 2. Executors 1 and 2 share a host.
+#define MAPS \
+    "; stage 0 10 4; stage 1 20 2 <0:11; job 0 0 1; submit 0.0 4; run 0.0 0@1 1@10 2@1 3@2; done 0.0;"
+#define MAPPED "spark 4.1.2" MAPS
+#define SERVED "spark 4.1.2 shuffle.service.enabled=true"
+#define FETCH_FAILS "submit 1.0 2; start 1.0 0@10; fetch 4 0 missing; failed 1.0;"
+#define FINISH "submit 1.1 2; run 1.1 0@10 1@10; done 1.1; end 0; exit"
+#define CHAIN(flags) \
+    "; stage 0 10 2; stage 1 20 2 " flags \
+    " <0:11; stage 2 30 1 <1:21; job 0 0 1 2; submit 0.0 2; run 0.0 0@1 1@1;" \
+    "done 0.0; submit 1.0 2; run 1.0 0@2 1@3; done 1.0;"
+
+Test(audit_recovery, what_spark_may_do_is_explained) {
+    static const Case CASES[] = {
+        {"a missing file costs its neighbour",
+         MAPPED FETCH_FAILS "submit 0.1 2; run 0.1 0@2 2@2; done 0.1;" FINISH, "1 lost 1 collateral"},
+        {"Spark 1.6 names the partition",
+         "spark 1.6.1" MAPS
+         "submit 1.0 2; start 1.0 0@10; fetch 4 2; failed 1.0; submit 0.1 2; run 0.1 0@2 1@2;"
+         "done 0.1;" FINISH,
+         "1 lost 1 collateral"},
+        {"the host's outputs go too",
+         SERVED " files.fetchFailure.unRegisterOutputOnHost=true" MAPS FETCH_FAILS
+                "submit 0.1 3; run 0.1 0@2 2@2 3@2; done 0.1;" FINISH,
+         "1 lost 2 collateral"},
+        {"a lost worker takes its service along",
+         SERVED MAPS "removed 1; removed 2 worker lost; submit 0.1 3; run 0.1 0@10 2@10 3@10", "3 lost"},
+        {"the removal is logged after the repair",
+         MAPPED
+         "submit 1.0 2; start 1.0 0@10; fetch 4 0; failed 1.0; submit 0.1 2; run 0.1 0@2 2@2; removed 1",
+         "2 lost"},
+        {"YARN is slow to say why", MAPPED "unregistered 1; submit 0.1 2; run 0.1 0@2 2@2; removed 1",
+         "2 lost"},
+        {"the child is submitted before the loss is heard of",
+         MAPPED "removed 1; submit 1.0 2; start 1.0 0@2", ""},
+        {"a rerun that fails is run again",
+         MAPPED "removed 2; submit 0.1 1; start 0.1 3@1; error 4; run 0.1 3@1", "2 lost"},
+        {"a success from a lost executor is ignored",
+         "spark 4.1.2; stage 0 10 1; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 1; start 0.0 0@1; removed 1; "
+         "ok 0; done 0.0;"
+         "submit 0.1 1; run 0.1 0@2",
+         "1 lost"},
+        {"a success from a blamed executor is ignored",
+         "spark 4.1.2; stage 0 10 1; stage 1 20 2 <0:11; stage 2 30 1 <1:21; job 0 0 1 2; submit 0.0 1; run "
+         "0.0 0@1; done 0.0;"
+         "submit 1.0 2; start 1.0 0@1; start 1.0 1@2; fetch 2 0 missing; failed 1.0; ok 1; submit 0.1 1; run "
+         "0.1 0@2; done 0.1;"
+         "submit 1.1 2; run 1.1 0@2 1@2",
+         "1 lost 1 collateral"},
+        {"a zombie finishes after its twin is queued",
+         "spark 4.1.2; stage 0 10 1; stage 1 20 2 <0:11; stage 2 30 1 <1:21; job 0 0 1 2; submit 0.0 1; run "
+         "0.0 0@1; done 0.0;"
+         "submit 1.0 2; start 1.0 0@3; start 1.0 1@2; fetch 2 0; failed 1.0; submit 0.1 1; run 0.1 0@2; done "
+         "0.1;"
+         "submit 1.1 2; ok 1; run 1.1 0@2 1@2",
+         "1 speculative 1 lost"},
+        {"a failed attempt on the lost executor requeues its partition",
+         "spark 3.1.1; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; start 0.0 0@1; error 0; "
+         "run 0.0 0@2;"
+         "resubmitted 0; removed 1; run 0.0 0@2",
+         "1 collateral"},
+        {"a success after its job's end is ignored",
+         "spark 4.1.2; stage 0 10 1; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 1; start 0.0 0@1; abort 0 Job "
+         "0 cancelled; ok 0;"
+         "stage 2 10 1; stage 3 20 1 <2:11; job 1 2 3; submit 2.0 1; run 2.0 0@1",
+         "1 rollback"},
+        {"an indeterminate stage runs whole",
+         "spark 4.1.2" CHAIN("indeterminate") "removed 2; submit 1.1 2; run 1.1 0@3 1@3",
+         "1 lost 1 rollback"},
+        {"a barrier stage runs whole",
+         "spark 4.1.2; stage 0 10 2 barrier; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; run 0.0 0@1; start "
+         "0.0 1@2; error 1;"
+         "failed 0.0; submit 0.1 2; run 0.1 0@1 1@2",
+         "1 rollback"},
+        {"Spark 3.1 does not mark such a stage",
+         "spark 3.1.1" CHAIN("") "removed 2; submit 1.1 2; run 1.1 0@3 1@3",
+         "1 lost 1 rollback|cannot tell why stage 1 ran again whole"},
+        {"a cache spares the parent",
+         MAPPED "abort 0 cancelled; stage 2 30 2; stage 3 40 2 cached <2:31; job 1 2 3; submit 3.0 2; run "
+                "3.0 0@1 1@1",
+         ""},
+        {"an exchange has many readers",
+         "spark 3.5.0; stage 0 10 2; job 0 0m; submit 0.0 2; run 0.0 0@1 1@2; done 0.0; end 0; removed 1;"
+         "stage 1 10 2; stage 2 30 1 exchange <1:29; job 1 1 2; submit 1.0 1; run 1.0 0@2",
+         "1 lost"},
+        {"of two shuffles of one RDD, the tasks tell which is repaired",
+         "spark 4.1.2; stage 0 10 2; stage 1 10 2; stage 2 20 1 <0:11 <1:12; job 0 0 1 2; submit 0.0 2; "
+         "submit 1.0 2;"
+         "run 0.0 0@1 1@2; run 1.0 0@2 1@1; done 0.0; done 1.0; submit 2.0 1; run 2.0 0@2; done 2.0; end 0; "
+         "removed 1;"
+         "stage 3 10 2; stage 4 30 1 <3:11; job 1 3 4; submit 3.0 1; run 3.0 0@2; done 3.0; submit 4.0 1; "
+         "run 4.0 0@2",
+         "1 lost"},
+        {"an executor that timed out works on",
+         MAPPED "submit 1.0 2; start 1.0 0@2; lost 4; submit 0.1 1; run 0.1 3@2", "1 lost"},
+        {"Spark dropped a task's end",
+         "spark 4.1.2; stage 0 10 1; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 1; start 0.0 0@1; done 0.0; "
+         "submit 1.0 1;"
+         "run 1.0 0@1",
+         "|events are missing"},
+        {"local mode gives one try",
+         "spark 4.1.2 master=local[2]; stage 0 10 1; job 0 0; submit 0.0 1; start 0.0 0@1; error 0; failed "
+         "0.0;"
+         "abort 0 Task 0 failed 1 times, most recent failure; exit",
+         ""},
+    };
+    check_cases(CASES, G_N_ELEMENTS(CASES));
+}
+
+Test(audit_recovery, needless_reruns_and_broken_rules_are_flagged) {
+    static const Case CASES[] = {
+        {"no loss at all", MAPPED "submit 0.1 1; run 0.1 1@1", "1 unexplained !only-missing"},
+        {"an unrelated executor's output", MAPPED FETCH_FAILS "submit 0.1 3; run 0.1 0@2 1@2 2@2",
+         "1 lost 1 collateral 1 unexplained !only-missing"},
+        {"the host's, with no such setting", MAPPED FETCH_FAILS "submit 0.1 3; run 0.1 0@2 2@2 3@2",
+         "1 lost 1 collateral 1 unexplained !only-missing"},
+        {"twice for one loss", MAPPED "removed 2; submit 0.1 1; run 0.1 3@1 3@1",
+         "1 lost 1 unexplained !only-missing"},
+        {"again for a late failure of the same round",
+         MAPPED "submit 1.0 2; start 1.0 0@10; start 1.0 1@10; fetch 4 0; failed 1.0; submit 0.1 2; run 0.1 "
+                "0@2 2@1; done 0.1;"
+                "fetch 5 0; submit 0.2 1; run 0.2 2@2",
+         "1 lost 1 collateral 1 unexplained !only-missing"},
+        {"an output that the service still has", SERVED MAPS "removed 2; submit 0.1 1; run 0.1 3@1",
+         "1 unexplained !only-missing"},
+        {"a block manager's removal is no death", MAPPED "unregistered 2; submit 0.1 1; run 0.1 3@1",
+         "1 unexplained !only-missing"},
+        {"in a later job",
+         MAPPED "abort 0 cancelled; stage 2 10 4; stage 3 30 2 <2:11; job 1 2 3; submit 2.0 1; run 2.0 3@1",
+         "1 unexplained !only-missing"},
+        {"a determinate stage whole", "spark 4.1.2" CHAIN("") "removed 2; submit 1.1 2; run 1.1 0@3 1@3",
+         "1 lost 1 unexplained !only-missing"},
+        {"an indeterminate stage that lost nothing",
+         "spark 4.1.2" CHAIN("indeterminate") "submit 1.1 2; run 1.1 0@3 1@3", "2 unexplained !only-missing"},
+        {"one task too many, with no partition ids",
+         "spark 3.2.3" MAPS "removed 2; submit 0.1 2; run 0.1 0@1 1@1",
+         "1 lost 1 unexplained !only-missing|cannot tell which partitions"},
+        {"a copy with speculation off",
+         "spark 4.1.2; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; run 0.0 0@1; start 0.0 0@2 "
+         "speculative; ok 1",
+         "1 unexplained !only-missing"},
+        {"a finished result", MAPPED "submit 1.0 2; run 1.0 0@1 0@1", "!only-missing"},
+        {"a lost output that nothing needs", "spark 4.1.2" CHAIN("") "removed 1; submit 0.1 2; run 0.1 0@2",
+         "1 lost !only-needed"},
+        {"a reader before the repair", MAPPED FETCH_FAILS "submit 1.1 2; start 1.1 0@2", "!parents-first"},
+        {"two attempts at once", MAPPED "submit 1.0 2; start 1.0 0@1; start 1.0 0@2; ok 4; ok 5",
+         "!no-duplicate"},
+        {"success with a partition to go", MAPPED "submit 1.0 2; run 1.0 0@1; end 0", "!commit-once"},
+        {"an abort with tries left",
+         MAPPED "submit 1.0 2; start 1.0 0@1; error 4; abort 0 failed 4 times, most recent failure",
+         "!progress"},
+        {"an abort with stage attempts left",
+         MAPPED FETCH_FAILS "abort 0 has failed the maximum allowable number of times", "!progress"},
+        {"a retry past the limit",
+         "spark 4.1.2 task.maxFailures=1" MAPS "submit 1.0 2; start 1.0 0@1; error 4; start 1.0 0@1",
+         "!progress"},
+    };
+    check_cases(CASES, G_N_ELEMENTS(CASES));
+}
