@@ -7,6 +7,8 @@
 #include "engine/task/sink/sink.h"
 #include "engine/task/stored.h"
 
+#include <malloc.h>
+
 // Rows are counted in 32 bits, and a row takes at least a byte.
 static const int64_t LARGEST_SHARE = INT32_MAX / 4 * 3;
 
@@ -17,7 +19,15 @@ struct TaskRunner {
     Quota quota;
 };
 
+// Left to itself, malloc comes to keep tens of megabytes that were freed, past any budget, and yet hands the
+// small buffers of each task back to the system, to be faulted in again by the next.
+static void tune_allocator(void) {
+    mallopt(M_MMAP_THRESHOLD, 2 * 1024 * 1024);
+    mallopt(M_TRIM_THRESHOLD, 8 * 1024 * 1024);
+}
+
 TaskRunner *task_runner_new(const TaskSettings *settings) {
+tune_allocator();
     TaskRunner *runner = g_new0(TaskRunner, 1);
     runner->settings = *settings;
     runner->shared = store_shared_path(settings->folder);

@@ -37,9 +37,15 @@ void key_table_free(KeyTable *table) {
 }
 
 void key_table_clear(KeyTable *table) {
+    // The next fill is likely to be as large as this one.
+    const bool worth_keeping = table->capacity < 8 * (uint64_t)key_table_keys(table)->count;
     column_buffer_clear(table->keys);
-    g_clear_pointer(&table->slots, g_free);
-    table->capacity = 0;
+    if (worth_keeping) {
+        memset(table->slots, 0, sizeof(Slot) * table->capacity);
+    } else {
+        g_clear_pointer(&table->slots, g_free);
+        table->capacity = 0;
+    }
 }
 
 // From the top bits, so that slots stay in order, and growing sweeps through both tables.
@@ -141,6 +147,8 @@ const Column *key_table_keys(const KeyTable *table) {
 }
 
 int64_t key_table_size(const KeyTable *table) {
-    // As much as the slots take while they are doubled, and by the keys alone, so that it grows smoothly.
-    return column_buffer_size(table->keys) + key_table_keys(table)->count * (int64_t)sizeof(Slot) * 6;
+    // Six slots a key is the most that they take, which is while they are doubled.
+    const int64_t kept = table->capacity > SPARSE_SLOTS ? (int64_t)table->capacity : 0;
+const int64_t slots = MAX(key_table_keys(table)->count * 6, kept);
+    return column_buffer_size(table->keys) + slots * (int64_t)sizeof(Slot);
 }

@@ -179,6 +179,27 @@ static Cursor advance(const Sort *sort, Cursor cursor, uint64_t item) {
     return (Cursor){cursor.step + 1, 0};
 }
 
+// Passes over a long prefix that all the strings share in one sweep, and not in a sweep for each word.
+static Cursor skip_shared_bytes(const Sort *sort, Cursor cursor, const uint64_t *items, int64_t count) {
+    if (cursor.text_offset == 0) {
+        return cursor;
+    }
+    const Text *texts = g_array_index(sort->steps, Step, cursor.step).column->texts;
+    const Text first = texts[items[0] & sort->row_mask];
+    const size_t start = cursor.text_offset;
+    size_t end = first.length;
+    for (int64_t i = 1; i < count && end > start; i++) {
+        const Text text = texts[items[i] & sort->row_mask];
+        end = MIN(end, text.length);
+        if (memcmp(text.bytes + start, first.bytes + start, end - start) != 0) {
+            for (end = start; text.bytes[end] == first.bytes[end];) {
+                end++;
+            }
+        }
+    }
+    return (Cursor){cursor.step, end};
+}
+
 static int compare_items(const void *a, const void *b, void *context) {
     const Sort *sort = context;
     const int order = column_compare(sort->keys, (int64_t)(*(const uint64_t *)a & sort->row_mask), sort->keys,
@@ -244,7 +265,7 @@ static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uin
 
 // The items are in row order, and their keys are the same up to the cursor.
 static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count) {
-    for (; cursor.step < sort->steps->len; cursor = advance(sort, cursor, items[0])) {
+    while (cursor.step < sort->steps->len) {
         const Step *step = &g_array_index(sort->steps, Step, cursor.step);
         if (count <= FEW_ROWS || (step->kind == STEP_CELLS && step->column->type->kind == TYPE_ARRAY)) {
             sort_by_comparing(sort, items, count);
@@ -253,6 +274,7 @@ static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t
         read_words(sort, cursor, items, spare, count);
         const Spread spread = measure(spare, count);
         if (spread.bits == 0) {
+ cursor = skip_shared_bytes(sort, advance(sort, cursor, items[0]), items, count);
             continue;
         }
         const unsigned row_bits = sort->row_bits;
