@@ -31,7 +31,7 @@ static void pack_launch(msgpack_packer *packer, const Request *request) {
     const int64_t fields[] = {REQUEST_LAUNCH,         request->id,          launch->task.stage,
                               launch->task.partition, launch->task.attempt, launch->executor,
                               launch->incarnation,    arming->points,       arming->spill_every,
-                              arming->skip_combine};
+                              arming->skip_combine,   launch->collected};
     size_t inputs = 0;
     for (int32_t s = 0; s < request->stage_count; s++) {
         inputs += launch->inputs[s] != NULL;
@@ -159,6 +159,7 @@ static void take_launch(Fields *fields, const Graph *graph, Launch *launch) {
     arming->points = (uint32_t)take_below(fields, 1 << POINT_COUNT);
     arming->spill_every = take_between(fields, 0, INT64_MAX);
     arming->skip_combine = take_below(fields, 2);
+    launch->collected = take_between(fields, 0, INT64_MAX);
     TAKE_ITEMS(fields, arming->records, arming->record_count);
     TAKE_ITEMS(fields, arming->fetches, arming->fetch_count);
     TAKE_ITEMS(fields, launch->blocks, launch->block_count);

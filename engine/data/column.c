@@ -127,6 +127,20 @@ Column column_gather(Arena *arena, const Column *column, const int32_t *rows, in
     return result;
 }
 
+// So that a null takes no room, whatever row it was gathered from.
+static void empty_rows(Column *column, const uint8_t *emptied) {
+    const TypeKind kind = column->type->kind;
+    for (int64_t row = 0; kind == TYPE_STRING && row < column->count; row++) {
+        column->texts[row].length *= !emptied[row];
+    }
+    for (int64_t row = 0; kind == TYPE_ARRAY && row < column->count; row++) {
+        column->spans[row].length *= !emptied[row];
+    }
+    for (int32_t i = 0; i < field_count(column->type); i++) {
+        empty_rows(&column->children[i], emptied);
+    }
+}
+
 Column column_gather_or_null(Arena *arena, const Column *column, const int32_t *rows, int64_t count) {
     int32_t any = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -138,15 +152,14 @@ Column column_gather_or_null(Arena *arena, const Column *column, const int32_t *
     if (column->count == 0) {
         return column_of_nulls(arena, column->type, count);
     }
-    // A missing row repeats the one before, so that a long first row is not copied for every null.
     int32_t *present = ARENA_TAKE(arena, int32_t, count);
     uint8_t *nulls = arena_take(arena, (size_t)count);
-    int32_t last = 0;
     for (int64_t i = 0; i < count; i++) {
         nulls[i] = rows[i] < 0;
-        present[i] = last = rows[i] < 0 ? last : rows[i];
+        present[i] = MAX(rows[i], 0);
     }
     Column result = column_gather(arena, column, present, count);
+    empty_rows(&result, nulls);
     add_nulls(&result, nulls);
     return result;
 }

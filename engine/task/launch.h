@@ -62,5 +62,6 @@ typedef struct {
     const Snapshot *const *inputs;
     const CachedCopy *blocks; // read in place of computing them; it stores the other cached partitions
     int32_t block_count;
+    int64_t collected; // bytes in the registered results of its stage, which count against max_result_size
     Arming arming;
 } Launch;

@@ -7,6 +7,11 @@
 #include "engine/data/column.h"
 #include "engine/task/task.h"
 
+// A format, for the limit. Tasks stop at it as soon as they can tell, and the driver has the last word.
+#define RESULT_TOO_LARGE \
+    "the result is larger than max_result_size (%" G_GINT64_FORMAT \
+    " bytes); count, take or save it instead, or raise cluster.max_result_size"
+
 typedef struct PartReader PartReader;
 
 PartReader *part_open(const TaskSettings *settings, TaskId task, GError **error);

@@ -27,7 +27,7 @@ static void tune_allocator(void) {
 }
 
 TaskRunner *task_runner_new(const TaskSettings *settings) {
-tune_allocator();
+    tune_allocator();
     TaskRunner *runner = g_new0(TaskRunner, 1);
     runner->settings = *settings;
     runner->shared = store_shared_path(settings->folder);

@@ -71,6 +71,7 @@ void ledger_take_report(Run *run, Task *task, const Event *report) {
     if (report->type == EVENT_TASK_SUCCEEDED) {
         task->committed = task->succeeded = true;
         task->records = report->metrics ? report->metrics->records : 0;
+        task->bytes = report->metrics ? report->metrics->bytes : 0;
         for (int32_t i = 0; i < report->count; i++) {
             note_block(run, task, report->blocks[i]);
         }
@@ -154,11 +155,19 @@ static void take_launch(Run *run, const Event *launch) {
     task->launch.inputs = current_inputs(run, id.stage);
     task->launch.blocks = locate_blocks(run, launch);
     task->launch.block_count = launch->count;
+    task->launch.collected = stage->collected;
     task->id = run->tasks.count;
     task->earlier = earlier;
     task->stage_attempt = stage->attempts;
     stage->latest[id.partition] = task;
     *ARENA_PUSH(run->arena, run->tasks) = task;
+}
+
+static int64_t result_bytes(Run *run, TaskId id, Copy copy) {
+    if (copy.attempt == NONE || run->setup->graph.stages[id.stage].kind != STAGE_RESULT) {
+        return 0;
+    }
+    return ledger_find(run, (TaskId){id.stage, id.partition, copy.attempt})->bytes;
 }
 
 static void set_copy(Run *run, TaskId id, Copy copy) {
@@ -170,6 +179,7 @@ static void set_copy(Run *run, TaskId id, Copy copy) {
     }
     Copy *entry = &stage->registered->copies[id.partition];
     const int32_t change = (copy.attempt == NONE) - (entry->attempt == NONE);
+    stage->collected += result_bytes(run, id, copy) - result_bytes(run, id, *entry);
     *entry = copy;
     stage->registered->missing += change;
     if (change < 0 && stage->registered->missing == stage->unwanted) {

@@ -50,6 +50,7 @@ struct Task {
     int32_t stage_attempt;
     int32_t registrations;
     int64_t records;
+    int64_t bytes;
     bool committed; // as far as the trace shows
     bool reported;
     bool succeeded;
@@ -62,6 +63,7 @@ typedef struct {
     bool shared;             // with a launch, so it is copied before it changes
     StageInputs sources;     // known from its first launch
     const Snapshot **inputs; // of its last launch
+    int64_t collected;       // bytes in its registered results
     int32_t attempts;
     bool attempt_open;
     int32_t unwanted; // partitions outside its job

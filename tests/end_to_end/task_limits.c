@@ -40,6 +40,19 @@ Test(task_limits, a_job_past_a_limit_aborts_with_the_cause) {
     }
 }
 
+// No partition is too large by itself, but together they would take 80 GB.
+Test(task_limits, a_huge_collect_aborts_as_soon_as_the_total_is_too_large) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run(sandbox, "cluster: {max_result_size: 4MiB}\n"
+                                 "datasets: {ids: {range: 10000000000, partitions: 100000}}\n"
+                                 "jobs: [{collect: ids}]\n"
+                                 "expect:\n"
+                                 "  outcome: aborted\n"
+                                 "  error: max_result_size\n"
+                                 "  stages: {job0: {tasks_launched: {max: 8}}}\n");
+    assert_status(ran, 0);
+}
+
 // Nothing spills at the default budget, and both sides do at a small one.
 Test(task_limits, combining_spills_on_both_sides_of_the_shuffle) {
     static const char *const CASES[][2] = {{"256MiB", "{max: 0}"}, {"64KiB", "{min: 4}"}};

@@ -115,7 +115,7 @@ static void release_grouper(Stream *stream) {
 
 Stream *group_stream(Stream *input, int32_t dataset) {
     static const StreamClass CLASS = {sizeof(Grouper), next_groups, release_grouper};
-    Grouper *self = stream_over(&CLASS, stream_in_pieces(sort_stream(input, false)));
+    Grouper *self = stream_over(&CLASS, sort_stream(input, false));
     self->stream.value_type = type_array(input->task->arena, input->value_type);
     self->dataset = dataset;
     self->groups = batch_buffer_new(input->key_type, input->value_type);

@@ -176,5 +176,5 @@ Stream *join_stream(Stream *left, Stream *right, int32_t dataset) {
     self->stream.value_type = planned->value_type;
     self->keeps_left = planned->op == OPERATOR_LEFT_OUTER_JOIN || planned->op == OPERATOR_FULL_OUTER_JOIN;
     self->keeps_right = planned->op == OPERATOR_RIGHT_OUTER_JOIN || planned->op == OPERATOR_FULL_OUTER_JOIN;
-    return &self->stream;
+    return stream_in_pieces(&self->stream);
 }

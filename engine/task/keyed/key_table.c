@@ -149,6 +149,6 @@ const Column *key_table_keys(const KeyTable *table) {
 int64_t key_table_size(const KeyTable *table) {
     // Six slots a key is the most that they take, which is while they are doubled.
     const int64_t kept = table->capacity > SPARSE_SLOTS ? (int64_t)table->capacity : 0;
-const int64_t slots = MAX(key_table_keys(table)->count * 6, kept);
+    const int64_t slots = MAX(key_table_keys(table)->count * 6, kept);
     return column_buffer_size(table->keys) + slots * (int64_t)sizeof(Slot);
 }

@@ -274,7 +274,7 @@ static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t
         read_words(sort, cursor, items, spare, count);
         const Spread spread = measure(spare, count);
         if (spread.bits == 0) {
- cursor = skip_shared_bytes(sort, advance(sort, cursor, items[0]), items, count);
+            cursor = skip_shared_bytes(sort, advance(sort, cursor, items[0]), items, count);
             continue;
         }
         const unsigned row_bits = sort->row_bits;

@@ -63,5 +63,5 @@ Stream *sort_stream(Stream *input, bool descending) {
     self->descending = descending;
     self->records = batch_buffer_new(input->key_type, input->value_type);
     self->spills = spills_new(descending);
-    return &self->stream;
+    return stream_in_pieces(&self->stream);
 }

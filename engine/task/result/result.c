@@ -76,10 +76,7 @@ static bool add_records(JobResult *result, Batch batch, int64_t most_bytes, Aren
                             MIN(batch.key.count, result->job->spec->n - result->digest.count));
     }
     if (batch_buffer_size(&result->records) + batch_size(&batch) > most_bytes) {
-        return fail_input(error,
-                          "the result is larger than max_result_size (%" G_GINT64_FORMAT
-                          " bytes); count, take or save it instead, or raise cluster.max_result_size",
-                          most_bytes);
+        return fail_input(error, RESULT_TOO_LARGE, most_bytes);
     }
     batch_buffer_append(&result->records, &batch);
     for (int64_t row = 0; row < batch.key.count; row++) {

@@ -9,7 +9,7 @@
 typedef struct {
     Sink sink;
     int64_t wanted; // records
-    int64_t size;
+    int64_t room;   // bytes
     Accumulators *total;
 } ActionSink;
 
@@ -21,12 +21,9 @@ static void add_collected(Sink *sink, const Batch *batch) {
         batch_slice(sink->arena, batch, 0, MIN(batch->key.count, self->wanted - task->metrics.records));
     task->metrics.records += kept.key.count;
     sink->full = task->metrics.records == self->wanted;
-    self->size += batch_size(&kept);
-    if (self->size > task->settings->max_result_size) {
-        task_fail(task, REASON_FATAL,
-                  "partition %d of the result alone is larger than cluster.max_result_size (%" G_GINT64_FORMAT
-                  " bytes); count it, save it, or raise that limit",
-                  task->launch->task.partition, task->settings->max_result_size);
+    task->metrics.bytes += batch_size(&kept);
+    if (task->metrics.bytes > self->room) {
+        task_fail(task, REASON_FATAL, RESULT_TOO_LARGE, task->settings->max_result_size);
     } else {
         sink_write_part(sink, &kept);
     }
@@ -61,7 +58,7 @@ static void add_reduced(Sink *sink, const Batch *batch) {
     task->metrics.records += count;
     if (accumulators_add_values(self->total, &batch->value, &one_key) &&
         column_size(accumulators_column(self->total)) > task->settings->max_result_size) {
-        task_fail(task, REASON_FATAL, "the reduced value is larger than cluster.max_result_size");
+        task_fail(task, REASON_FATAL, RESULT_TOO_LARGE, task->settings->max_result_size);
     }
 }
 
@@ -90,6 +87,11 @@ static void add_saved(Sink *sink, const Batch *batch) {
     }
 }
 
+static void finish_saved(Sink *sink) {
+    sink_flush(sink);
+    sink->task->metrics.bytes = sink->file->written;
+}
+
 static char *uncommitted_path(const Task *task) {
     g_autofree char *path = part_saved_path(task->settings, task->launch->task);
     return g_strconcat(path, ".tmp", NULL);
@@ -107,7 +109,7 @@ Sink *action_sink(Task *task) {
         [ACTION_TAKE] = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL},
         [ACTION_COUNT] = {sizeof(ActionSink), add_counted, finish_count, NULL, NULL},
         [ACTION_REDUCE] = {sizeof(ActionSink), add_reduced, finish_reduce, NULL, release_reduce},
-        [ACTION_SAVE] = {sizeof(ActionSink), add_saved, sink_flush, commit_saved, NULL},
+        [ACTION_SAVE] = {sizeof(ActionSink), add_saved, finish_saved, commit_saved, NULL},
     };
     const Plan *plan = task->settings->plan;
     const TaskId id = task->launch->task;
@@ -120,6 +122,8 @@ Sink *action_sink(Task *task) {
         return NULL;
     }
     self->wanted = action == ACTION_TAKE ? job->spec->n : INT64_MAX;
+    // A take may have no use for some of what the other partitions gave.
+    self->room = task->settings->max_result_size - (action == ACTION_COLLECT ? task->launch->collected : 0);
     if (action == ACTION_REDUCE) {
         self->total =
             accumulators_new(evaluator_new(task, NONE, id.partition), job->reduce_type, job->reduce);

@@ -37,5 +37,4 @@ void sink_flush(Sink *sink) {
     if (!sink->task->stopped && !scratch_file_flush(sink->file)) {
         task_fail_to_write(sink->task);
     }
-    sink->task->metrics.bytes = sink->file->written;
 }
