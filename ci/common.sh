@@ -13,6 +13,18 @@ have() {
     command -v "$1" >/dev/null
 }
 
+# Exports SPARK_HOME, and fails if there is no Spark: named, on PATH, or installed by ci/spark-test.
+SPARK_TOOLS=${TOOLS%/*}/spark
+find_spark() {
+    local launcher bin
+    if [[ -z ${SPARK_HOME:-} ]] && launcher=$(PATH=$PATH:$SPARK_TOOLS/bin command -v spark-submit); then
+        bin=$(dirname "$(realpath "$launcher")")
+        SPARK_HOME=${bin%/*}
+        [[ ! -x $bin/find_spark_home.py ]] || SPARK_HOME=$("$bin/find_spark_home.py")
+    fi
+    [[ -d ${SPARK_HOME:-}/jars ]] && export SPARK_HOME
+}
+
 as_root() {
     if ((EUID == 0)); then
         "$@"

@@ -9,20 +9,22 @@ final class Draws implements Serializable {
     private static final long serialVersionUID = 1;
     private static final long STEP = 0x9e3779b97f4a7c15L;
 
+    enum Purpose { KEY, VALUE, SELECTION, COMBINING }
+
     record Seed(long seed, int dataset) implements Serializable {
-        Draws open(String expression, int partition) {
-            return new Draws(this, expression, partition);
+        Draws open(Purpose purpose, int partition) {
+            return new Draws(this, purpose, partition);
         }
     }
 
     private final Seed seed;
-    private final String expression;
+    private final Purpose purpose;
     private final int partition;
     private transient Long state;
 
-    private Draws(Seed seed, String expression, int partition) {
+    private Draws(Seed seed, Purpose purpose, int partition) {
         this.seed = seed;
-        this.expression = expression;
+        this.purpose = purpose;
         this.partition = partition;
     }
 
@@ -40,11 +42,22 @@ final class Draws implements Serializable {
         return (mix((record ^ site) + STEP) >>> 11) * 0x1p-53;
     }
 
+    /** As evaluator_new and evaluator_fork in engine/task/context.c. */
     private long firstState() {
         TaskContext task = TaskContext.get();
         int attempt = (Integer) Endpoint.askDriver(Endpoint.findDriver(), Endpoint.Verb.ATTEMPT, task.taskAttemptId());
         int place = partition == PARTITION_OF_TASK ? task.partitionId() : partition;
-        return mix(mix(mix(mix(seed.seed + seed.dataset) + expression.hashCode()) + place) + attempt);
+        long start = seed.seed;
+        for (int part : new int[] {seed.dataset, place, attempt}) {
+            start = mix(start + 1) + part;
+        }
+        start = mix(start);
+        return switch (purpose) {
+            case KEY -> mix(start + STEP);
+            case VALUE -> mix(start + 2 * STEP);
+            case SELECTION -> start + 2 * STEP;
+            case COMBINING -> start;
+        };
     }
 
     private static long mix(long bits) {

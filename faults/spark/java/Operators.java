@@ -15,6 +15,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.serializer.KryoSerializer;
 import org.apache.spark.sql.types.DataType;
+import restage.spark.Draws.Purpose;
 import scala.Option;
 import scala.Tuple2;
 import scala.jdk.javaapi.CollectionConverters;
@@ -124,8 +125,8 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         Formula value = formula("value");
         Draws.Seed draws = seed;
         return step((partition, records) -> {
-            Draws forKey = draws.open("key", partition);
-            Draws forValue = draws.open("value", partition);
+            Draws forKey = draws.open(Purpose.KEY, partition);
+            Draws forValue = draws.open(Purpose.VALUE, partition);
             return flatMap(records, old -> List.of(new Tuple2<>(
                 key == null ? old._1() : key.evaluate(forKey, old._1(), old._2()),
                 value == null ? old._2() : value.evaluate(forValue, old._1(), old._2()))));
@@ -136,7 +137,7 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         Formula where = formula("where");
         Draws.Seed draws = seed;
         return step((partition, records) -> {
-            Draws random = draws.open("where", partition);
+            Draws random = draws.open(Purpose.SELECTION, partition);
             return flatMap(records, record -> Boolean.TRUE.equals(where.evaluate(random, record._1(), record._2()))
                 ? List.of(record) : List.of());
         });
@@ -148,9 +149,9 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         Formula value = formula("value");
         Draws.Seed draws = seed;
         return step((partition, records) -> {
-            Draws forItems = draws.open("explode", partition);
-            Draws forKey = draws.open("key", partition);
-            Draws forValue = draws.open("value", partition);
+            Draws forItems = draws.open(Purpose.SELECTION, partition);
+            Draws forKey = draws.open(Purpose.KEY, partition);
+            Draws forValue = draws.open(Purpose.VALUE, partition);
             // The last variable is the item.
             Iterator<Object[]> scopes = wholePartition
                 ? Collections.singleton(new Object[] {Values.listOf(() -> records), null}).iterator()
@@ -175,7 +176,7 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         Formula create = formula("create");
         Formula seq = formula("seq");
         Formula with = formula("with");
-        Draws random = seed.open("with", Draws.PARTITION_OF_TASK);
+        Draws random = seed.open(Purpose.COMBINING, Draws.PARTITION_OF_TASK);
         return input().combineByKey(value -> create.evaluate(random, value),
                                     (sum, value) -> seq.evaluate(random, sum, value),
                                     (left, right) -> with.evaluate(random, left, right), partitioner(),

@@ -4,6 +4,7 @@
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/run/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
+#include "scenarios/runner/spark/job.h"
 
 enum {
     MOST_JOBS = 256
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     TrialFlags trial;
     char *on;
+    char *master;
     char *junit;
     char *output_dir;
     char *shard;
@@ -26,6 +28,7 @@ typedef struct {
 static void run_flags_clear(RunFlags *flags) {
     trial_flags_clear(&flags->trial);
     g_free(flags->on);
+    g_free(flags->master);
     g_free(flags->junit);
     g_free(flags->output_dir);
     g_free(flags->shard);
@@ -39,7 +42,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunFlags, run_flags_clear)
 static bool parse_flags(RunFlags *flags, int argc, char **argv, GError **error) {
     const GOptionEntry entries[] = {
         {"on", 0, 0, G_OPTION_ARG_STRING, &flags->on,
-         "Run on real processes (local, the default) or a model (sim)", "ENGINE"},
+         "Run on real processes (local, the default), a model (sim) or Apache Spark (spark)", "ENGINE"},
+        {"master", 0, 0, G_OPTION_ARG_STRING, &flags->master,
+         "With --on spark: use this cluster, not a local one", "URL"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->overrides,
          "Override a key, as in cluster.recovery=executor", "KEY=VALUE"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &flags->seed, "Override the seed", "N"},
@@ -71,6 +76,14 @@ static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GEr
     options->progress &= flags->jobs == 1;
     options->output_folder = flags->output_dir;
     options->assume_full_blocks = flags->assume_full_blocks;
+    options->master = flags->master;
+    if (flags->master && options->engine != ENGINE_SPARK) {
+        return fail_input(error, "--master goes with --on spark");
+    }
+    if (options->engine == ENGINE_SPARK && (options->defect || options->scheduler || options->memcheck)) {
+        return fail_input(
+            error, "--defect, --scheduler and --memcheck are for restage's own engine, not --on spark");
+    }
     if (options->engine == ENGINE_SIM) {
         return !flags->output_dir || fail_input(error, "--output-dir needs data, and --on sim has none");
     }
@@ -153,6 +166,17 @@ static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flag
     return reporter.status;
 }
 
+// That Spark is missing is said once. A scenario that it cannot take gets a verdict of its own.
+static bool check_spark_is_there(const GPtrArray *scenarios, const char *master, GError **error) {
+    for (guint i = 0; i < scenarios->len; i++) {
+        if (spark_job_check(scenarios->pdata[i], master, error) || error_code(*error) == ERROR_TESTBED) {
+            return !*error;
+        }
+        g_clear_error(error);
+    }
+    return true;
+}
+
 ExitStatus command_run(int argc, char **argv) {
     g_auto(RunFlags) flags = {0};
     g_autoptr(GError) error = NULL;
@@ -171,7 +195,8 @@ ExitStatus command_run(int argc, char **argv) {
     if (loaded != EXIT_PASSED) {
         return loaded;
     }
-    if (!suite_choose(scenarios, (const char *const *)flags.filters, shard, &error)) {
+    if (!suite_choose(scenarios, (const char *const *)flags.filters, shard, &error) ||
+        (options.engine == ENGINE_SPARK && !check_spark_is_there(scenarios, options.master, &error))) {
         return report_error(error);
     }
     return run_scenarios(scenarios, &flags, &options);

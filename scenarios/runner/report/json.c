@@ -18,12 +18,12 @@ static void write_partitions(Json *json, const char *key, const Graph *graph, co
     json_close_object(json);
 }
 
-static void write_failures(Json *json, const Verdict *verdict) {
-    json_open_array(json, "failures");
-    for (int32_t i = 0; i < verdict->failures.count; i++) {
+static void write_failures(Json *json, const char *key, const Failure *failures, int32_t count) {
+    json_open_array(json, key);
+    for (int32_t i = 0; i < count; i++) {
         json_open_object(json, NULL);
-        json_string(json, "check", verdict->failures.items[i].check);
-        json_string(json, "message", verdict->failures.items[i].message);
+        json_string(json, "check", failures[i].check);
+        json_string(json, "message", failures[i].message);
         json_close_object(json);
     }
     json_close_array(json);
@@ -90,6 +90,17 @@ static const char *first_error(const Verdict *verdict) {
     return verdict->error ? verdict->error->message : NULL;
 }
 
+static void write_side_by_side(Json *json, const Verdict *verdict) {
+    const Graph *graph = &verdict->scenario->setup.graph;
+    const Summary *own = &verdict->counterpart->summary;
+    json_open_object(json, "restage");
+    json_string(json, "outcome", outcome_of_run(own));
+    write_partitions(json, "recomputed", graph, &own->recomputed);
+    write_partitions(json, "retried", graph, &own->retried);
+    json_close_object(json);
+    write_failures(json, "differences", verdict->differences.items, verdict->differences.count);
+}
+
 void report_json_members(Json *json, const Verdict *verdict) {
     const Graph *graph = &verdict->scenario->setup.graph;
     json_string(json, "scenario", verdict->scenario->name);
@@ -104,9 +115,12 @@ void report_json_members(Json *json, const Verdict *verdict) {
         json_open_array(json, "violations");
         json_close_array(json);
     }
-    write_failures(json, verdict);
+    write_failures(json, "failures", verdict->failures.items, verdict->failures.count);
     write_partitions(json, "recomputed", graph, &verdict->summary.recomputed);
     write_partitions(json, "retried", graph, &verdict->summary.retried);
+    if (verdict->counterpart) {
+        write_side_by_side(json, verdict);
+    }
     const Collateral collateral = verdict_collateral(verdict);
     json_open_object(json, "collateral");
     json_int(json, "tasks", collateral.tasks);

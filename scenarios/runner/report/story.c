@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/spark/comparison.h"
 
 #include <string.h>
 
@@ -110,5 +111,6 @@ void story_of_run(GString *out, const Verdict *verdict) {
     tell_rules(out, verdict);
     tell_last_job(out, verdict);
     g_string_append_c(out, '\n');
+    spark_describe_side_by_side(out, verdict);
     tell_forced_holds(out, &verdict->trace->events);
 }

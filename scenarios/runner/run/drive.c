@@ -8,6 +8,7 @@
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/recorder.h"
 #include "scenarios/runner/run/reference.h"
+#include "scenarios/runner/spark/play.h"
 
 enum {
     WORK_FOLDER,
@@ -116,7 +117,8 @@ static bool run_on_processes(Driver *driver, GError **error) {
 static void check_expected_result(Driver *driver, int32_t job, const JobResult *result) {
     const Value *expected = driver->scenario->expect.results;
     g_autofree char *difference = result ? job_result_difference_from_value(result, &expected[job]) : NULL;
-    if (!result && expected[job].kind != VALUE_NULL) {
+    // Whether Spark may abort a job is a question of its outcome alone.
+    if (!result && expected[job].kind != VALUE_NULL && driver->options->engine != ENGINE_SPARK) {
         difference = g_strdup("it did not succeed, so it has no result");
     }
     if (difference) {
@@ -144,7 +146,22 @@ static bool report_results(Driver *driver, GError **error) {
            outputs_publish(driver->scenario, &driver->results, driver->options->output_folder, error);
 }
 
+// Another engine's results are held against the reference even without faults.
+static bool run_on_spark(Driver *driver, GError **error) {
+    const TaskSettings settings = settings_for(driver, WORK_FOLDER);
+    if (!results_init(&driver->results, &settings, error) ||
+        (driver->scenario->expect.same_result && !run_reference(driver, error)) ||
+        !spark_play(driver->request, &driver->results, driver->arena, error)) {
+        return false;
+    }
+    driver->recorder = recorder_open(driver->request, error);
+    return driver->recorder && report_results(driver, error);
+}
+
 static bool run_driver(Driver *driver, GError **error) {
+    if (driver->options->engine == ENGINE_SPARK) {
+        return run_on_spark(driver, error);
+    }
     driver->recorder = recorder_open(driver->request, error);
     if (!driver->recorder ||
         (driver->options->replay && !(driver->recorded = trace_read(driver->options->replay, error)))) {

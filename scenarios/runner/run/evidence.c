@@ -3,6 +3,7 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/report/story.h"
+#include "scenarios/runner/spark/application.h"
 
 #include <errno.h>
 #include <string.h>
@@ -69,7 +70,8 @@ static bool copy_logs(const Verdict *verdict, const char *scratch, GError **erro
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *source = g_build_filename(scratch, name, NULL);
         g_autofree char *target = g_build_filename(verdict->folder, name, NULL);
-        if ((g_str_has_suffix(name, ".stderr") || g_str_has_suffix(name, ".valgrind")) &&
+        if ((g_str_has_suffix(name, ".stderr") || g_str_has_suffix(name, ".valgrind") ||
+             g_str_equal(name, SPARK_EVENT_LOG)) &&
             !copy_to_new_file(source, target, error)) {
             return false;
         }
@@ -106,6 +108,10 @@ static char *shell_word(const char *word) {
 }
 
 char *evidence_replay_command(const Verdict *verdict, const char *trace_path) {
+    if (verdict->counterpart) { // Spark's order cannot be repeated
+        g_autofree char *scenario = shell_word(verdict->scenario->path);
+        return g_strconcat("restage run --on spark ", scenario, NULL);
+    }
     const char *scheduler = verdict->trace->header.scheduler;
     g_autofree char *path = shell_word(trace_path);
     g_autofree char *command = scheduler ? shell_word(scheduler) : g_strdup("");

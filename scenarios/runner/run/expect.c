@@ -89,21 +89,25 @@ static void check_violations(Verdict *verdict) {
     }
 }
 
-static void check_faults_fired(Verdict *verdict) {
-    const Scenario *scenario = verdict->scenario;
-    bool *fired = ARENA_NEW(verdict->arena, bool, scenario->rule_count);
-    for (int32_t i = 0; i < verdict->trace->events.count; i++) {
-        const Event *event = &verdict->trace->events.items[i];
-        if (event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < scenario->rule_count) {
+const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *arena) {
+    bool *fired = ARENA_NEW(arena, bool, rule_count);
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < rule_count) {
             fired[event->number] = true;
         }
     }
+    return fired;
+}
+
+static void check_faults_fired(Verdict *verdict) {
+    const Scenario *scenario = verdict->scenario;
+    const bool *fired = rules_fired(&verdict->trace->events, scenario->rule_count, verdict->arena);
     for (int32_t r = 0; r < scenario->rule_count; r++) {
         const Rule *rule = &scenario->rules[r];
         if (!fired[r] && !rule->optional) {
-            verdict_add_failure(verdict, "faults",
-                                "%s (%s) never fired: its moment did not come, or it found nothing to act on",
-                                FAULT_NAMES[rule->kind], rule->place ? rule->place : scenario->path);
+            verdict_add_failure(verdict, "faults", NEVER_FIRED, FAULT_NAMES[rule->kind],
+                                rule->place ? rule->place : scenario->path);
         }
     }
 }

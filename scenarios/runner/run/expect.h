@@ -5,3 +5,8 @@
 
 // Adds a failure for each miss. `results` is checked by the driver, which alone has them.
 void expectations_check(Verdict *verdict);
+
+// A flag for each rule.
+const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *arena);
+// Takes the fault's name and its place.
+#define NEVER_FIRED "%s (%s) never fired: its moment did not come, or it found nothing to act on"

@@ -58,12 +58,16 @@ static bool publish(const char *from, const char *to, GError **error) {
     return published;
 }
 
+bool outputs_publish_one(const JobSpec *save, const char *saved, const char *folder, GError **error) {
+    g_autofree char *path = kept_path(folder, save);
+    return publish(saved, path, error);
+}
+
 bool outputs_publish(const Scenario *scenario, const Results *results, const char *folder, GError **error) {
     const PlanSpec *spec = plan_spec(scenario->plan);
     for (int32_t j = 0; folder && j < spec->job_count; j++) {
         const char *saved = results->by_job[j] ? job_result_folder(results->by_job[j]) : NULL;
-        g_autofree char *path = saved ? kept_path(folder, &spec->jobs[j]) : NULL;
-        if (path && !publish(saved, path, error)) {
+        if (saved && !outputs_publish_one(&spec->jobs[j], saved, folder, error)) {
             return false;
         }
     }

@@ -18,6 +18,10 @@ static bool load_scenario(Replay *replay, const TraceHeader *header, const char 
         return fail_input(
             error, "%s holds no scenario, so there is nothing to run; restage check can judge it", path);
     }
+    if (g_strcmp0(header->engine, ENGINE_NAMES[ENGINE_SPARK]) == 0) {
+        return fail_input(error, "%s is a run on Spark, whose order cannot be repeated; use run --on spark",
+                          path);
+    }
     g_autofree char *beside = g_path_get_dirname(path);
     g_autofree char *folder = g_canonicalize_filename(inputs ? inputs : beside, NULL);
     g_autofree char *label = g_strdup_printf("%s (its scenario)", path);

@@ -7,10 +7,12 @@
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/supervise.h"
+#include "scenarios/runner/spark/job.h"
 
 #include <unistd.h>
 
-const char *const ENGINE_NAMES[ENGINE_COUNT] = {[ENGINE_LOCAL] = "local", [ENGINE_SIM] = "sim"};
+const char *const ENGINE_NAMES[ENGINE_COUNT] = {
+    [ENGINE_LOCAL] = "local", [ENGINE_SIM] = "sim", [ENGINE_SPARK] = "spark"};
 
 static bool write_header(Verdict *verdict, const Drive *request, GError **error) {
     const Scenario *scenario = request->scenario;
@@ -57,7 +59,8 @@ static void trace_leftovers(Trace *trace, const Drive *request, bool process_lef
 
 static void run_driver(const Drive *request, Verdict *verdict) {
     bool process_left = false;
-    if (request->options->make_scheduler) {
+    // Spark's driver is a process of its own already.
+    if (request->options->make_scheduler || request->options->engine == ENGINE_SPARK) {
         g_autoptr(GVariant) outcome = drive(request);
         drive_outcome_read(outcome, verdict);
     } else {
@@ -121,6 +124,18 @@ static void run_in_scratch(Verdict *verdict, const TrialOptions *options, const 
     }
 }
 
+static bool prepare_for_spark(Verdict *verdict, const TrialOptions *options, GError **error) {
+    if (!spark_job_check(verdict->scenario, options->master, error)) {
+        return false;
+    }
+    const TrialOptions own = {.timeout_ms = options->timeout_ms,
+                              .program = options->program,
+                              .scratch = options->scratch,
+                              .keep = KEEP_NOTHING};
+    verdict->counterpart = trial_run(verdict->scenario, &own);
+    return true;
+}
+
 Verdict *trial_run(const Scenario *scenario, const TrialOptions *given) {
     const int64_t began = g_get_monotonic_time();
     Verdict *verdict = verdict_new(scenario);
@@ -130,7 +145,8 @@ Verdict *trial_run(const Scenario *scenario, const TrialOptions *given) {
     TrialOptions options = *given;
     options.program = given->program ? given->program : self;
     Scratch scratch;
-    if (options.program && outputs_check_free(scenario, options.output_folder, &error) &&
+    if (options.program && (options.engine != ENGINE_SPARK || prepare_for_spark(verdict, &options, &error)) &&
+        outputs_check_free(scenario, options.output_folder, &error) &&
         scratch_create(&scratch, options.scratch, &error)) {
         run_in_scratch(verdict, &options, scratch.files);
         scratch_remove(&scratch, &error);

@@ -6,6 +6,7 @@
 typedef enum {
     ENGINE_LOCAL,
     ENGINE_SIM,
+    ENGINE_SPARK,
 
     ENGINE_COUNT
 } Engine;
@@ -21,6 +22,7 @@ typedef enum {
 // All zeros is a plain run on real processes.
 typedef struct {
     Engine engine;
+    const char *master; // Spark's; NULL: a local cluster
     const char *defect;
     const char *scheduler; // a command line
     // A scheduler in this process, which then is the driver: it has no timeout and no memcheck.

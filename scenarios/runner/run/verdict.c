@@ -1,6 +1,7 @@
 #include "scenarios/runner/run/verdict.h"
 
 #include "scenarios/runner/run/expect.h"
+#include "scenarios/runner/spark/comparison.h"
 
 #include <string.h>
 
@@ -21,6 +22,7 @@ void verdict_free(Verdict *verdict) {
         g_clear_error(&verdict->error);
         g_clear_pointer(&verdict->trace, trace_free);
         g_free(verdict->results);
+        verdict_free(verdict->counterpart);
         arena_free(verdict->arena);
     }
 }
@@ -60,6 +62,9 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
     if (!scenario->order_overridden) {
         expectations_check(verdict);
     }
+    if (verdict->counterpart) {
+        spark_set_differences_aside(verdict);
+    }
     bool failed = verdict->failures.count > 0;
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         failed |= verdict_rule_is_unexpected(verdict, rule);
@@ -70,8 +75,8 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
     if (failed) {
         return VERDICT_XFAIL;
     }
-    // Another order may well miss the failure, and so may a simulation, which sees no results.
-    if (scenario->order_overridden || verdict->summary.simulated) {
+    // Another order may well miss the failure, and so may Spark, or a simulation, which sees no results.
+    if (scenario->order_overridden || verdict->counterpart || verdict->summary.simulated) {
         return VERDICT_PASS;
     }
     verdict_add_failure(verdict, "known_failure", "it passes now, so remove known_failure (%s)",
@@ -81,7 +86,9 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
 
 void verdict_read_trace(Verdict *verdict) {
     verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
-    verdict->summary = summarize(verdict->trace, verdict->arena);
+    verdict->summary = verdict->counterpart
+                           ? spark_summarize(verdict->trace, &verdict->scenario->setup.graph, verdict->arena)
+                           : summarize(verdict->trace, verdict->arena);
 }
 
 void verdict_judge(Verdict *verdict) {

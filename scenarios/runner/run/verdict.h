@@ -21,7 +21,7 @@ typedef struct {
     const char *message;
 } Failure;
 
-typedef struct {
+typedef struct Verdict {
     Arena *arena;
     const Scenario *scenario;
     VerdictKind kind;
@@ -34,6 +34,10 @@ typedef struct {
     ARENA_LIST(Failure) failures;
     char *results; // a JSON array with an entry for each job, or NULL
     bool under_memcheck;
+
+    // On Spark only: the same scenario on restage's engine, and the expectations that hold for that alone.
+    struct Verdict *counterpart;
+    ARENA_LIST(Failure) differences;
 
     const char *folder; // where the evidence was kept, or NULL
     const char *trace_path;

@@ -123,7 +123,7 @@ static GStrv build_environment(const SparkApplication *application, const char *
     return variables;
 }
 
-bool spark_application_run(const SparkApplication *application, ProcessRequest request, ProcessEnd *end,
+bool spark_application_run(const SparkApplication *application, ProcessRequest request, int *status,
                            GError **error) {
     const char *home =
         is_local(application) ? spark_application_path(application, "home") : application->spark.home;
@@ -137,15 +137,8 @@ bool spark_application_run(const SparkApplication *application, ProcessRequest r
     g_auto(GStrv) environment = build_environment(application, home);
     request.argv = argv;
     request.environment = environment;
-    if (!process_tree_run(&request, end, error)) {
+    if (!process_tree_run(&request, status, error)) {
         return false;
-    }
-    if (end->interruption) {
-        return fail_testbed(error, "interrupted");
-    }
-    if (end->timed_out) {
-        return fail_testbed(error, "Spark had not finished after %g s; --timeout raises that limit",
-                            request.time_limit);
     }
     const char *refusal = spark_application_note(application, "refused");
     const char *failure = spark_application_note(application, "failed");

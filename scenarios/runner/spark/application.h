@@ -26,5 +26,5 @@ const char *spark_application_note(const SparkApplication *application, const ch
 
 // Fills in the request's command and environment, and runs it. The application's own failure is no error;
 // a refusal by the plugin is an ERROR_INPUT.
-bool spark_application_run(const SparkApplication *application, ProcessRequest request, ProcessEnd *end,
+bool spark_application_run(const SparkApplication *application, ProcessRequest request, int *status,
                            GError **error);

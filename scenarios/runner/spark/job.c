@@ -58,10 +58,8 @@ static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, c
     if (scenario->setup.policy.shuffle_service && (rule = spark_faults_find(faults, FAULT_DROP_FETCH))) {
         return spark_refuse(error, rule, "drop_fetch with a shuffle service");
     }
-    if (master && spark_master_is_in_process(master) &&
-        (rule = spark_faults_find(faults, FAULT_KILL_EXECUTOR))) {
-        return spark_refuse(error, rule,
-                            "kill_executor under the master %s, whose only executor is the driver", master);
+    if (!spark_faults_check_master(faults, master, error)) {
+        return false;
     }
     return master || scenario->setup.cluster.executors <= MOST_LOCAL_EXECUTORS ||
            fail_input(error, "%s: a local Spark cluster has at most %d executors; use --master for more",
@@ -243,7 +241,7 @@ static void explain_failure(const SparkApplication *application, int status, GEr
 }
 
 const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
-                                 int *interruption, GError **error) {
+                                 GError **error) {
     SparkApplication application = {
         .arena = arena, .folder = request->folder, .faults = faults_of(scenario, request->master)};
     if (!spark_find(arena, &application.spark, error) ||
@@ -257,15 +255,14 @@ const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest
         return NULL;
     }
     const ProcessRequest process = {
-        .working_folder = request->folder, .streams = {-1, log, log}, .time_limit = request->time_limit};
-    ProcessEnd end = {0};
-    const bool ran = spark_application_run(&application, process, &end, error);
+        .working_folder = request->folder, .streams = {-1, log, log}, .timeout_ms = request->timeout_ms};
+    int status = 0;
+    const bool ran = spark_application_run(&application, process, &status, error);
     close(log);
-    *interruption = end.interruption;
     const SparkAnswer *answers =
         ran ? read_answers(&application, (size_t)scenario->setup.graph.job_count) : NULL;
     if (ran && !answers) {
-        explain_failure(&application, end.status, error);
+        explain_failure(&application, status, error);
     }
     return answers;
 }

@@ -4,7 +4,7 @@
 #include "scenarios/runner/load/scenario.h"
 #include "scenarios/runner/spark/application.h"
 
-#define SPARK_OUTPUT_LOG "spark.log"
+#define SPARK_OUTPUT_LOG "spark.stderr"
 
 // Refuses what Spark cannot take, and then finds Spark. `master` is NULL for a local cluster of the
 // scenario's size.
@@ -18,9 +18,9 @@ typedef struct {
 typedef struct {
     const char *master;
     const char *folder; // private and empty; it is left holding SPARK_EVENT_LOG and SPARK_OUTPUT_LOG
-    double time_limit;
+    int64_t timeout_ms;
 } SparkJobRequest;
 
-// An answer for each job, in `arena`. `interruption` is as in ProcessEnd.
+// An answer for each job, in `arena`.
 const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
-                                 int *interruption, GError **error);
+                                 GError **error);

@@ -1,4 +1,4 @@
-// Runs a program whose descendants all end with it.
+// Runs a program whose descendants all end with it. The command must have called interrupts_defer.
 #pragma once
 
 #include "engine/base/error.h"
@@ -7,14 +7,10 @@ typedef struct {
     char **argv;
     char **environment;
     const char *working_folder; // NULL: ours
-    int streams[3];             // its standard input, output and error
-    double time_limit;          // in seconds; 0 for none
+    int streams[3];             // its standard input, output and error; -1: no input
+    int64_t timeout_ms;         // 0: none
 } ProcessRequest;
 
-typedef struct {
-    int status;       // its exit status, or 128 and the signal that ended it
-    int interruption; // the signal that told restage to stop, or 0
-    bool timed_out;
-} ProcessEnd;
-
-bool process_tree_run(const ProcessRequest *request, ProcessEnd *end, GError **error);
+// `status` is its exit status, or 128 and the signal that ended it. Running out of time and being
+// interrupted are errors.
+bool process_tree_run(const ProcessRequest *request, int *status, GError **error);

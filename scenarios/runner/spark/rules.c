@@ -2,13 +2,13 @@
 
 #include <stdarg.h>
 
-bool spark_master_is_in_process(const char *master) {
+static bool is_in_process(const char *master) {
     return g_str_equal(master, "local") ||
            (g_str_has_prefix(master, "local[") && g_str_has_suffix(master, "]"));
 }
 
 bool spark_master_is_local(const char *master) {
-    return spark_master_is_in_process(master) ||
+    return is_in_process(master) ||
            (g_str_has_prefix(master, "local-cluster[") && g_str_has_suffix(master, "]"));
 }
 
@@ -99,6 +99,15 @@ bool spark_faults_check(const SparkFaults *faults, GError **error) {
         }
     }
     return true;
+}
+
+bool spark_faults_check_master(const SparkFaults *faults, const char *master, GError **error) {
+    const Rule *kill = spark_faults_find(faults, FAULT_KILL_EXECUTOR);
+    return !kill || !master || !is_in_process(master) ||
+           spark_refuse(error, kill,
+                        "kill_executor under the master %s, whose only executor is the driver; use --master "
+                        "'local-cluster[2,1,1024]'",
+                        master);
 }
 
 static void write_stage(Json *json, const SparkFaults *faults, int32_t stage) {

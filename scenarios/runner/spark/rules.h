@@ -16,6 +16,9 @@ typedef struct {
 // Refuses, by name, the first fault, point or moment that Spark cannot take.
 bool spark_faults_check(const SparkFaults *faults, GError **error);
 
+// Refuses those that this master cannot take. NULL is one that is not known yet.
+bool spark_faults_check_master(const SparkFaults *faults, const char *master, GError **error);
+
 // What faults/spark/java/Settings.java reads.
 void spark_faults_to_json(const SparkFaults *faults, Json *json);
 
@@ -26,5 +29,3 @@ bool spark_refuse(GError **error, const Rule *rule, const char *format, ...) G_G
 
 // Whether all of the master's processes run under the driver, on this machine.
 bool spark_master_is_local(const char *master);
-// Whether it is one of those that run tasks inside the driver.
-bool spark_master_is_in_process(const char *master);

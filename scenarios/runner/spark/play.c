@@ -1,0 +1,96 @@
+#include "scenarios/runner/spark/play.h"
+
+#include "engine/base/files.h"
+#include "faults/spark/audit/audit.h"
+#include "scenarios/runner/run/outputs.h"
+#include "scenarios/runner/spark/job.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static void move_logs(const char *from, const char *to) {
+    static const char *const LOGS[] = {SPARK_EVENT_LOG, SPARK_OUTPUT_LOG};
+    for (size_t i = 0; i < G_N_ELEMENTS(LOGS); i++) {
+        g_autofree char *source = g_build_filename(from, LOGS[i], NULL);
+        g_autofree char *target = g_build_filename(to, LOGS[i], NULL);
+        (void)rename(source, target); // a Spark that failed to start has left none
+    }
+}
+
+static Reason reason_of(const SparkAnswer *answer) {
+    if (!answer->error) {
+        return REASON_NONE;
+    }
+    return strstr(answer->error, "indeterminate output") ? REASON_ROLLBACK : REASON_ERROR;
+}
+
+static bool write_trace(const Drive *request, const SparkAnswer *answers, GError **error) {
+    g_autofree char *log = g_build_filename(request->folder, SPARK_EVENT_LOG, NULL);
+    g_autoptr(Trace) opening = trace_read(request->trace_path, error);
+    g_autoptr(Audit) audit = opening ? audit_read(log, false, error) : NULL;
+    if (!audit) {
+        (*error)->code = ERROR_TESTBED; // both are our own files
+        return false;
+    }
+    Trace *trace = audit->trace;
+    opening->header.setup = trace->header.setup;
+    trace->header = opening->header;
+    const int64_t end = trace->events.count > 0 ? trace->events.items[trace->events.count - 1].time_us : 0;
+    for (int32_t job = 0; job < request->scenario->setup.graph.job_count; job++) {
+        *ARENA_PUSH(trace->arena, trace->events) = (Event){.type = EVENT_JOB_DONE,
+                                                           .number = job,
+                                                           .reason = reason_of(&answers[job]),
+                                                           .text = answers[job].error,
+                                                           .time_us = end};
+    }
+    return trace_write(trace, request->trace_path, error);
+}
+
+// From the lines, since a cluster's executors cannot write here.
+static bool write_parts(const char *folder, const Value *parts, GError **error) {
+    if (mkdir(folder, 0700) != 0) {
+        return fail_errno(error, "cannot create %s", folder);
+    }
+    for (size_t i = 0; i < parts->length; i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (size_t j = 0; j < parts->items[i].length; j++) {
+            const Value *line = &parts->items[i].items[j];
+            g_string_append_c(g_string_append_len(text, line->string, (gssize)line->length), '\n');
+        }
+        g_autofree char *path = g_strdup_printf("%s/part-%05zu", folder, i);
+        if (!write_new_file(path, text->str, text->len, error)) {
+            return false;
+        }
+    }
+    g_autofree char *marker = g_build_filename(folder, "_SUCCESS", NULL);
+    return write_new_file(marker, "", 0, error);
+}
+
+static bool take_result(const Drive *request, int32_t job, const Value *answer, Results *results,
+                        GError **error) {
+    const Plan *plan = request->scenario->plan;
+    const JobSpec *spec = &plan_spec(plan)->jobs[job];
+    results->by_job[job] = job_result_from_value(plan, job, answer, error);
+    if (!results->by_job[job] || spec->action != ACTION_SAVE || !request->options->output_folder) {
+        return results->by_job[job] != NULL;
+    }
+    g_autofree char *saved = g_strdup_printf("%s/output-%d", results->settings.folder, job);
+    return write_parts(saved, answer, error) &&
+           outputs_publish_one(spec, saved, request->options->output_folder, error);
+}
+
+bool spark_play(const Drive *request, Results *results, Arena *arena, GError **error) {
+    const TrialOptions *options = request->options;
+    const SparkJobRequest job = {.master = options->master,
+                                 .folder = results->settings.folder,
+                                 .timeout_ms =
+                                     options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS};
+    const SparkAnswer *answers = spark_job_run(request->scenario, &job, arena, error);
+    move_logs(job.folder, request->folder);
+    bool played = answers && write_trace(request, answers, error);
+    for (int32_t i = 0; played && i < request->scenario->setup.graph.job_count; i++) {
+        played = answers[i].error || take_result(request, i, &answers[i].result, results, error);
+    }
+    return played;
+}
