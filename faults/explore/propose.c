@@ -78,7 +78,7 @@ static FaultKind draw_kind(const Timeline *timeline, uint32_t mix, Random *rando
 }
 
 static bool can_repeat(FaultKind kind) {
-    return kind == FAULT_KILL_TASK || kind == FAULT_DROP_FETCH;
+    return kind == FAULT_KILL_TASK || kind == FAULT_DROP_FETCH || kind == FAULT_KILL_EXECUTOR;
 }
 
 static bool can_widen(FaultKind kind) {
@@ -184,7 +184,7 @@ static Rule make_rule(const Move *move, Random *random, Arena *arena) {
     }
     if (rule.kind == FAULT_DROP_FETCH) {
         vary_fetch(&rule, move, &timeline->setup->policy, random);
-    } else if (move->repeated) {
+    } else if (rule.kind == FAULT_KILL_TASK && move->repeated) {
         rule.attempt = NONE;
         rule.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
     } else if (fault_is_silent(rule.kind) && rule.kind != FAULT_EVICT_CACHE) {
@@ -231,13 +231,33 @@ static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
     return best;
 }
 
+// The limit that deaths run into is the size of the cluster, however many rules that takes.
+static void kill_the_other_executors(const Move *move, Schedule *schedule) {
+    Rule *first = &schedule->rules[schedule->count - 1];
+    first->restart = false;
+    for (int32_t executor = 0; executor < move->parent->timeline->setup->cluster.executors; executor++) {
+        if (executor != first->executor) {
+            schedule->rules[schedule->count] = *first;
+            schedule->rules[schedule->count++].executor = executor;
+        }
+    }
+}
+
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (!guide->root) {
         return (Proposal){.mix = EVERY_KIND};
     }
     const Move move = choose_move(guide, random);
-    Schedule schedule = schedule_copy(arena, move.parent->schedule, 1 + MOST_COMPANIONS);
+    const int32_t executors = guide->setup->cluster.executors;
+    const bool wipeout = move.placement.kind == FAULT_KILL_EXECUTOR && move.repeated &&
+                         (guide->most_rules == DEFAULT_MOST_RULES ||
+                          move.parent->schedule.count + executors <= guide->most_rules);
+    Schedule schedule =
+        schedule_copy(arena, move.parent->schedule, (wipeout ? executors : 1) + MOST_COMPANIONS);
     make_move(&move, &schedule, random, arena);
+    if (wipeout) {
+        kill_the_other_executors(&move, &schedule);
+    }
     // Crowded schedules reach far soonest. Once that is done, lone moves fill in around what they reached,
     // and no other fault cuts their consequences short.
     if (guide->runs > CROWDED_RUNS && !one_in(random, 3)) {

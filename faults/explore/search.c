@@ -4,10 +4,9 @@
 #include "faults/explore/guide.h"
 
 enum {
-    DEFAULT_MOST_RULES = 8,
     ROUND_SHARE = 8, // a round is this fraction of the runs before it, so early runs learn from each other
     LARGEST_ROUND = 1024,
-    LEAST_PATIENCE = 500,
+    LEAST_PATIENCE = 200,
 };
 
 typedef struct {

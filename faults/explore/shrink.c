@@ -58,7 +58,8 @@ bool goal_search(const Subject *subject, const Goal *goal, int32_t most_rules, A
     if (!explore_randomly(subject, &search, arena, &exploration, error)) {
         return false;
     }
-    *found = exploration.suspects[goal->rule].run != 0;
+    *found = exploration.suspects[goal->rule].run != 0 &&
+             exploration.suspects[goal->rule].schedule.count <= most_rules;
     if (*found) {
         *schedule = exploration.suspects[goal->rule].schedule;
     }

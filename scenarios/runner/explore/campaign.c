@@ -78,14 +78,14 @@ static void keep_fatal_schedule(const FindingRequest *request, Schedule schedule
 
 bool campaign_run(const Campaign *campaign, Rig *rig, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error) {
-    const FindingRequest request = {
-        rig, scenario, campaign->engine == ENGINE_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL, campaign->folder};
+    const SubjectKind kind = campaign->engine == ENGINE_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL;
     *report = (ExploreReport){
         .scenario = scenario, .engine = campaign->engine, .depth = campaign->depth, .seed = scenario->seed};
-    const Subject *subject = rig_subject(rig, scenario, request.kind, arena, error);
+    const Subject *subject = rig_subject(rig, scenario, kind, arena, error);
     if (!subject) {
         return false;
     }
+    const FindingRequest request = {rig, scenario, kind, subject, campaign->folder};
     GError *failure = NULL;
     if (search(campaign, subject, arena, report, &failure)) {
         if (campaign->progress && report->exploration.coverage.failures > 0) {

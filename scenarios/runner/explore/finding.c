@@ -10,7 +10,8 @@
 // A shrunk failure, before it is known to be the only one of its cause.
 typedef struct {
     Finding finding;
-    Scenario *scenario;
+    SubjectKind kind;   // the cheapest world in which it fails
+    Scenario *scenario; // once the job has been shrunk too
     Schedule schedule;
     Probe sound;     // the same schedule under the built-in scheduler
     uint32_t broken; // a bit for each OracleRule
@@ -55,23 +56,48 @@ static bool find_mistake(const Subject *simulated, Candidate *candidate, const P
     return true;
 }
 
-static bool examine(const FindingRequest *request, Candidate *candidate, Arena *arena, GError **error) {
-    candidate->schedule = scenario_schedule(candidate->scenario, arena);
-    candidate->finding.faults = candidate->schedule.count;
-    const Subject *simulated =
-        rig_subject(request->rig, candidate->scenario, SUBJECT_SIMULATED, arena, error);
-    const Subject *found_on = simulated && request->kind == SUBJECT_REAL
-                                  ? rig_subject(request->rig, candidate->scenario, SUBJECT_REAL, arena, error)
-                                  : simulated;
+static bool examine(Candidate *candidate, const Subject *failing, const Subject *simulated, Arena *arena,
+                    GError **error) {
     Probe probe;
-    if (!found_on || !found_on->run(found_on, 0, candidate->schedule, arena, &probe, error) ||
+    if (!failing->run(failing, 0, candidate->schedule, arena, &probe, error) ||
         !probe_built_in(simulated, candidate->schedule, arena, &candidate->sound, error)) {
         return false;
     }
     const Violation *violation = probe_violation(&probe);
+    candidate->finding.faults = candidate->schedule.count;
     candidate->finding.message = violation ? violation->message : "it did not fail when it was run again";
-    candidate->broken = broken_rules(probe.judgement) | 1U << candidate->finding.rule;
+    candidate->broken |= broken_rules(probe.judgement) | 1U << candidate->finding.rule;
     return find_mistake(simulated, candidate, &probe, arena, error);
+}
+
+// A failure of real processes is shrunk in the simulator if it shows there too.
+static bool shrink_faults(const FindingRequest *request, const Subject *simulated, Candidate *candidate,
+                          Arena *arena, GError **error) {
+    const OracleRule rule = candidate->finding.rule;
+    bool shows = request->kind != SUBJECT_REAL;
+    if (!shows && !goal_is_met(simulated, &(Goal){.rule = rule}, candidate->schedule, &shows, error)) {
+        return false;
+    }
+    candidate->kind = shows ? SUBJECT_SIMULATED : SUBJECT_REAL;
+    const Subject *failing = shows ? simulated : request->subject;
+    const Goal goal = goal_for(request->rig, candidate->kind, rule, request->scenario->seed);
+    return shrink_schedule(failing, &goal, &candidate->schedule, arena, error) &&
+           examine(candidate, failing, simulated, arena, error);
+}
+
+static bool shrink_job(const FindingRequest *request, Candidate *candidate, Arena *arena, GError **error) {
+    candidate->scenario = reduce_failure(request->rig, request->scenario, candidate->kind,
+                                         candidate->schedule, candidate->finding.rule, error);
+    if (!candidate->scenario) {
+        return false;
+    }
+    candidate->schedule = scenario_schedule(candidate->scenario, arena);
+    const Subject *simulated =
+        rig_subject(request->rig, candidate->scenario, SUBJECT_SIMULATED, arena, error);
+    const Subject *failing = simulated && candidate->kind == SUBJECT_REAL
+                                 ? rig_subject(request->rig, candidate->scenario, SUBJECT_REAL, arena, error)
+                                 : simulated;
+    return failing && examine(candidate, failing, simulated, arena, error);
 }
 
 static int compare_candidates(const void *left, const void *right) {
@@ -158,21 +184,37 @@ static bool confirm(const FindingRequest *request, Finding *finding, Arena *aren
     return !interrupted() || fail_testbed(error, "interrupted");
 }
 
+// Keeps the first of each cause, and returns how many those are.
+static int32_t merge_causes(Candidate *candidates, int32_t count) {
+    qsort(candidates, (size_t)count, sizeof *candidates, compare_candidates);
+    int32_t causes = 0;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t known = 0;
+        while (known < causes && !same_cause(&candidates[known], &candidates[i])) {
+            known++;
+        }
+        if (known < causes) {
+            candidates[known].broken |= candidates[i].broken;
+        } else {
+            candidates[causes++] = candidates[i];
+        }
+    }
+    return causes;
+}
+
 static bool report_causes(const FindingRequest *request, Candidate *candidates, int32_t count, Arena *arena,
                           Findings *findings, GError **error) {
-    qsort(candidates, (size_t)count, sizeof *candidates, compare_candidates);
-    uint32_t absorbed = 0;
+    g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
+    count = merge_causes(candidates, count);
     for (int32_t i = 0; i < count; i++) {
-        Candidate *candidate = &candidates[i];
-        if (absorbed & 1U << (unsigned)i) {
-            continue;
+        const bool shrunk = shrink_job(request, &candidates[i], arena, error);
+        g_ptr_array_add(scenarios, candidates[i].scenario);
+        if (!shrunk) {
+            return false;
         }
-        for (int32_t later = i + 1; later < count; later++) {
-            if (same_cause(candidate, &candidates[later])) {
-                absorbed |= 1U << (unsigned)later;
-                candidate->broken |= candidates[later].broken;
-            }
-        }
+    }
+    count = merge_causes(candidates, count);
+    for (Candidate *candidate = candidates; candidate < candidates + count; candidate++) {
         candidate->finding.also = candidate->broken & ~(1U << candidate->finding.rule);
         if (!write_finding(request, candidate, arena, error) ||
             !confirm(request, &candidate->finding, arena, error)) {
@@ -185,26 +227,26 @@ static bool report_causes(const FindingRequest *request, Candidate *candidates, 
 
 bool findings_make(const FindingRequest *request, const Exploration *exploration, Arena *arena,
                    Findings *findings, GError **error) {
-    g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
+    if (exploration->coverage.failures == 0) {
+        return true;
+    }
+    const Subject *simulated = request->kind == SUBJECT_REAL ? rig_subject(request->rig, request->scenario,
+                                                                           SUBJECT_SIMULATED, arena, error)
+                                                             : request->subject;
     Candidate candidates[ORACLE_RULE_COUNT];
-    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+    int32_t count = 0;
+    for (OracleRule rule = 0; simulated && rule < ORACLE_RULE_COUNT; rule++) {
         const Suspect *suspect = &exploration->suspects[rule];
         if (suspect->run == 0) {
             continue;
         }
-        Scenario *shrunk =
-            reduce_failure(request->rig, request->scenario, request->kind, suspect->schedule, rule, error);
-        if (!shrunk) {
-            return false;
-        }
-        Candidate *candidate = &candidates[scenarios->len];
-        *candidate = (Candidate){.finding = {.rule = rule, .run = suspect->run}, .scenario = shrunk};
-        g_ptr_array_add(scenarios, shrunk);
-        if (!examine(request, candidate, arena, error)) {
+        candidates[count] =
+            (Candidate){.finding = {.rule = rule, .run = suspect->run}, .schedule = suspect->schedule};
+        if (!shrink_faults(request, simulated, &candidates[count++], arena, error)) {
             return false;
         }
     }
-    return report_causes(request, candidates, (int32_t)scenarios->len, arena, findings, error);
+    return simulated && report_causes(request, candidates, count, arena, findings, error);
 }
 
 char *finding_write_fatal(const FindingRequest *request, Schedule schedule, GError **error) {

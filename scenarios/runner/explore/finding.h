@@ -23,7 +23,8 @@ typedef struct {
     Rig *rig;
     const Scenario *scenario;
     SubjectKind kind;
-    const char *folder; // made when there is something to put in it
+    const Subject *subject; // the one that was searched
+    const char *folder;     // made when there is something to put in it
 } FindingRequest;
 
 // Fewest faults first. They are in `arena`.

@@ -21,6 +21,12 @@ static bool is_searched(FaultKind kind) {
     return kind != FAULT_FORCE_SPILL && kind != FAULT_SKIP_COMBINE;
 }
 
+// An exhaustive search lets drop_fetch, hold_task and delete_output stand for these.
+static bool is_a_variant(FaultKind kind) {
+    return (kind >= FAULT_CORRUPT_FETCH && kind <= FAULT_HOLD_FETCH) || kind == FAULT_CORRUPT_OUTPUT ||
+           kind == FAULT_TRUNCATE_OUTPUT;
+}
+
 // Items under a label, wrapped.
 typedef struct {
     GString *out;
@@ -64,7 +70,7 @@ static void describe_coverage(GString *out, const ExploreReport *report) {
     list_end(&taken);
     Listing missed = {out, "not reached:", 0};
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        if (coverage->faults[kind] == 0 && is_searched(kind)) {
+        if (coverage->faults[kind] == 0 && is_searched(kind) && !(report->depth > 0 && is_a_variant(kind))) {
             list_item(&missed, FAULT_NAMES[kind], 0);
         }
     }
@@ -97,8 +103,9 @@ static void describe_exhaustion(GString *out, const ExploreReport *report) {
     g_string_append(
         out,
         ".\n"
-        "  A fault strikes one attempt, fetch, output, block, message, executor, host or job, once, at any\n"
-        "  moment, recovery included. A hold counts as a fault, and lasts until nothing else can move.\n"
+        "  A fault strikes one attempt, output, block, message, executor, host or job, or all tries of one\n"
+        "  fetch, at any moment, recovery included. A hold is a fault, and lasts until nothing else can "
+        "move.\n"
         "  Left out: faults on what nothing needs, those that no scheduler could tell from one that was\n"
         "  run, and additions to a schedule that already fails.\n");
 }

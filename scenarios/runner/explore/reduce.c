@@ -1,6 +1,5 @@
 #include "scenarios/runner/explore/reduce.h"
 
-#include "faults/explore/shrink.h"
 #include "scenarios/runner/explore/draft.h"
 
 #include <string.h>
@@ -8,7 +7,7 @@
 // Events for each search for another way to a failure: a few hundredths of a second's worth, or a few tenths.
 enum {
     EFFORT_IN_PROCESS = 100000,
-    EFFORT_THROUGH_PIPES = 6000,
+    EFFORT_THROUGH_PIPES = 3000,
     EFFORT_ON_PROCESSES = 600,
 };
 
@@ -17,7 +16,7 @@ typedef struct {
     SubjectKind kind;
     Goal goal;
     Scenario *best;
-    Arena *arena; // for one pass
+    Arena *arena; // for drafts
     GError *error;
 } Reducer;
 
@@ -161,6 +160,15 @@ static bool drop_storage(Reducer *reducer, const char *key) {
     return dropped;
 }
 
+static bool drop_seed(Reducer *reducer) {
+    Node *draft = fresh_draft(reducer);
+    if (!node_get(draft, "seed")) {
+        return false;
+    }
+    node_remove(draft, "seed");
+    return try_draft(reducer, draft);
+}
+
 static bool shrink_job(Reducer *reducer) {
     bool shrunk = lower_partitions(reducer);
     shrunk |= drop_entries(reducer, "jobs", NULL);
@@ -170,37 +178,22 @@ static bool shrink_job(Reducer *reducer) {
     shrunk |= drop_entries(reducer, "cluster", "executors");
     shrunk |= lower_count(reducer, NULL, "executors", reducer->best->setup.cluster.executors);
     shrunk |= lower_count(reducer, NULL, "cores", reducer->best->setup.cluster.cores);
+    shrunk |= drop_seed(reducer);
     return shrunk && !reducer->error;
 }
 
-static const Subject *cheapest_subject(Reducer *reducer, const Scenario *scenario, Schedule schedule,
-                                       Arena *arena) {
-    const Subject *simulated = rig_subject(reducer->rig, scenario, SUBJECT_SIMULATED, arena, &reducer->error);
-    bool shows = reducer->kind != SUBJECT_REAL;
-    if (!simulated ||
-        (!shows && !goal_is_met(simulated, &reducer->goal, schedule, &shows, &reducer->error))) {
-        return NULL;
-    }
-    if (shows) {
-        reducer->kind = SUBJECT_SIMULATED;
-        reducer->goal.effort =
-            rig_options(reducer->rig)->scheduler ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
-        return simulated;
-    }
-    reducer->goal.effort = EFFORT_ON_PROCESSES;
-    return rig_subject(reducer->rig, scenario, SUBJECT_REAL, arena, &reducer->error);
+Goal goal_for(const Rig *rig, SubjectKind kind, OracleRule rule, uint64_t seed) {
+    const int64_t simulated = rig_options(rig)->scheduler ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
+    return (Goal){rule, seed, kind == SUBJECT_REAL ? EFFORT_ON_PROCESSES : simulated};
 }
 
 Scenario *reduce_failure(Rig *rig, const Scenario *scenario, SubjectKind kind, Schedule schedule,
                          OracleRule rule, GError **error) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(Arena) pass = arena_new();
     Reducer reducer = {
-        .rig = rig, .kind = kind, .goal = {.rule = rule, .seed = scenario->seed}, .arena = pass};
-    const Subject *subject = cheapest_subject(&reducer, scenario, schedule, arena);
-    if (subject && adopt(&reducer, scenario, subject, schedule, arena)) {
-        while (shrink_job(&reducer)) {
-        }
+        .rig = rig, .kind = kind, .goal = goal_for(rig, kind, rule, scenario->seed), .arena = arena};
+    reducer.best = scenario_with_schedule(scenario, schedule, &reducer.error);
+    while (!reducer.error && shrink_job(&reducer)) {
     }
     if (reducer.error) {
         g_propagate_error(error, reducer.error);

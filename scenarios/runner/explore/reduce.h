@@ -1,10 +1,14 @@
-// Shrinks a failure whole: its faults and their order, then its jobs, cluster and partitions, over and over.
+// Shrinks the job around a failure: its partitions, jobs, datasets and cluster, and its faults again after
+// each.
 #pragma once
 
+#include "faults/explore/shrink.h"
 #include "scenarios/runner/explore/rig.h"
 
-// Returns a scenario whose faults make `rule` the first to break, and from which nothing more can go.
-// `kind` is the world that the schedule fails in; a real failure is shrunk in the simulator if it shows
-// there.
+// With as much effort as suits the cost of a run.
+Goal goal_for(const Rig *rig, SubjectKind kind, OracleRule rule, uint64_t seed);
+
+// Given a schedule that is shrunk already, returns a scenario whose faults make `rule` the first to break in
+// that kind of world, and from which nothing more can go.
 Scenario *reduce_failure(Rig *rig, const Scenario *scenario, SubjectKind kind, Schedule schedule,
                          OracleRule rule, GError **error);

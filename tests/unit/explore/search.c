@@ -65,7 +65,11 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
         "  - {truncate_output: {stage: pairs, partitions: [1], file: index}, at: {task_start: job0}}\n"
         "  - duplicate: {message: report, stage: job1}\n",
         SUBJECT_FULL_BLOCKS, "resubmit-whole-stage", 1);
-    const Schedule noisy = scenario_schedule(watched->scenario, watched->arena);
+    Schedule noisy = scenario_schedule(watched->scenario, watched->arena);
+    const Goal goal = {.rule = RULE_ONLY_MISSING};
+    cr_assert(shrink_schedule(watched->inner, &goal, &noisy, watched->arena, NULL));
+    cr_assert(noisy.count == 1 && noisy.rules[0].kind == FAULT_DELETE_OUTPUT &&
+              noisy.rules[0].files == FILES_BOTH);
     g_autoptr(Scenario) shrunk =
         reduce_failure(watched->rig, watched->scenario, SUBJECT_SIMULATED, noisy, RULE_ONLY_MISSING, NULL);
     cr_assert(shrunk);

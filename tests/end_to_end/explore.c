@@ -1,0 +1,171 @@
+#include "faults/defects/defect.h"
+#include "scenarios/runner/load/scenario.h"
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+#include <yajl/yajl_tree.h>
+
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(yajl_val, yajl_tree_free, NULL)
+
+#define CHAIN SOURCE_DIR "/tests/bench/explore/chain.yaml"
+
+static yajl_val member(yajl_val object, const char *key) {
+    yajl_val value = yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);
+    cr_assert(value, "no '%s'", key);
+    return value;
+}
+
+static yajl_val parse_report(const Ran *ran) {
+    yajl_val report = yajl_tree_parse(ran->out, NULL, 0);
+    cr_assert(report, "not JSON:\n%s%s", ran->out, ran->err);
+    return report;
+}
+
+static yajl_val only_finding(const Ran *ran, yajl_val report) {
+    assert_status(*ran, 1);
+    cr_assert_eq(member(report, "findings")->u.array.len, 1, "%s", ran->out);
+    yajl_val finding = member(report, "findings")->u.array.values[0];
+    cr_assert(YAJL_IS_TRUE(member(finding, "confirmed")), "%s", ran->out);
+    return finding;
+}
+
+Test(explore, every_defect_is_found_once_shrunk_and_confirmed) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; defect_at(i); i++) {
+        const char *name = defect_at(i)->name;
+        g_autofree char *path = g_strdup_printf(SOURCE_DIR "/scenarios/known-bugs/%s.yaml", name);
+        g_autoptr(GPtrArray) written = scenarios_load(path, NULL, NULL);
+        const Ran ran = RESTAGE(sandbox, "explore", path, "--defect", name, "--json", "-j", "1");
+        g_auto(yajl_val) report = parse_report(&ran);
+        yajl_val finding = only_finding(&ran, report);
+        cr_assert_leq(member(finding, "faults")->u.number.i, ((Scenario *)written->pdata[0])->rule_count,
+                      "%s", ran.out);
+        const Ran broken = RESTAGE(sandbox, "run", member(finding, "scenario")->u.string, "--defect", name);
+        assert_status(broken, 1);
+        assert_contains(broken.out, member(finding, "rule")->u.string);
+    }
+    const Ran sound = RESTAGE(sandbox, "run", "restage-findings");
+    assert_status(sound, 0);
+}
+
+Test(explore, a_finding_reaches_its_inputs_replays_and_overwrites_nothing) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "jobs [1]/words.txt", "a\nb\nc\nd\na\nb\nc\nd\n");
+    sandbox_write(sandbox, "jobs [1]/count.yaml",
+                  "cluster: {order: seeded}\n"
+                  "datasets:\n"
+                  "  lines: {textFile: words.txt, partitions: 4}\n"
+                  "  pairs: {map: lines, key: value, value: \"1\"}\n"
+                  "  counts: {reduceByKey: pairs, with: \"a + b\", partitions: 3}\n"
+                  "jobs: [{collect: counts}]\n"
+                  "faults: [{kill_task: {stage: pairs, times: always}}]\n"
+                  "expect: {outcome: aborted}\n");
+    sandbox_write(sandbox, "out/deep/count-only-missing.yaml", "mine");
+    for (int again = 0; again < 2; again++) {
+        const Ran ran = RESTAGE(sandbox, "explore", "jobs [1]/count.yaml", "--defect", "resubmit-whole-stage",
+                                "--out", "out/deep", "--json");
+        g_auto(yajl_val) report = parse_report(&ran);
+        yajl_val finding = only_finding(&ran, report);
+        cr_assert_str_eq(member(finding, "scenario")->u.string, "out/deep/count-only-missing-2.yaml");
+        const Ran replayed = RESTAGE(sandbox, "replay", member(finding, "trace")->u.string);
+        assert_status(replayed, 1);
+    }
+    cr_assert_str_eq(sandbox_read(sandbox, "out/deep/count-only-missing.yaml"), "mine");
+    const Ran sound = RESTAGE(sandbox, "run", "out/deep/count-only-missing-2.yaml");
+    assert_status(sound, 0);
+}
+
+Test(explore, a_sound_scheduler_gives_a_report_and_no_files) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran random = RESTAGE(sandbox, "explore", CHAIN, "--runs", "1001", "--shard", "1/2");
+    assert_status(random, 0);
+    assert_contains(random.out, "501 schedules simulated");
+    assert_contains(random.out, "not reached:   evict_cache");
+    cr_assert_str_empty(random.err); // no progress in a pipe
+    const Ran exhaustive = RESTAGE(sandbox, "explore", CHAIN, "--exhaustive", "1");
+    assert_status(exhaustive, 0);
+    assert_contains(exhaustive.out, "Covered every placement of up to 1 fault: 1 with 0");
+    const Ran real = RESTAGE(sandbox, "explore", CHAIN, "--on", "local", "--runs", "20");
+    assert_status(real, 0);
+    assert_contains(real.out, "20 schedules on real processes");
+    const Ran unfinished = RESTAGE(sandbox, "explore", CHAIN, "--exhaustive", "9", "--time", "20ms");
+    assert_status(unfinished, 3);
+    assert_contains(unfinished.out, "INCOMPLETE");
+    cr_assert_not(g_file_test(sandbox_path(sandbox, "restage-findings"), G_FILE_TEST_EXISTS));
+}
+
+Test(explore, the_other_searches_find_a_defect_too) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *const searches[][2] = {
+        {"--exhaustive", "1"}, {"--uniform", "--first"}, {"--on=local", "--first"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
+        const Ran ran = RESTAGE(sandbox, "explore", CHAIN, "--defect", "resubmit-whole-stage", "--json",
+                                searches[i][0], searches[i][1]);
+        g_auto(yajl_val) report = parse_report(&ran);
+        cr_assert_eq(member(only_finding(&ran, report), "faults")->u.number.i, 1);
+    }
+}
+
+// With no records nothing is ever fetched, so no fetch can fail.
+Test(explore, a_finding_that_needs_an_empty_block_to_be_full_is_not_confirmed) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "job.yaml",
+                  "datasets:\n"
+                  "  nothing: {range: 0, partitions: 2}\n"
+                  "  groups: {groupByKey: nothing, partitions: 2}\n"
+                  "jobs: [{count: groups}]\n");
+    const Ran assumed =
+        RESTAGE(sandbox, "explore", "job.yaml", "--defect", "endless-stage-retries", "--assume-full-blocks");
+    assert_status(assumed, 1);
+    assert_contains(assumed.out, "NOT confirmed");
+    const Ran measured =
+        RESTAGE(sandbox, "explore", "job.yaml", "--defect", "endless-stage-retries", "--runs", "500");
+    assert_status(measured, 0);
+}
+
+static void write_mutant(const Sandbox *sandbox, const char *sound, const char *broken) {
+    g_autofree char *example = NULL;
+    cr_assert(g_file_get_contents(SOURCE_DIR "/scenarios/schedulers/example.py", &example, NULL, NULL));
+    g_autoptr(GString) mutant = g_string_new(example);
+    cr_assert_eq(g_string_replace(mutant, sound, broken, 1), 1);
+    sandbox_write(sandbox, "mutant.py", mutant->str);
+}
+
+Test(explore, a_stranger_that_is_wrong_gets_a_finding_and_one_that_crashes_gets_its_faults) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    write_mutant(sandbox, "if copy and copy.is_named_by(named) else None", "if copy else None");
+    const Ran wrong =
+        RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py", "--first", "--json");
+    g_auto(yajl_val) report = parse_report(&wrong);
+    cr_assert_leq(member(only_finding(&wrong, report), "faults")->u.number.i, 2);
+
+    write_mutant(sandbox, "def on_outputs_checked", "def on_something_else");
+    const Ran crashed = RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py");
+    assert_status(crashed, 2);
+    assert_contains(crashed.err, "AttributeError");
+    assert_contains(crashed.err, "restage-findings/chain-error.yaml");
+    const Ran again =
+        RESTAGE(sandbox, "run", "restage-findings/chain-error.yaml", "--scheduler", "python3 mutant.py");
+    assert_status(again, 2);
+}
+
+Test(explore, bad_options_are_refused) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "file", "");
+    const char *const cases[][3] = {
+        {"--runs", "0", "--runs takes a number"},
+        {"--time", "soon", "--time takes a time"},
+        {"--exhaustive", "17", "from 1 to 16"},
+        {"--exhaustive=1", "--runs=5", "cannot go with"},
+        {"--shard", "3/2", "--shard takes"},
+        {"-j", "0", "-j takes a number"},
+        {"--on=local", "--assume-full-blocks", "goes with --on sim"},
+        {"--out", "file", "--out takes a folder"},
+        {"--defect", "no-rolback", "no-rollback"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const Ran ran = RESTAGE(sandbox, "explore", CHAIN, cases[i][0], cases[i][1]);
+        assert_status(ran, 2);
+        assert_contains(ran.err, cases[i][2]);
+    }
+}
