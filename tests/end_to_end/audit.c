@@ -150,6 +150,14 @@ Test(audit, a_scenario_keeps_the_outputs_that_each_loss_found) {
          "0.1 0@2; done 0.1;"
          "submit 1.1 5; run 1.1 0@1 1@1 2@1 3@2 4@2; done 1.1; submit 2.0 1; run 2.0 0@1; done 2.0; end 0",
          3},
+        // Spark forgets the blamed executor's cached blocks too, and so repairs the shuffle behind them.
+        {"spark 4.1.2; stage 0 10 2; stage 1 20 2 cached <0:11; stage 2 30 1 <1:21; job 0 0 1 2; submit 0.0 "
+         "2; run 0.0 0@1 1@2;"
+         "done 0.0; submit 1.0 2; run 1.0 0@1 1@2; done 1.0; submit 2.0 1; start 2.0 0@2; fetch 4 2 missing; "
+         "failed 2.0;"
+         "submit 0.1 1; run 0.1 0@2; done 0.1; submit 1.1 1; run 1.1 0@2; done 1.1; submit 2.1 1; run 2.1 "
+         "0@2; done 2.1; end 0",
+         2},
         // Twenty executors, of which two die in turn; the second holds a repair of the first.
         {"spark 4.1.2; stage 0 10 20; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 20; run 0.0 0@1 1@2 2@11 "
          "3@12 4@21 5@22 6@31 7@32 "

@@ -13,28 +13,34 @@ typedef struct {
     ARENA_LIST(Read) reads;
 } Reads;
 
+static Read *read_of(const Tracker *tracker, Reads *all, GHashTable *positions, int32_t child,
+                     int32_t parent) {
+    if (indexes_find(positions, pair_key(child, parent)) == NONE) {
+        indexes_set(positions, pair_key(child, parent), all[child].reads.count);
+        *ARENA_PUSH(tracker->arena, all[child].reads) = (Read){.parent = parent};
+    }
+    return &all[child].reads.items[indexes_find(positions, pair_key(child, parent))];
+}
+
 static Reads *gather_reads(const Tracker *tracker) {
     const SparkLog *log = tracker->log;
     Reads *all = ARENA_NEW(tracker->arena, Reads, tracker->stages.count);
     g_autoptr(GHashTable) positions = indexes_new();
     for (int32_t i = 0; i < log->stages.count; i++) {
         const int32_t child = tracker->audit->graph_stages[i];
-        Reads *reads = &all[child];
-        reads->sightings++;
+        all[child].sightings++;
         for (int32_t j = 0; j < log->stages.items[i].parents.count; j++) {
             const ParentLink *link = &log->stages.items[i].parents.items[j];
-            const int32_t parent = tracker->audit->graph_stages[link->stage];
-            // A shuffle that the log never runs was written under another name, or before the log starts.
-            if (parent >= child || (tracker->stages.items[parent].set_count == 0 &&
-                                    tracker->stages.items[parent].lookalike != NONE)) {
-                continue;
-            }
-            if (indexes_find(positions, pair_key(child, parent)) == NONE) {
-                indexes_set(positions, pair_key(child, parent), reads->reads.count);
-                *ARENA_PUSH(tracker->arena, reads->reads) = (Read){.parent = parent};
-            }
-            reads->reads.items[indexes_find(positions, pair_key(child, parent))].direct_sightings +=
-                link->behind == NONE;
+            const int32_t named = tracker->audit->graph_stages[link->stage];
+            int32_t parent = named;
+            // Of shuffles that look alike it may read any, and is sure to read none.
+            do {
+                if (parent < child) {
+                    read_of(tracker, all, positions, child, parent)->direct_sightings +=
+                        link->behind == NONE && !has_lookalikes(tracker, parent);
+                }
+                parent = tracker->stages.items[parent].lookalike;
+            } while (parent != named);
         }
     }
     return all;

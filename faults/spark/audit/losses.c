@@ -287,6 +287,9 @@ void fail_fetch(Tracker *tracker, int32_t task) {
     const bool heeded = use->latest_set == reader->set && use->running_jobs != 0 && failure->server != NONE;
     const bool opens_round = heeded && tracker->executors[failure->server].files_epoch < epoch;
     const int32_t named = failure->server != NONE ? task_named(tracker, task) : NONE;
+    if (named != NONE) {
+        resolve_parent(tracker, task, named);
+    }
     const int32_t incident = incident_of_fetch(tracker, task, opens_round);
     audit->tasks[task].failed_by = stage_of_set(tracker, reader->set)->incident = incident;
     Incident *known = &audit->incidents.items[incident];

@@ -14,7 +14,7 @@ static Totals *total_records(const Tracker *tracker) {
     for (int32_t i = 0; i < tracker->stages.count; i++) {
         const TrackedStage *stage = &tracker->stages.items[i];
         Totals *totals = &all[i];
-        totals->known = true;
+        totals->known = !has_lookalikes(tracker, i);
         for (int32_t partition = 0; totals->known && partition < stage->partitions; partition++) {
             const int32_t task = stage->outputs[partition].last_success;
             const TaskMetrics *metrics = task != NONE ? tasks[task].metrics : NULL;

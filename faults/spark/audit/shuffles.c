@@ -5,7 +5,8 @@
 
 enum {
     MAX_IDLE_PARTITIONS = 4 * 1000 * 1000,
-    MAX_LOOKALIKES_TRIED = 64,
+    MAX_LOOKALIKES = 64,
+    SIDE_SHIFT = 24, // above any RDD's id
     ANY_READER = -2, // stands for the reader where the first RDD alone identifies the shuffle
 };
 
@@ -21,19 +22,14 @@ static int compare_ids(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void note_readers(const SparkLog *log, const LogStage *child, Sighting *sightings, GHashTable *seen) {
-    g_hash_table_remove_all(seen);
+static void note_readers(const LogStage *child, Sighting *sightings) {
     for (int32_t i = 0; i < child->parents.count; i++) {
         const ParentLink *link = &child->parents.items[i];
-        const int32_t rdd = log->stages.items[link->stage].rdd;
-        const int32_t twin = indexes_find(seen, rdd);
-        indexes_set(seen, rdd, link->stage);
-        if (twin != NONE) { // two shuffles of one RDD, and nothing says which is which
-            sightings[twin].reader = sightings[link->stage].reader = NONE;
-        } else if (link->is_exchange) {
-            sightings[link->stage].reader = ANY_READER;
-        } else if (sightings[link->stage].reader == NONE) {
-            sightings[link->stage].reader = link->reader;
+        Sighting *sighting = &sightings[link->stage];
+        if (link->is_exchange && link->side == 0) {
+            sighting->reader = ANY_READER;
+        } else if (sighting->reader == NONE) {
+            sighting->reader = (int32_t)((uint32_t)link->reader + ((uint32_t)link->side << SIDE_SHIFT));
         }
     }
 }
@@ -44,9 +40,8 @@ static Sighting *survey_stages(const Tracker *tracker) {
     for (int32_t i = 0; i < log->stages.count; i++) {
         sightings[i] = (Sighting){i, log->stages.items[i].id, NONE, 0};
     }
-    g_autoptr(GHashTable) seen = indexes_new();
     for (int32_t i = 0; i < log->stages.count; i++) {
-        note_readers(log, &log->stages.items[i], sightings, seen);
+        note_readers(&log->stages.items[i], sightings);
     }
     // Only Spark SQL runs a map stage as a job of its own.
     for (int32_t i = 0; i < log->jobs.count; i++) {
@@ -71,7 +66,8 @@ static Sighting *survey_stages(const Tracker *tracker) {
 static int32_t add_stage(Tracker *tracker, const Sighting *sighting) {
     TrackedStage *stage = ARENA_PUSH(tracker->arena, tracker->stages);
     *stage = (TrackedStage){.is_map = tracker->log->stages.items[sighting->stage].writes_shuffle,
-                            .lookalike = NONE,
+                            .lookalike = tracker->stages.count - 1,
+                            .submitted_as = NONE,
                             .rolled_back_at = NONE,
                             .incident = NONE};
     for (int kind = 0; kind < INCIDENT_KIND_COUNT; kind++) {
@@ -84,19 +80,47 @@ static int32_t add_stage(Tracker *tracker, const Sighting *sighting) {
 static int32_t find_shuffle(Tracker *tracker, const Sighting *sighting, GHashTable *shuffles) {
     const int32_t rdd = tracker->log->stages.items[sighting->stage].rdd;
     int32_t found = indexes_find(shuffles, pair_key(rdd, ANY_READER));
-    if (found == NONE && sighting->reader != NONE) {
-        found = indexes_find(shuffles, pair_key(rdd, sighting->reader));
+    found = found != NONE ? found : indexes_find(shuffles, pair_key(rdd, sighting->reader));
+    if (found == NONE) {
+        found = add_stage(tracker, sighting);
+        indexes_set(shuffles, pair_key(rdd, sighting->reader), found);
     }
-    if (found != NONE) {
-        return found;
+    return found;
+}
+
+// Swapping a link of each joins two rings.
+static void join_lookalikes(TrackedStage *stages, int32_t a, int32_t b) {
+    int32_t size = 0;
+    for (int side = 0; side < 2; side++) {
+        int32_t member = side ? b : a;
+        do {
+            if (member == (side ? a : b) || ++size > MAX_LOOKALIKES) {
+                return;
+            }
+            member = stages[member].lookalike;
+        } while (member != (side ? b : a));
     }
-    const int32_t added = add_stage(tracker, sighting);
-    TrackedStage *stage = &tracker->stages.items[added];
-    stage->lookalike = indexes_find(shuffles, pair_key(rdd, NONE));
-    stage->is_doubtful = sighting->reader == NONE;
-    indexes_set(shuffles, pair_key(rdd, sighting->reader), added);
-    indexes_set(shuffles, pair_key(rdd, NONE), added);
-    return added;
+    const int32_t next = stages[a].lookalike;
+    stages[a].lookalike = stages[b].lookalike;
+    stages[b].lookalike = next;
+}
+
+static void find_lookalikes(Tracker *tracker) {
+    const SparkLog *log = tracker->log;
+    g_autoptr(GHashTable) seen = indexes_new();
+    for (const LogStage *child = log->stages.items; child < log->stages.items + log->stages.count; child++) {
+        g_hash_table_remove_all(seen);
+        for (int32_t i = 0; i < child->parents.count; i++) {
+            const int32_t rdd = log->stages.items[child->parents.items[i].stage].rdd;
+            const int32_t shuffle = tracker->audit->graph_stages[child->parents.items[i].stage];
+            const int32_t twin = indexes_find(seen, rdd);
+            if (twin != NONE &&
+                tracker->stages.items[twin].partitions == tracker->stages.items[shuffle].partitions) {
+                join_lookalikes(tracker->stages.items, twin, shuffle);
+            }
+            indexes_set(seen, rdd, shuffle);
+        }
+    }
 }
 
 static bool allot_outputs(Tracker *tracker, GError **error) {
@@ -139,12 +163,14 @@ bool identify_stages(Tracker *tracker, GError **error) {
         stage->partitions = MAX(stage->partitions, stage->is_map ? logged->partitions : 0);
         stage->rolls_back |= logged->indeterminate || logged->barrier;
     }
+    find_lookalikes(tracker);
     return allot_outputs(tracker, error);
 }
 
 static bool lacks_just_these(const Tracker *tracker, const TrackedStage *stage, int32_t set) {
     const IndexList *tasks = &tracker->sets[set].tasks;
     bool fits = stage->missing == tracker->log->sets.items[set].task_count;
+    fits &= stage->submitted_as == NONE || tracker->uses[stage->submitted_as].running_jobs <= 0;
     for (int32_t i = 0; fits && i < tasks->count; i++) {
         const int32_t partition = tracker->log->tasks.items[tasks->items[i]].partition;
         fits = partition == NONE || stage->outputs[partition].registered == NONE;
@@ -154,16 +180,38 @@ static bool lacks_just_these(const Tracker *tracker, const TrackedStage *stage, 
 
 // Where the lineage leaves open which of an RDD's shuffles a stage writes, the tasks that it is given tell.
 void resolve_lookalike(Tracker *tracker, int32_t set) {
-    const TrackedStage *stage = stage_of_set(tracker, set);
-    int32_t other = stage->set_count == 0 ? stage->lookalike : NONE;
-    for (int tried = 0; other != NONE && tried < MAX_LOOKALIKES_TRIED; tried++) {
-        const TrackedStage *candidate = &tracker->stages.items[other];
-        if ((stage->is_doubtful || candidate->is_doubtful) && candidate->incident != NONE &&
-            candidate->partitions == stage->partitions && !candidate->is_running &&
-            lacks_just_these(tracker, candidate, set)) {
-            tracker->audit->graph_stages[tracker->log->sets.items[set].stage] = other;
+    const int32_t logged = tracker->log->sets.items[set].stage;
+    int32_t *shuffle = &tracker->audit->graph_stages[logged];
+    const TrackedStage *stages = tracker->stages.items;
+    if (tracker->uses[logged].first_set != set || !has_lookalikes(tracker, *shuffle)) {
+        return;
+    }
+    int32_t candidate = *shuffle;
+    do {
+        if (lacks_just_these(tracker, &stages[candidate], set)) {
+            *shuffle = candidate;
             return;
         }
-        other = candidate->lookalike;
+        candidate = stages[candidate].lookalike;
+    } while (candidate != *shuffle);
+}
+
+// So does a fetch failure, which names one of the shuffle's own tasks.
+void resolve_parent(Tracker *tracker, int32_t reader, int32_t named) {
+    const LogStage *child = audit_stage_of(tracker->audit, reader);
+    const int32_t shuffle = tracker->audit->tasks[named].id.stage;
+    int32_t *mistaken = NULL;
+    for (int32_t i = 0; i < child->parents.count; i++) {
+        const int32_t parent = child->parents.items[i].stage;
+        int32_t *taken_for = &tracker->audit->graph_stages[parent];
+        if (*taken_for == shuffle) {
+            return;
+        }
+        for (int32_t other = shuffle; (other = tracker->stages.items[other].lookalike) != shuffle;) {
+            mistaken = other == *taken_for && tracker->uses[parent].latest_set == NONE ? taken_for : mistaken;
+        }
+    }
+    if (mistaken) {
+        *mistaken = shuffle;
     }
 }

@@ -110,7 +110,7 @@ void submit_task_set(Tracker *tracker, int32_t set) {
     TrackedStage *stage = stage_of_set(tracker, set);
     tracker->sets[set].epoch = tracker->epoch;
     tracker->uses[logged].latest_set = stage->latest_set = set;
-    stage->is_running = true;
+    stage->submitted_as = logged;
     Event *event = emit(tracker, EVENT_STAGE_STARTED);
     event->task.stage = tracker->audit->graph_stages[logged];
     event->number = ++stage->set_count;

@@ -16,10 +16,9 @@ typedef struct {
     bool is_map;
     int32_t partitions, missing, ever_succeeded;
     Output *outputs;
-    int32_t lookalike; // the previous shuffle of the same RDD
-    bool is_doubtful;  // it may be one of its lookalikes
+    int32_t lookalike;    // the next in a ring of shuffles that the lineage cannot tell apart, or itself
+    int32_t submitted_as; // the last of the log's stages to run it
     int32_t set_count, latest_set;
-    bool is_running;
     int32_t rolled_back_at; // the task set before which successes are ignored
     int32_t incident;       // the last to touch it
     bool rolls_back;        // it is rerun whole or not at all
@@ -71,9 +70,14 @@ static inline Output *output_of(const Tracker *tracker, int32_t task) {
     return &tracker->stages.items[id.stage].outputs[id.partition];
 }
 
+static inline bool has_lookalikes(const Tracker *tracker, int32_t stage) {
+    return tracker->stages.items[stage].lookalike != stage;
+}
+
 // shuffles.c
 bool identify_stages(Tracker *tracker, GError **error);
 void resolve_lookalike(Tracker *tracker, int32_t set);
+void resolve_parent(Tracker *tracker, int32_t reader, int32_t named);
 
 // graph.c
 Graph build_graph(const Tracker *tracker);

@@ -47,8 +47,7 @@ static void check_for_dropped_events(Tracker *tracker, int32_t set) {
 }
 
 static void end_task_set(Tracker *tracker, int32_t set, bool succeeded) {
-    TrackedStage *stage = stage_of_set(tracker, set);
-    stage->is_running &= stage->latest_set != set;
+    const TrackedStage *stage = stage_of_set(tracker, set);
     if (succeeded) {
         check_for_dropped_events(tracker, set);
         tracker->epoch += stage->is_map;

@@ -12,7 +12,8 @@ typedef ARENA_LIST(int32_t) IndexList;
 // A shuffle that a stage reads.
 typedef struct {
     int32_t stage;
-    int32_t reader;   // the RDD that reads it; NONE if that is not one RDD alone
+    int32_t reader;   // the RDD that reads it, or NONE if the log does not show one
+    int32_t side;     // which of that reader's shuffles of the same RDD, as in a self-join
     bool is_exchange; // of Spark SQL, where any number of RDDs may read one shuffle
     bool reads_all;   // the reader takes in every record, whatever is asked of it
     int32_t behind;   // the nearest cached RDD that may spare the stage from reading it, or NONE

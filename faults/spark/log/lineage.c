@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    MAX_READERS = 256 // of one RDD in one stage, which bounds the time that a strange log can take
+};
+
 // How a stage gets to one of its RDDs.
 typedef struct {
     bool reached;
@@ -11,7 +15,7 @@ typedef struct {
 } Reach;
 
 typedef struct {
-    int32_t parent_rdd;
+    int32_t parent_rdd, child_rdd;
     int32_t child; // a position in the stage's list
 } Edge;
 
@@ -26,7 +30,7 @@ typedef struct {
 static int compare_edges(const void *left, const void *right) {
     const Edge *a = left;
     const Edge *b = right;
-    return a->parent_rdd != b->parent_rdd ? (a->parent_rdd < b->parent_rdd ? -1 : 1) : a->child - b->child;
+    return a->parent_rdd != b->parent_rdd ? a->parent_rdd - b->parent_rdd : a->child_rdd - b->child_rdd;
 }
 
 // Walks down from the stage's own RDD, putting cached ones off, so that a way round a cache is found first.
@@ -44,7 +48,7 @@ static void walk_pipeline(Reader *reader, Pipeline *pipeline, LogStage *stage) {
         }
         for (int32_t i = 0; i < rdd->parents.count; i++) {
             *ARENA_PUSH(reader->line_arena, pipeline->edges) =
-                (Edge){rdd->parents.items[i], (int32_t)(rdd - rdds)};
+                (Edge){rdd->parents.items[i], rdd->id, (int32_t)(rdd - rdds)};
             const int32_t parent = indexes_find(pipeline->positions, rdd->parents.items[i]);
             if (parent != NONE && !pipeline->reaches[parent].reached) {
                 pipeline->reaches[parent] = (Reach){true, reach->behind};
@@ -88,30 +92,32 @@ static bool drains_its_input(const RddInfo *rdd) {
     return drains;
 }
 
-static ParentLink link_parent(const Pipeline *pipeline, const LogStage *stage, int32_t parent,
-                              int32_t parent_rdd) {
-    ParentLink link = {.stage = parent, .reader = NONE, .behind = NONE};
+// Where a stage has several shuffles of one RDD, the log does not say which reader has which. They are dealt
+// out in order, this one being number `rank`.
+static ParentLink link_parent(const Pipeline *pipeline, const LogStage *stage, int32_t parent_rdd,
+                              int32_t rank) {
+    ParentLink link = {.reader = NONE, .behind = NONE, .side = rank};
     // Where the stage also has that RDD itself, only some of its children can be reading the shuffle.
     const bool also_narrow = indexes_find(pipeline->positions, parent_rdd) != NONE;
     int32_t readers = 0;
     for (int32_t i = first_edge_from(pipeline, parent_rdd);
-         i < pipeline->edges.count && pipeline->edges.items[i].parent_rdd == parent_rdd; i++) {
+         i < pipeline->edges.count && pipeline->edges.items[i].parent_rdd == parent_rdd &&
+         readers < MAX_READERS;
+         i++) {
         const int32_t child = pipeline->edges.items[i].child;
         const RddInfo *rdd = &pipeline->info->rdds.items[child];
-        if (rdd->id == link.reader ||
-            (also_narrow && !strstr(rdd->name, "Shuffled") && !strstr(rdd->name, "CoGrouped"))) {
+        if (also_narrow && !strstr(rdd->name, "Shuffled") && !strstr(rdd->name, "CoGrouped")) {
             continue;
         }
-        readers++;
-        link.reader = rdd->id;
-        link.is_exchange = is_exchange_reader(rdd);
-        link.reads_all = drains_its_input(rdd) && rdd->partitions == stage->partitions;
+        if (readers++ <= rank) {
+            link.side = rdd->id == link.reader ? link.side + 1 : 0;
+            link.reader = rdd->id;
+            link.is_exchange = is_exchange_reader(rdd);
+        }
+        link.reads_all = readers == 1 && drains_its_input(rdd) && rdd->partitions == stage->partitions;
         link.behind = MAX(link.behind, pipeline->reaches[child].behind);
     }
-    if (readers != 1) {
-        link.reader = NONE;
-        link.reads_all = false;
-    }
+    link.side += readers > 0 ? MAX(rank + 1 - readers, 0) : 0;
     return link;
 }
 
@@ -124,14 +130,18 @@ static void link_parents(Reader *reader, const StageInfo *info, int32_t index) {
     LogStage *stages = reader->log->stages.items;
     LogStage *stage = &stages[index];
     walk_pipeline(reader, &pipeline, stage);
+    g_autoptr(GHashTable) ranks = indexes_new();
     stage->parents.items = ARENA_NEW(reader->log->arena, ParentLink, info->parents.count);
     for (int32_t i = 0; i < info->parents.count; i++) {
         const int32_t parent = indexes_find(reader->stage_indexes, info->parents.items[i]);
         // Spark numbers parents first, and holding to that rules out cycles.
         if (parent != NONE && stages[parent].described && stages[parent].id < stage->id) {
             stages[parent].writes_shuffle = true;
-            stage->parents.items[stage->parents.count++] =
-                link_parent(&pipeline, stage, parent, stages[parent].rdd);
+            const int32_t rank = indexes_find(ranks, stages[parent].rdd) + 1;
+            indexes_set(ranks, stages[parent].rdd, rank);
+            ParentLink *link = &stage->parents.items[stage->parents.count++];
+            *link = link_parent(&pipeline, stage, stages[parent].rdd, rank);
+            link->stage = parent;
         }
     }
 }

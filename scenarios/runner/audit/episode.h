@@ -24,6 +24,8 @@ typedef struct {
     IndexList incidents; // every loss that these jobs felt, in order
     // For the trace's stages: `name` is the scenario's, or NULL if the scenario has no such stage.
     GraphStage *named;
+    ARENA_LIST(GraphDataset) caches; // the scenario's cached datasets, by name alone
+    GHashTable *cache_indexes;       // by RDD
     bool *loses_a_file;
     int32_t *executors; // the scenario's number for each of the log's
     int32_t executor_count, host_count;
@@ -44,3 +46,6 @@ Node *episode_faults(const Episode *episode);
 
 // The last output that the incident's executor had finished in a stage that was still running, or NONE.
 int32_t episode_last_output(const Episode *episode, const Incident *incident);
+
+// How many outputs its partition had had registered before it.
+int32_t episode_earlier_copies(const Episode *episode, int32_t task);

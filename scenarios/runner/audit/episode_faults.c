@@ -22,14 +22,19 @@ int32_t episode_last_output(const Episode *episode, const Incident *incident) {
     return last;
 }
 
+int32_t episode_earlier_copies(const Episode *episode, int32_t task) {
+    int32_t count = 0;
+    for (int32_t earlier = task; (earlier = episode->audit->tasks[earlier].previous) != NONE;) {
+        count += episode_has_task(episode, earlier) && episode->audit->tasks[earlier].registered_at != NONE;
+    }
+    return count;
+}
+
 static Moment when_task_is_done(const Episode *episode, int32_t task) {
     Moment moment = moment_of_kind(MOMENT_TASK_DONE);
     moment.task = episode->audit->tasks[task].id;
     moment.task.attempt = NONE;
-    for (int32_t earlier = task; (earlier = episode->audit->tasks[earlier].previous) != NONE;) {
-        moment.nth +=
-            episode_has_task(episode, earlier) && episode->audit->tasks[earlier].registered_at != NONE;
-    }
+    moment.nth += episode_earlier_copies(episode, task);
     return moment;
 }
 
@@ -85,6 +90,33 @@ static Rule *add_rule(const Episode *episode, Rules *rules, FaultKind kind, int3
     return rule;
 }
 
+// Spark also forgets the cached blocks of an executor that it blames. The log does not say which they were,
+// but a repair behind a cache shows that some had gone.
+static void add_evictions(const Episode *episode, Rules *rules, const Incident *incident) {
+    const SparkLog *log = episode->log;
+    g_autofree bool *repaired = g_new0(bool, log->stages.count);
+    g_autofree bool *evicted = g_new0(bool, episode->caches.count);
+    for (int32_t i = 0; i < incident->reruns.count; i++) {
+        repaired[audit_stage_of(episode->audit, incident->reruns.items[i]) - log->stages.items] = true;
+    }
+    for (int32_t i = 0; i < log->stages.count; i++) {
+        const LogStage *stage = &log->stages.items[i];
+        bool spoiled = false;
+        for (int32_t j = 0; episode->stages[i] && j < stage->parents.count; j++) {
+            spoiled |= stage->parents.items[j].behind != NONE && repaired[stage->parents.items[j].stage];
+        }
+        for (int32_t j = 0; spoiled && j < stage->caches.count; j++) {
+            const int32_t cache = indexes_find(episode->cache_indexes, stage->caches.items[j].rdd);
+            if (cache != NONE && !evicted[cache]) {
+                evicted[cache] = true;
+                Rule *rule = add_rule(episode, rules, FAULT_EVICT_CACHE, NONE);
+                rule->dataset = cache;
+                rule->optional = true;
+            }
+        }
+    }
+}
+
 static void add_loss(const Episode *episode, Rules *rules, const Incident *incident) {
     const int32_t last_output = episode_last_output(episode, incident);
     const int32_t set = set_at(episode, incident);
@@ -110,11 +142,14 @@ static void add_loss(const Episode *episode, Rules *rules, const Incident *incid
                      incident->unusable.items[i]);
         }
     }
+    if (!killed) {
+        add_evictions(episode, rules, incident);
+    }
     const Moment at =
         last_output != NONE ? when_task_is_done(episode, last_output) : when_set_is_struck(episode, set);
     for (int32_t i = first_rule; i < rules->count; i++) {
         rules->items[i].at = at;
-        rules->items[i].optional = first_rule > 0; // under another policy, a later round may never come
+        rules->items[i].optional |= first_rule > 0; // under another policy, a later round may never come
     }
 }
 
@@ -141,7 +176,9 @@ Node *episode_faults(const Episode *episode) {
         add_loss(episode, &rules, &episode->audit->incidents.items[episode->incidents.items[i]]);
     }
     add_task_failures(episode, &rules);
-    const Graph names = {.stages = episode->named,
+    const Graph names = {.datasets = episode->caches.items,
+                         .dataset_count = episode->caches.count,
+                         .stages = episode->named,
                          .stage_count = episode->audit->trace->header.setup.graph.stage_count};
     return rules_to_node(episode->arena, rules.items, rules.count, &names);
 }

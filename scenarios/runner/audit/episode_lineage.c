@@ -19,7 +19,6 @@ typedef struct {
     Arena *arena;
     int32_t *reducers;  // for each of the trace's map stages
     int32_t *sightings; // likewise, the log's stage that stands for it
-    GHashTable *caches; // RDDs that have a piece
     ARENA_LIST(Piece) pieces;
 } Lineage;
 
@@ -65,9 +64,11 @@ static const char *shuffle_name(const Lineage *lineage, int32_t stage) {
 }
 
 static const char *want_cache(Lineage *lineage, int32_t log_stage, const CacheLink *cache) {
+    Episode *episode = lineage->episode;
     const char *name = arena_printf(lineage->arena, "cached%d", cache->rdd);
-    if (indexes_find(lineage->caches, cache->rdd) == NONE) {
-        indexes_set(lineage->caches, cache->rdd, 0);
+    if (indexes_find(episode->cache_indexes, cache->rdd) == NONE) {
+        indexes_set(episode->cache_indexes, cache->rdd, episode->caches.count);
+        *ARENA_PUSH(lineage->arena, episode->caches) = (GraphDataset){.name = name};
         *ARENA_PUSH(lineage->arena, lineage->pieces) =
             (Piece){name, log_stage, cache->rdd, MAX(cache->partitions, 1)};
     }
@@ -197,10 +198,8 @@ static void add_job(Lineage *lineage, Node *datasets, Node *jobs, int32_t number
 void episode_add_lineage(Episode *episode, Node *root) {
     Arena *arena = episode->arena;
     const int32_t stage_count = episode->audit->trace->header.setup.graph.stage_count;
-    g_autoptr(GHashTable) caches = indexes_new();
     Lineage lineage = {
-        episode, arena, ARENA_NEW(arena, int32_t, stage_count), ARENA_NEW(arena, int32_t, stage_count),
-        caches,  {0}};
+        episode, arena, ARENA_NEW(arena, int32_t, stage_count), ARENA_NEW(arena, int32_t, stage_count), {0}};
     size_shuffles(&lineage);
     Node *datasets = node_add(arena, root, "datasets", node_new_map(arena));
     Node *jobs = node_add(arena, root, "jobs", node_new_list(arena));

@@ -1,4 +1,5 @@
 #include "scenarios/runner/load/scenario.h"
+#include "faults/spark/log/indexes.h"
 #include "scenarios/runner/audit/episode.h"
 
 enum {
@@ -127,11 +128,12 @@ static void add_expectations(const Episode *episode, Node *root) {
 static void append_heading(GString *out, const Episode *episode) {
     int32_t recomputed = 0;
     for (int32_t task = 0; task < episode->log->tasks.count; task++) {
-        recomputed += episode_has_task(episode, task) && audit_is_map_rerun(episode->audit, task);
+        recomputed += episode_has_task(episode, task) && episode->audit->tasks[task].registered_at != NONE &&
+                      episode_earlier_copies(episode, task) > 0;
     }
     g_string_append_printf(
         out,
-        "# Made by restage audit from a Spark event log. In these jobs, Spark ran %d map tasks again.\n"
+        "# Made by restage audit from a Spark event log. In these jobs, Spark recomputed %d map outputs.\n"
         "# For what something else would have cost, run it with --set cluster.recovery=precise\n"
         "# or --set cluster.shuffle_service=true.\n",
         recomputed);
@@ -147,6 +149,8 @@ bool audit_to_scenario(GString *out, const AuditView *view, int32_t incident, GE
     Node *root = node_new_map(arena);
     node_add(arena, root, "name", node_new_string(arena, "an incident from a Spark event log"));
     Node *cluster = node_add(arena, root, "cluster", node_new_map(arena));
+    g_autoptr(GHashTable) cache_indexes = indexes_new();
+    episode.cache_indexes = cache_indexes;
     episode_add_lineage(&episode, root);
     episode_fold_cluster(&episode);
     fill_cluster(&episode, cluster);
