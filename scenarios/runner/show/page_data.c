@@ -77,7 +77,7 @@ static StageView *view_stages(const Page *page) {
         const int32_t count = graph->stages[i].partitions;
         views[i].cell_size = MAX(1, (count + most_cells - 1) / most_cells);
         const size_t cells = (size_t)((count + views[i].cell_size - 1) / views[i].cell_size);
-        views[i].cells = memset(arena_alloc(page->arena, cells + 1), '0', cells);
+        views[i].cells = memset(arena_alloc(page->arena, cells + 1), '0' + FATE_NOT_RUN, cells);
     }
     for (int32_t i = 0; i < page->judgement->attempts.count; i++) {
         const AttemptRecord *attempt = &page->judgement->attempts.items[i];

@@ -177,8 +177,8 @@ Test(oracle, need_is_the_least_recovery_found_by_brute_force) {
         }
         const TraceHeader header = {
             .ground_truth = true,
-            .setup = {.graph = {model.datasets, DATASETS, model.stages, model.stage_count},
-                      .cluster = {1, 1, 1}}};
+            .setup = {.graph = {model.datasets, DATASETS, model.stages, model.stage_count, NULL, 0},
+                      .cluster = {.executors = 1, .hosts = 1}}};
         cr_assert(setup_validate(&header.setup, NULL));
         const Judgement *judgement = oracle_judge(&header, &model.events, arena);
         for (int32_t i = 0; i < launches; i++) {
