@@ -27,7 +27,11 @@ const char *judge_cite(const Judge *judge, int32_t event) {
 }
 
 static void append_partition(GString *out, const Graph *graph, TaskId task) {
-    task_describe(out, graph, (TaskId){task.stage, task.partition, NONE});
+    if (task.partition == NONE) {
+        g_string_append(out, graph->stages[task.stage].name);
+    } else {
+        task_describe(out, graph, (TaskId){task.stage, task.partition, NONE});
+    }
 }
 
 static void append_step(GString *out, const Setup *setup, const Event *event, const AttemptRecord *attempt) {

@@ -61,7 +61,7 @@ typedef struct {
     int32_t registered; // its own output
     int32_t destroyed;  // what really happened to the copy or attempt that it replaces
     int32_t noticed;    // how the scheduler learned of that
-    TaskId needed_by;   // a partition of a running job; stage NONE: nothing
+    TaskId needed_by;   // a running job's partition (for Spark, just a stage); stage NONE: nothing
 } AttemptRecord;
 
 typedef struct {
