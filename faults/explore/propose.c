@@ -118,8 +118,9 @@ static void draw_fault(Move *move, Random *random) {
     }
 }
 
+// A duplicate is given one too, which delays the repeat.
 static bool has_an_end(const Rule *rule) {
-    return fault_is_a_hold(rule->kind) || rule->until.kind != MOMENT_NONE;
+    return fault_is_a_hold(rule->kind) || rule->kind == FAULT_DUPLICATE || rule->until.kind != MOMENT_NONE;
 }
 
 static void draw_release(Move *move, Random *random) {

@@ -147,7 +147,7 @@ static Rule any_rule(const Dice *dice) {
         rule.at = any_moment(dice);
     }
     const bool is_death = rule.kind == FAULT_KILL_EXECUTOR || rule.kind == FAULT_KILL_HOST;
-    if ((fault_is_a_hold(rule.kind) || is_death) && below(dice, 2)) {
+    if ((fault_is_a_hold(rule.kind) || rule.kind == FAULT_DUPLICATE || is_death) && below(dice, 2)) {
         rule.until = any_moment(dice);
     }
     return rule;
