@@ -44,7 +44,9 @@ def passing_runs(*arguments: str | Path) -> list[dict[str, Any]]:
 
 
 def fingerprint(report: dict[str, Any]) -> str:
-    shown = subprocess.run([RESTAGE, "show", "--json", report["trace"]], capture_output=True, check=True).stdout
+    shown = subprocess.run(
+        [RESTAGE, "show", "--json", report["trace"]], capture_output=True, check=True
+    ).stdout
     if b"order: free" in shown:
         return "free"
     return hashlib.sha256(re.sub(rb',"time_us":\d+', b"", shown)).hexdigest()
@@ -86,7 +88,12 @@ def random_faults(dice: random.Random, plan: dict[str, Any], executors: int) -> 
         task = some(stages)
         if dice.random() < 0.4:
             return {dice.choice(["stage_start", "stage_done"]): task["stage"]}
-        return {dice.choice(["task_start", "task_done"]): {"stage": task["stage"], "partition": task["partitions"][0]}}
+        return {
+            dice.choice(["task_start", "task_done"]): {
+                "stage": task["stage"],
+                "partition": task["partitions"][0],
+            }
+        }
 
     for _ in range(dice.randint(1, 5)):
         executor = dice.randrange(executors)
@@ -95,7 +102,10 @@ def random_faults(dice: random.Random, plan: dict[str, Any], executors: int) -> 
             {"hold_task": some(stages) | {"point": dice.choice(POINTS), "until": moment()}},
             {"disk_full": some(stages)},
             {"speculate": some(stages), "at": moment()},
-            {"kill_executor": {"executor": executor} | dice.choice([{}, {"until": moment()}]), "at": moment()},
+            {
+                "kill_executor": {"executor": executor} | dice.choice([{}, {"until": moment()}]),
+                "at": moment(),
+            },
             {"kill_host": 0, "at": moment()},
             {"pause_executor": {"executor": executor, "until": moment()}, "at": moment()},
             {"hold": {"message": dice.choice(MESSAGES), "until": moment()}},
@@ -103,14 +113,18 @@ def random_faults(dice: random.Random, plan: dict[str, Any], executors: int) -> 
         ]
         for damage in ("delete", "corrupt", "truncate") if maps else ():
             choices.append({f"{damage}_output": some(maps), "at": moment()})
-            choices.append({f"{damage.replace('delete', 'drop')}_fetch": some(maps) | {"times": dice.randint(1, 5)}})
+            choices.append(
+                {f"{damage.replace('delete', 'drop')}_fetch": some(maps) | {"times": dice.randint(1, 5)}}
+            )
         yield dice.choice(choices)
 
 
 def record_and_replay(folder: Path, seed: int) -> None:
     dice = random.Random(seed)
     scenario = folder / f"{seed}.yaml"
-    job = subprocess.run([RESTAGE.parent / "tests" / "random_job", str(seed)], capture_output=True, text=True).stdout
+    job = subprocess.run(
+        [RESTAGE.parent / "tests" / "random_job", str(seed)], capture_output=True, text=True
+    ).stdout
     scenario.write_text(job)
     executors = int(re.findall(r"executors: (\d+)", job)[0])
     plan = restage("plan", scenario)[0]
