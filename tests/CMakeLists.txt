@@ -42,3 +42,9 @@ add_dependencies(end_to_end_tests librestage)
 
 add_executable(oracle_bench bench/oracle.c support/large_run.c)
 target_link_libraries(oracle_bench PRIVATE oracle)
+
+add_executable(empty_processes bench/empty_processes.c)
+target_link_libraries(empty_processes PRIVATE PkgConfig::libuv)
+
+add_executable(library_user bench/library_user.c)
+target_link_libraries(library_user PRIVATE librestage)

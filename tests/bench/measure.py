@@ -1,10 +1,11 @@
-"""Runs restage on one scenario as a whole process."""
+"""Runs restage as a whole process, and times it."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,3 +35,9 @@ def run_scenario(restage: Path, scenario: Path) -> Run:
     if process.returncode != 0:
         sys.exit(f"{scenario.name} failed: {output.decode()[:2000]}")
     return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, json.loads(output))
+
+
+def wall_seconds(command: Sequence[str | Path]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start

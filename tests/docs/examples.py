@@ -2,7 +2,7 @@
 
 A yaml block whose first line is `# NAME.yaml` is saved under that name; one that is a whole scenario must pass.
 In a console block each `$` line is run, and must print the lines after it, where `...` stands for anything.
-Each page has a working folder of its own, with links to scenarios/, tests/ and build/.
+Each page has a working folder of its own, with links to build/, docs/, scenarios/ and tests/.
 """
 
 import os
@@ -75,12 +75,9 @@ def check_page(page: Path, restage: Path, root: Path) -> Iterator[str]:
     yield from check_links(page)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for link, target in {
-            "scenarios": root / "scenarios",
-            "tests": root / "tests",
-            "build": restage.parent,
-        }.items():
-            (folder / link).symlink_to(target)
+        (folder / "build").symlink_to(restage.parent)
+        for link in ("docs", "scenarios", "tests"):
+            (folder / link).symlink_to(root / link)
         for language, block in BLOCK.findall(page.read_text()):
             if language == "yaml":
                 yield from check_scenario(block, folder)

@@ -18,12 +18,12 @@ Test(check, the_shipped_example_passes_as_the_manual_shows) {
     g_autofree char *example = NULL;
     cr_assert(g_file_get_contents(SOURCE_DIR "/docs/traces.md", &manual, NULL, NULL));
     cr_assert(g_file_get_contents(EXAMPLE, &example, NULL, NULL));
-    sandbox_write(sandbox, "example-trace.jsonl", example);
-    Ran ran = RESTAGE(sandbox, "check", "example-trace.jsonl");
+    sandbox_write(sandbox, "docs/example-trace.jsonl", example);
+    Ran ran = RESTAGE(sandbox, "check", "docs/example-trace.jsonl");
     assert_status(ran, 0);
     assert_contains(manual, ran.out);
     assert_contains(manual, example);
-    ran = RESTAGE(sandbox, "show", "example-trace.jsonl");
+    ran = RESTAGE(sandbox, "show", "docs/example-trace.jsonl");
     assert_status(ran, 0);
     assert_contains(
         ran.out, "pairs[1] ran again: deleted at #7, fetch by counts[0] failed at #9, needed by counts[0]");

@@ -8,7 +8,7 @@
 
 typedef struct {
     char *trace, *folder, *inputs, *program, *scheduler, *output_dir, *replay;
-    gboolean confined, memcheck, assume_full_blocks, progress;
+    gboolean confined, memcheck, assume_full_blocks, results_json, progress;
 } DriverFlags;
 
 static void driver_flags_clear(DriverFlags *flags) {
@@ -32,6 +32,7 @@ static bool parse_flags(DriverFlags *flags, int argc, char **argv, GError **erro
         {"confined", .arg_data = &flags->confined},
         {"memcheck", .arg_data = &flags->memcheck},
         {"assume-full-blocks", .arg_data = &flags->assume_full_blocks},
+        {"results-json", .arg_data = &flags->results_json},
         {"progress", .arg_data = &flags->progress},
         {0}};
     g_auto(GStrv) operands = NULL;
@@ -60,6 +61,7 @@ static bool drive_as_told(const DriverFlags *flags, GError **error) {
                             .scheduler = flags->scheduler,
                             .memcheck = flags->memcheck,
                             .assume_full_blocks = flags->assume_full_blocks,
+                            .results_json = flags->results_json,
                             .program = flags->program,
                             .output_folder = flags->output_dir,
                             .replay = flags->replay};

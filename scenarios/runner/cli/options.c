@@ -61,6 +61,7 @@ GStrv overrides_with_seed(const GStrv overrides, const char *seed) {
 
 bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **error) {
     options->memcheck = flags->memcheck;
+    options->results_json = flags->json;
     options->scratch = flags->scratch;
     options->scheduler = flags->scheduler;
     options->defect = flags->defect;

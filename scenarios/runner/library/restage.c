@@ -113,6 +113,7 @@ static bool read_options(const RestageOptions *given, Arena *arena, TrialOptions
                               .make_scheduler = given->scheduler ? seat_callbacks : NULL,
                               .scheduler_context = (void *)given->scheduler,
                               .memcheck = given->memcheck,
+                              .results_json = true,
                               .timeout_ms = given->timeout_ms,
                               .program = find_command(arena, error),
                               .scratch = given->scratch,

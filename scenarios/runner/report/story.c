@@ -4,19 +4,20 @@
 #include "scenarios/runner/show/violations.h"
 #include "scenarios/runner/spark/comparison.h"
 
-#include <string.h>
-
 enum {
     MOST_CAUSES = 12,
     MOST_FORCED_HOLDS = 3,
     LONGEST_RESULT = 60,
 };
 
-static void tell_reruns(GString *out, const Verdict *verdict) {
+// A rerun with no cause has been told already, under the rule that it broke.
+static void tell_reruns(GString *out, const Verdict *verdict, bool with_retries) {
     const Judgement *judgement = verdict->judgement;
     int32_t reruns = 0;
     for (int32_t i = 0; i < judgement->attempts.count; i++) {
-        if (judgement->attempts.items[i].cause != CAUSE_FIRST && reruns++ < MOST_CAUSES) {
+        const Cause cause = judgement->attempts.items[i].cause;
+        if (cause != CAUSE_FIRST && cause != CAUSE_UNEXPLAINED && (with_retries || cause != CAUSE_RETRY) &&
+            reruns++ < MOST_CAUSES) {
             g_string_append(out, "  ");
             oracle_explain(out, &verdict->trace->header, &verdict->trace->events,
                            &judgement->attempts.items[i]);
@@ -39,13 +40,17 @@ void story_of_failure(GString *out, const Verdict *verdict) {
         violations_describe(out, "", &verdict->trace->header, &verdict->trace->events, verdict->judgement);
     }
     bool about_recovery = false;
+    bool about_retries = false;
     for (int32_t i = 0; i < verdict->failures.count; i++) {
         const Failure *failure = &verdict->failures.items[i];
         g_string_append_printf(out, "%s: %s\n", failure->check, failure->message);
-        about_recovery |= strcmp(failure->check, "memcheck") != 0 && strcmp(failure->check, "faults") != 0;
+        about_retries |=
+            g_strv_contains((const char *const[]){"retried", "outcome", "stages", NULL}, failure->check);
+        about_recovery |=
+            g_strv_contains((const char *const[]){"recomputed", "results", NULL}, failure->check);
     }
-    if (about_recovery) {
-        tell_reruns(out, verdict);
+    if (about_recovery || about_retries) {
+        tell_reruns(out, verdict, about_retries);
     }
 }
 

@@ -126,22 +126,32 @@ static void check_expected_result(Driver *driver, int32_t job, const JobResult *
     }
 }
 
-static bool report_results(Driver *driver, GError **error) {
+static void write_results_json(Driver *driver) {
     g_autoptr(Json) json = json_new(driver->results_json);
     json_open_array(json, NULL);
     for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
-        const JobResult *result = driver->results.by_job[j];
-        if (result) {
-            job_result_to_json(result, json);
-            reference_record(&driver->reference, j, result, driver->recorder);
+        if (driver->results.by_job[j]) {
+            job_result_to_json(driver->results.by_job[j], json);
         } else {
             json_null(json, NULL);
+        }
+    }
+    json_close_array(json);
+}
+
+static bool report_results(Driver *driver, GError **error) {
+    for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
+        const JobResult *result = driver->results.by_job[j];
+        if (result) {
+            reference_record(&driver->reference, j, result, driver->recorder);
         }
         if (driver->scenario->expect.results) {
             check_expected_result(driver, j, result);
         }
     }
-    json_close_array(json);
+    if (driver->options->results_json) {
+        write_results_json(driver);
+    }
     return recorder_check(driver->recorder, error) &&
            outputs_publish(driver->scenario, &driver->results, driver->options->output_folder, error);
 }

@@ -49,6 +49,7 @@ static GStrv driver_arguments(const Drive *request) {
     add_flag(words, "--confined", options->confined);
     add_flag(words, "--memcheck", options->memcheck);
     add_flag(words, "--assume-full-blocks", options->assume_full_blocks);
+    add_flag(words, "--results-json", options->results_json);
     add_flag(words, "--progress", request->progress_fd >= 0);
     return g_strv_builder_end(words);
 }

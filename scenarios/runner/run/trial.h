@@ -30,6 +30,7 @@ typedef struct {
     void *scheduler_context;
     bool memcheck;
     bool assume_full_blocks;
+    bool results_json;
     bool progress;      // on standard error
     int64_t timeout_ms; // 0: DEFAULT_TIMEOUT_MS
 
