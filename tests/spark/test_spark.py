@@ -71,7 +71,9 @@ class SparkTest(unittest.TestCase):
 
     def restage(self, *arguments: object, status: int | None = 0) -> "subprocess.CompletedProcess[str]":
         command = [RESTAGE, *map(str, arguments)]
-        ran = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False)
+        ran = subprocess.run(
+            command, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False
+        )
         if status is not None:
             self.assertEqual(ran.returncode, status, ran.stdout + ran.stderr[-3000:])
         return ran
@@ -103,7 +105,10 @@ class Run(SparkTest):
             {stage["name"]: stage["shuffle_records"] for stage in own["stages"]},
         )
         saved = [
-            {part.name: sorted(part.read_text().splitlines()) for part in (self.folder / side / "means").iterdir()}
+            {
+                part.name: sorted(part.read_text().splitlines())
+                for part in (self.folder / side / "means").iterdir()
+            }
             for side in ("own", "spark")
         ]
         self.assertEqual(saved[0], saved[1])
@@ -131,7 +136,10 @@ class Run(SparkTest):
 class Submit(SparkTest):
     def own_plugin(self) -> Path:
         jars = os.environ["SPARK_HOME"] + "/jars/*"
-        subprocess.run(["javac", "-proc:none", "-cp", jars, "-d", self.folder / "own", HERE / "OwnPlugin.java"], check=True)
+        subprocess.run(
+            ["javac", "-proc:none", "-cp", jars, "-d", self.folder / "own", HERE / "OwnPlugin.java"],
+            check=True,
+        )
         subprocess.run(["jar", "cf", self.folder / "own.jar", "-C", self.folder / "own", "."], check=True)
         return self.folder / "own.jar"
 
@@ -144,10 +152,26 @@ class Submit(SparkTest):
         )
         (self.folder / "logs").mkdir()
         ran = self.restage(
-            *("submit", "--faults", faults, "--json", "--html", "page.html", "--"),
+            *(
+                "submit",
+                "--faults",
+                faults,
+                "--json",
+                "--html",
+                "page.html",
+                "--event-log",
+                "kept.jsonl",
+                "--",
+            ),
+            *("--conf", "spark.own.password=planted"),
             *("--master", TWO_EXECUTORS, *QUICK_JVMS, "--jars", self.own_plugin()),
             *("--conf", "spark.plugins=OwnPlugin", "--conf", "spark.scheduler.minRegisteredResourcesRatio=1"),
-            *("--conf", "spark.cores.max=2", "--conf", "spark.scheduler.maxRegisteredResourcesWaitingTime=5min"),
+            *(
+                "--conf",
+                "spark.cores.max=2",
+                "--conf",
+                "spark.scheduler.maxRegisteredResourcesWaitingTime=5min",
+            ),
             *("--conf", "spark.eventLog.enabled=true", "--conf", f"spark.eventLog.dir={self.folder}/logs"),
             HERE / "dataframe_job.py",
         )
@@ -158,20 +182,27 @@ class Submit(SparkTest):
         self.assertGreater(audit["map_reruns"], 0)
         self.assertEqual(audit["by_cause"]["lost"], audit["map_reruns"])
         self.assertTrue((self.folder / "page.html").exists())
+        self.assertNotIn("planted", (self.folder / "kept.jsonl").read_text())
         [own_log] = (self.folder / "logs").iterdir()
-        self.assertEqual(json.loads(self.restage("audit", "--json", own_log).stdout)["map_reruns"], audit["map_reruns"])
+        self.assertEqual(
+            json.loads(self.restage("audit", "--json", own_log).stdout)["map_reruns"], audit["map_reruns"]
+        )
 
     def test_a_rule_that_never_fires_fails_and_lists_the_stages(self) -> None:
         faults = self.write("f.yaml", "faults: [{delete_output: {stage: map7}, at: {job_done: 0}}]\n")
         job = HERE / "dataframe_job.py"
-        ran = self.restage("submit", "--faults", faults, "--", "--master", "local[2]", *QUICK_JVMS, job, status=1)
+        ran = self.restage(
+            "submit", "--faults", faults, "--", "--master", "local[2]", *QUICK_JVMS, job, status=1
+        )
         self.assertIn("never fired", ran.stderr)
         self.assertIn("map1", ran.stderr)
 
     def test_a_master_chosen_in_code_is_refused(self) -> None:
         faults = self.write("f.yaml", "faults: []\n")
         job = HERE / "waiting_job.py"
-        ran = self.restage("submit", "--faults", faults, "--", *QUICK_JVMS, job, "spark://127.0.0.1:1", status=2)
+        ran = self.restage(
+            "submit", "--faults", faults, "--", *QUICK_JVMS, job, "spark://127.0.0.1:1", status=2
+        )
         self.assertIn("--allow-cluster", ran.stderr.splitlines()[-1])
         self.assertNotIn("Connecting to master", ran.stderr)
 
@@ -188,7 +219,15 @@ class Submit(SparkTest):
 
     def test_it_listens_on_loopback_and_ends_with_ctrl_c(self) -> None:
         faults = self.write("f.yaml", "faults: []\n")
-        command = [RESTAGE, "submit", "--faults", str(faults), "--", *QUICK_JVMS, str(HERE / "waiting_job.py")]
+        command = [
+            RESTAGE,
+            "submit",
+            "--faults",
+            str(faults),
+            "--",
+            *QUICK_JVMS,
+            str(HERE / "waiting_job.py"),
+        ]
         with subprocess.Popen(
             [*command, "local-cluster[1,1,1024]"],
             cwd=self.folder,

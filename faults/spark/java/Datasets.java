@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.Dependency;
@@ -46,7 +47,8 @@ final class Datasets {
         JavaPairRDD<Object, Object> computed = new Operators(context, folder, dataset, inputs, seed).build();
         nameShuffles(dataset, computed.rdd(), inputs.stream().<RDD<?>>map(JavaPairRDD::rdd).toList());
 
-        Step stored = new Step(computed, true, (partition, records) -> records).placedBy(this::locationsOf)
+        IntFunction<List<String>> placement = partition -> locationsOf(index, partition);
+        Step stored = new Step(computed, true, (partition, records) -> records).placedBy(placement)
             .indeterminateIf(dataset.get("indeterminate").asBoolean());
         stored.setName(dataset.get("name").asText());
         if (dataset.get("cache").asBoolean()) {
@@ -61,7 +63,7 @@ final class Datasets {
         List<Watch> watches = injector.settings().watches().stream()
             .filter(watch -> stages.contains(watch.stage())).toList();
         Step.Work watch = (partition, records) -> watches.isEmpty() ? records : new WatchedRecords<>(records, watches);
-        return new Step(stored.pairs(), true, watch).placedBy(this::locationsOf).pairs();
+        return new Step(stored.pairs(), true, watch).placedBy(placement).pairs();
     }
 
     private void nameShuffles(JsonNode dataset, RDD<?> rdd, List<RDD<?>> inputs) {
@@ -87,7 +89,7 @@ final class Datasets {
      * restage's fixed placement, so that a fault finds the same outputs on every run. Spark asks once a stage
      * attempt, so executors that are yet to replace a dead one are named too.
      */
-    private List<String> locationsOf(int partition) {
+    private List<String> locationsOf(int dataset, int partition) {
         if (!plan.get("fixedPlacement").asBoolean()) {
             return List.of();
         }
@@ -95,7 +97,18 @@ final class Datasets {
         int firstUnused = roster.idsUsed();
         Stream<String> unborn = IntStream.rangeClosed(firstUnused, firstUnused + injector.settings().rules().size())
             .mapToObj(Integer::toString);
-        return Stream.concat(Stream.of(roster.idOf(partition % plan.get("executors").asInt())), unborn)
+        return Stream.concat(Stream.of(roster.idOf(executorFor(dataset, partition))), unborn)
             .map(id -> "executor_localhost_" + id).toList();
+    }
+
+    private int executorFor(int dataset, int partition) {
+        int usual = partition % plan.get("executors").asInt();
+        for (JsonNode pin : plan.get("pins")) {
+            if (pin.get("dataset").asInt() == dataset && pin.get("partition").asInt() == partition) {
+                int launches = injector.launchesOf(pin.get("stage").asText(), partition);
+                return pin.get("executors").path(launches).asInt(usual);
+            }
+        }
+        return usual;
     }
 }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Properties;
 import java.util.Set;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
@@ -14,8 +15,12 @@ import org.apache.spark.scheduler.EventLoggingListener$;
 import org.apache.spark.scheduler.SparkListenerBlockUpdated;
 import org.apache.spark.scheduler.SparkListenerEnvironmentUpdate;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerLogStart;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.util.JsonProtocol;
+import org.apache.spark.util.Utils;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * An event log in Spark's format, with the ground truth as "restage.*" events among Spark's own. It is apart from
@@ -28,7 +33,7 @@ final class EventLog {
         "SparkListenerJobEnd", "SparkListenerStageSubmitted", "SparkListenerStageCompleted",
         "SparkListenerTaskStart", "SparkListenerTaskEnd", "SparkListenerExecutorAdded",
         "SparkListenerExecutorRemoved", "SparkListenerBlockManagerAdded", "SparkListenerBlockManagerRemoved",
-        "SparkListenerUnpersistRDD");
+        "SparkListenerUnpersistRDD", "SparkListenerEnvironmentUpdate");
 
     private final SparkConf conf;
     private final Writer out;
@@ -49,12 +54,34 @@ final class EventLog {
     }
 
     void add(SparkListenerEvent event) {
-        if (event instanceof SparkListenerEnvironmentUpdate update) {
-            write(JsonProtocol.sparkEventToJsonString(EventLoggingListener$.MODULE$.redactEvent(conf, update)));
-        } else if (event instanceof SparkListenerBlockUpdated update ? update.blockUpdatedInfo().blockId().isRDD()
-                                                                     : LOGGED.contains(event.getClass().getSimpleName())) {
-            write(JsonProtocol.sparkEventToJsonString(event));
+        boolean wanted = event instanceof SparkListenerBlockUpdated update
+            ? update.blockUpdatedInfo().blockId().isRDD() : LOGGED.contains(event.getClass().getSimpleName());
+        if (wanted) {
+            write(JsonProtocol.sparkEventToJsonString(redacted(event)));
         }
+    }
+
+    /** Hides what spark.redaction.regex hides in Spark's own log. */
+    private SparkListenerEvent redacted(SparkListenerEvent event) {
+        if (event instanceof SparkListenerEnvironmentUpdate update) {
+            return EventLoggingListener$.MODULE$.redactEvent(conf, update);
+        }
+        if (event instanceof SparkListenerJobStart job) {
+            return new SparkListenerJobStart(job.jobId(), job.time(), job.stageInfos(), redacted(job.properties()));
+        }
+        if (event instanceof SparkListenerStageSubmitted stage) {
+            return new SparkListenerStageSubmitted(stage.stageInfo(), redacted(stage.properties()));
+        }
+        return event;
+    }
+
+    private Properties redacted(Properties properties) {
+        Properties shown = new Properties();
+        if (properties != null) {
+            Utils.redact(conf, CollectionConverters.asScala(properties).toSeq())
+                .foreach(entry -> shown.setProperty(entry._1(), entry._2()));
+        }
+        return shown;
     }
 
     private synchronized void write(String line) {

@@ -4,8 +4,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -19,6 +22,7 @@ import org.apache.spark.TaskKilled;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
 import org.apache.spark.scheduler.SparkListenerJobStart;
@@ -52,7 +56,9 @@ final class Injector {
     private final Roster roster = new Roster();
     private final Faults faults;
     private final ScheduledExecutorService thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor("restage");
-    private final Map<Long, RpcCallContext> unannounced = new HashMap<>();
+    private final Map<Long, RpcCallContext> waiting = new HashMap<>();
+    private final List<Task> launched = new ArrayList<>();
+    private final Map<String, Integer> cores = new ConcurrentHashMap<>();
     private Future<?> silence;
 
     Injector(Settings settings, SparkContext context, Path folder) throws IOException {
@@ -97,6 +103,8 @@ final class Injector {
             // Not the DAG scheduler's thread, but the one that a kill waits for: it must go on.
             int number = roster.leave(removed.executorId());
             enqueue(() -> faults.reach(Faults.Occurrence.ofExecutor(number)));
+        } else if (event instanceof SparkListenerExecutorAdded added) {
+            cores.put(added.executorId(), added.executorInfo().totalCores());
         } else if (event instanceof SparkListenerJobStart job) {
             complete(() -> {
                 stages.addJob(job);
@@ -114,6 +122,13 @@ final class Injector {
         } else if (event instanceof SparkListenerTaskEnd end) {
             complete(() -> onTaskEnd(end));
         }
+    }
+
+    /** How often a partition has been launched. Any thread but the injector's own may ask. */
+    int launchesOf(String stage, int partition) {
+        int[] count = new int[1];
+        complete(() -> count[0] = stages.launchesOf(stage, partition));
+        return count[0];
     }
 
     void onJobDone(int job) {
@@ -134,11 +149,24 @@ final class Injector {
     }
 
     private void onTaskStart(SparkListenerTaskStart start) {
-        Task task = stages.launch(start.stageId(), start.taskInfo(), roster.numberOf(start.taskInfo().executorId()));
-        faults.reach(Faults.Occurrence.ofTask("task_start", task));
-        RpcCallContext waiting = unannounced.remove(task.id());
-        if (waiting != null) {
-            faults.arrive(task, "start", 0, waiting);
+        int executor = roster.numberOf(start.taskInfo().executorId());
+        launched.add(stages.launch(start.stageId(), start.taskInfo(), executor));
+        admitTasks();
+    }
+
+    /** Spark hands a core on before it has posted the end of the task that freed it. A scenario counts on the order. */
+    private boolean hasCore(Task task) {
+        return !settings.ownJob() || stages.liveBefore(task) < cores.getOrDefault(task.executor(), Integer.MAX_VALUE);
+    }
+
+    private void admitTasks() {
+        for (Task task : launched.stream().filter(this::hasCore).toList()) {
+            launched.remove(task);
+            faults.reach(Faults.Occurrence.ofTask("task_start", task));
+            RpcCallContext call = waiting.remove(task.id());
+            if (call != null) {
+                faults.arrive(task, "start", 0, call);
+            }
         }
     }
 
@@ -149,6 +177,7 @@ final class Injector {
             return;
         }
         faults.forget(task);
+        launched.remove(task);
         if (end.reason() instanceof FetchFailed) {
             faults.reach(Faults.Occurrence.ofTask("fetch_failed", task));
         }
@@ -156,6 +185,7 @@ final class Injector {
             faults.reach(Faults.Occurrence.ofTask(succeeded ? "task_done" : "task_failed", task));
             faults.reach(Faults.Occurrence.ofTask("report", task));
         }
+        admitTasks();
     }
 
     void onMessage(Message message, RpcCallContext call) {
@@ -171,8 +201,8 @@ final class Injector {
         Task task = stages.live(message.number(1));
         switch (message.verb()) {
             case START -> {
-                if (task == null) {
-                    unannounced.put(message.number(1), call);
+                if (task == null || launched.contains(task)) {
+                    waiting.put(message.number(1), call);
                 } else {
                     faults.arrive(task, "start", 0, call);
                 }

@@ -107,7 +107,8 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         DataType valueType = Values.typeOf(dataset.get("valueType"));
         List<Tuple2<Object, Object>> records = new ArrayList<>();
         for (JsonNode record : dataset.get("records")) {
-            records.add(new Tuple2<>(Values.fromJson(record.get(0), keyType), Values.fromJson(record.get(1), valueType)));
+            records.add(new Tuple2<>(Values.fromJson(record.get(0), keyType),
+                                     Values.fromJson(record.get(1), valueType)));
         }
         return context.parallelizePairs(records, partitions());
     }
@@ -169,7 +170,8 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
     }
 
     private JavaPairRDD<Object, Object> coalesce() {
-        return pairs(input().rdd().coalesce(partitions(), false, Option.apply(new Partitioners.ContiguousRuns()), null));
+        return pairs(
+            input().rdd().coalesce(partitions(), false, Option.apply(new Partitioners.ContiguousRuns()), null));
     }
 
     private JavaPairRDD<Object, Object> combineByKey() {
@@ -203,7 +205,8 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
         Partitioner ranges = new Partitioners.Ranges(partitions(), seed.dataset(), input().rdd(), ascending);
         Ordering<Object> order = ascending ? Partitioners.keyOrder() : Partitioners.keyOrder().reverse();
         ClassTag<Object> any = ClassTag.Any();
-        return pairs(new ShuffledRDD<Object, Object, Object>(input().rdd(), ranges, any, any, any).setKeyOrdering(order));
+        return pairs(
+            new ShuffledRDD<Object, Object, Object>(input().rdd(), ranges, any, any, any).setKeyOrdering(order));
     }
 
     private JavaPairRDD<Object, Tuple2<Iterable<Object>, Iterable<Object>>> cogroup() {

@@ -154,6 +154,17 @@ final class Stages {
         return live.get(id);
     }
 
+    /** The live tasks that its executor was given earlier. */
+    long liveBefore(Task task) {
+        return live.values().stream()
+            .filter(other -> other.id < task.id && other.executor.equals(task.executor)).count();
+    }
+
+    int launchesOf(String name, int partition) {
+        return byIdentity.values().stream().filter(stage -> stage.isCalled(name))
+            .mapToInt(stage -> stage.launches.getOrDefault(partition, 0)).sum();
+    }
+
     int liveCount() {
         return live.size();
     }

@@ -15,9 +15,10 @@ const char *spark_application_note(const SparkApplication *application, const ch
     return arena_strdup(application->arena, text);
 }
 
+// With no master in sight, the application's code picks one, and the plugin holds it to what was allowed.
 static bool is_local(const SparkApplication *application) {
     const SubmitSetting *master = submit_line_find(&application->line, "--master", "spark.master");
-    return !master || spark_master_is_local(master->value);
+    return master ? spark_master_is_local(master->value) : !application->faults.allow_cluster;
 }
 
 // The workers of a local cluster write into SPARK_HOME/work, so they get a home of links to the real one.

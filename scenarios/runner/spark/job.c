@@ -100,6 +100,24 @@ static bool has_fixed_placement(const Scenario *scenario, const char *master) {
            count_kills_for_good(scenario, &unused) == 0;
 }
 
+static void write_pins(const Setup *setup, Json *json) {
+    json_open_array(json, "pins");
+    for (int32_t i = 0; i < setup->cluster.pin_count; i++) {
+        const Pin *pin = &setup->cluster.pins[i];
+        json_open_object(json, NULL);
+        json_string(json, "stage", setup->graph.stages[pin->stage].name);
+        json_int(json, "dataset", setup->graph.stages[pin->stage].dataset);
+        json_int(json, "partition", pin->partition);
+        json_open_array(json, "executors");
+        for (int32_t launch = 0; launch < pin->count; launch++) {
+            json_int(json, NULL, pin->executors[launch]);
+        }
+        json_close_array(json);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static bool write_plan(const Scenario *scenario, const SparkJobRequest *request, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(Json) json = json_new(text);
@@ -107,6 +125,7 @@ static bool write_plan(const Scenario *scenario, const SparkJobRequest *request,
     json_int(json, "seed", (int64_t)scenario->seed);
     json_int(json, "executors", scenario->setup.cluster.executors);
     json_bool(json, "fixedPlacement", has_fixed_placement(scenario, request->master));
+    write_pins(&scenario->setup, json);
     json_bool(json, "sharesDisk", is_local(request->master));
     json_bool(json, "startsShuffleService",
               is_local(request->master) && scenario->setup.policy.shuffle_service);
