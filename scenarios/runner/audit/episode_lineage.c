@@ -22,9 +22,11 @@ typedef struct {
     ARENA_LIST(Piece) pieces;
 } Lineage;
 
-static const GraphStage *graph_stage(const Lineage *lineage, int32_t log_stage) {
+// The trace gives a ResultStage only the partitions that it was asked for, and none if it never started.
+static int32_t partitions_of(const Lineage *lineage, int32_t log_stage) {
     const Audit *audit = lineage->episode->audit;
-    return &audit->trace->header.setup.graph.stages[audit->graph_stages[log_stage]];
+    const int32_t traced = audit->trace->header.setup.graph.stages[audit->graph_stages[log_stage]].partitions;
+    return traced > 0 ? traced : CLAMP(audit->log->stages.items[log_stage].partitions, 1, MAX_STAGE_RECORDS);
 }
 
 // A shuffle is as wide as its widest reader; the others coalesce it.
@@ -39,7 +41,7 @@ static void size_shuffles(Lineage *lineage) {
         for (int32_t j = 0; j < stage->parents.count; j++) {
             int32_t *reducers =
                 &lineage->reducers[episode->audit->graph_stages[stage->parents.items[j].stage]];
-            *reducers = MAX(*reducers, graph_stage(lineage, i)->partitions);
+            *reducers = MAX(*reducers, partitions_of(lineage, i));
         }
     }
 }
@@ -52,9 +54,9 @@ static const char *want_stage(Lineage *lineage, int32_t stage) {
     GraphStage *named = &lineage->episode->named[stage];
     if (!named->name) {
         named->name = arena_printf(lineage->arena, "stage%d", spark_id(lineage, stage));
-        named->partitions = lineage->episode->audit->trace->header.setup.graph.stages[stage].partitions;
+        named->partitions = partitions_of(lineage, lineage->sightings[stage]);
         *ARENA_PUSH(lineage->arena, lineage->pieces) =
-            (Piece){named->name, lineage->sightings[stage], NONE, MAX(named->partitions, 1)};
+            (Piece){named->name, lineage->sightings[stage], NONE, named->partitions};
     }
     return named->name;
 }
