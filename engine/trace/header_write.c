@@ -12,7 +12,7 @@ static void write_if_given(Json *json, const char *key, const char *text) {
     }
 }
 
-static void write_policy(Json *json, const Policy *policy) {
+void policy_to_json(Json *json, const Policy *policy) {
     json_open_object(json, "policy");
     json_string(json, "recovery", TRACE_RECOVERY_NAMES[policy->recovery]);
     json_bool(json, "shuffle_service", policy->shuffle_service);
@@ -151,7 +151,7 @@ void trace_header_to_json(Json *json, const TraceHeader *header) {
     write_if_given(json, "version", header->version);
     write_if_given(json, "name", header->name);
     json_bool(json, "ground_truth", header->ground_truth);
-    write_policy(json, &header->setup.policy);
+    policy_to_json(json, &header->setup.policy);
     write_cluster(json, &header->setup.graph, &header->setup.cluster);
     write_graph(json, &header->setup.graph);
     write_origin(json, header);

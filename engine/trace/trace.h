@@ -72,6 +72,7 @@ bool trace_write(const Trace *trace, const char *path, GError **error);
 // The JSON Lines form, a line at a time (the caller ends it). It is also the protocol of external
 // schedulers. It goes by name, so no two stages, and no two datasets, may share one.
 void trace_header_to_json(Json *json, const TraceHeader *header);
+void policy_to_json(Json *json, const Policy *policy); // the member "policy" of an open object
 void event_to_json(Json *json, const Setup *setup, const Event *event);
 bool event_from_json(const char *line, size_t length, const Setup *setup, Arena *arena, Event *event,
                      GError **error);

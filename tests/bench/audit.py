@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures `restage audit` on generated logs, or on the given ones. Usage: audit.py RESTAGE [EVENTLOG...]
 
-The generated logs are one real application repeated, so their events have Spark's own shape and size: each job
-loses an output. They come at two lengths, and the shorter again with many more bytes for each task.
+The generated logs repeat one real job that loses an output, so their events have Spark's own shape and size.
+They come at two lengths, and the shorter again with many more bytes for each task.
 """
 
 import gzip
@@ -16,7 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
-SEED = Path(__file__).resolve().parents[1] / "data/spark-logs/spark32-delete-one-late-reduce/app-20270102071339-0000"
+LOGS = Path(__file__).resolve().parents[1] / "data" / "spark-logs"
+SEED = LOGS / "spark32-delete-one-late-reduce" / "app-20270102071339-0000"
 TASKS, RERUNS = 26, 6  # in the seed
 ID_STEP = 100
 SINGLE_ID = re.compile(r'("(?:Job|Stage|Task|RDD|Map) ID":|shuffle_0_)(\d+)')

@@ -92,6 +92,23 @@ Test(audit, every_log_gives_its_truth) {
     cr_assert_geq(count, 23);
 }
 
+// Spark 4.1.2 ran self-joins, SQL joins, caches, an indeterminate stage and a barrier stage while files were
+// deleted and executors killed at random; settings, plans and stack traces were then cut from its log.
+// Without its partition ids, the same answer takes knowing just which outputs Spark lacked at every stage
+// attempt.
+Test(audit, partitions_are_inferred_exactly_through_random_faults) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *log = SOURCE_DIR "/tests/data/spark-random-faults.gz";
+    const Ran named = RESTAGE(sandbox, "audit", "--json", log);
+    assert_status(named, 0);
+    cr_assert_str_empty(named.err);
+    const Ran inferred = sandbox_run(
+        sandbox, (const char *const[]){
+                     "sh", "-c", "gzip -dc \"$1\" | sed 's/Partition ID/x/' | \"$0\" audit --json /dev/stdin",
+                     RESTAGE_BINARY, log, NULL});
+    cr_assert_str_eq(inferred.out, named.out);
+}
+
 static long long recomputed_with(const Sandbox *sandbox, const char *setting) {
     const Ran ran = RESTAGE(sandbox, "run", "--json", "--set", setting, "imported.yaml");
     assert_status(ran, 0);
@@ -273,6 +290,16 @@ Test(audit, no_output_holds_a_secret_and_redact_hides_hosts_and_messages) {
     cr_expect_null(strstr(redacted, "SECRET"));
     cr_expect_null(strstr(redacted, "PRIVATE"));
     assert_contains(redacted, " on host-");
+}
+
+Test(audit, the_trace_keeps_sparks_executor_numbers_and_check_agrees) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    // Executor 1 comes first in this log.
+    const Ran audited = RESTAGE(sandbox, "audit", log_in("chain3-kill-executor"), "--trace", "trace");
+    assert_status(audited, 0);
+    assert_contains(RESTAGE(sandbox, "show", "trace").out, "stage0[0] ran again: executor 1 died");
+    const Ran checked = RESTAGE(sandbox, "check", "trace");
+    assert_status(checked, 0);
 }
 
 Test(audit, job_and_stage_narrow_the_report) {

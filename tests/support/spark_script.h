@@ -10,4 +10,4 @@
 //   removed E [REASON]    unregistered E    exit
 #pragma once
 
-char *spark_script_to_log(const char *script);
+char *spark_script_to_log(const char *text);

@@ -1,4 +1,5 @@
 #include "faults/spark/audit/tracker.h"
+#include "faults/spark/log/indexes.h"
 
 static void index_task_sets(Tracker *tracker) {
     const SparkLog *log = tracker->log;
@@ -16,16 +17,43 @@ static void index_task_sets(Tracker *tracker) {
     }
 }
 
+// The trace keeps Spark's own numbers, so that its messages and its page agree with Spark's. Executors with
+// other ids, such as "driver", take the numbers that are left.
+static void number_executors(Audit *audit) {
+    enum {
+        MAX_NUMBER_KEPT = 100 * 1000
+    };
+    const SparkLog *log = audit->log;
+    int32_t *numbers = ARENA_NEW(audit->trace->arena, int32_t, log->executors.count);
+    g_autoptr(GHashTable) taken = indexes_new();
+    for (int32_t i = 0; i < log->executors.count; i++) {
+        int64_t number = NONE;
+        g_ascii_string_to_signed(log->executors.items[i].id, 10, 0, MAX_NUMBER_KEPT, &number, NULL);
+        numbers[i] = indexes_find(taken, number) == NONE ? (int32_t)number : NONE;
+        indexes_set(taken, numbers[i], i);
+    }
+    for (int32_t i = 0, spare = 0; i < log->executors.count; i++) {
+        for (; numbers[i] == NONE; spare++) {
+            numbers[i] = indexes_find(taken, spare) == NONE ? spare : NONE;
+        }
+    }
+    audit->executor_numbers = numbers;
+}
+
 static Cluster describe_cluster(const Tracker *tracker) {
     const SparkLog *log = tracker->log;
-    int32_t *hosts = ARENA_NEW(tracker->audit->trace->arena, int32_t, log->executors.count);
-    Cluster cluster = {
-        .executors = log->executors.count, .cores = 1, .executor_hosts = hosts, .placement = PLACEMENT_ANY};
+    const int32_t *numbers = tracker->audit->executor_numbers;
+    Cluster cluster = {.cores = 1, .placement = PLACEMENT_ANY};
     for (int32_t i = 0; i < log->executors.count; i++) {
-        hosts[i] = tracker->executors[i].host;
-        cluster.hosts = MAX(cluster.hosts, hosts[i] + 1);
+        cluster.executors = MAX(cluster.executors, numbers[i] + 1);
+        cluster.hosts = MAX(cluster.hosts, tracker->executors[i].host + 1);
         cluster.cores = MAX(cluster.cores, log->executors.items[i].cores);
     }
+    int32_t *hosts = ARENA_NEW(tracker->audit->trace->arena, int32_t, cluster.executors);
+    for (int32_t i = 0; i < log->executors.count; i++) {
+        hosts[numbers[i]] = tracker->executors[i].host;
+    }
+    cluster.executor_hosts = hosts;
     return cluster;
 }
 
@@ -68,6 +96,7 @@ static bool judge_log(Audit *audit, GError **error) {
         return false;
     }
     index_task_sets(&tracker);
+    number_executors(audit);
     survey_executors(&tracker);
     reserve_events(&tracker);
     translate_records(&tracker);

@@ -50,9 +50,10 @@ typedef struct {
     SparkLog *log;
     Trace *trace; // its arena holds all below
     const Judgement *judgement;
-    int32_t *graph_stages; // for each of the log's stages, the trace's
-    int32_t *log_stages;   // for each of the trace's stages, the first of the log's
-    AuditTask *tasks;      // one for each of the log's
+    int32_t *graph_stages;     // for each of the log's stages, the trace's
+    int32_t *log_stages;       // for each of the trace's stages, the first of the log's
+    int32_t *executor_numbers; // for each of the log's executors, the trace's
+    AuditTask *tasks;          // one for each of the log's
     ARENA_LIST(Incident) incidents;
     IndexList ranking; // the incidents that had any effect, costliest first
 } Audit;

@@ -62,10 +62,23 @@ static int compare_costs(const void *left, const void *right, void *context) {
     return a->record - b->record;
 }
 
-// Executors come and go all the time under dynamic allocation, and jobs end with tasks still running.
-static bool had_effect(const Audit *audit, const Incident *incident) {
+// The record after which no job runs.
+static int32_t end_of_work(const SparkLog *log) {
+    int32_t end = 0;
+    int32_t running = 0;
+    for (int32_t i = 0; i < log->records.count; i++) {
+        running +=
+            (log->records.items[i].kind == RECORD_JOB_START) - (log->records.items[i].kind == RECORD_JOB_END);
+        end = log->records.items[i].kind == RECORD_JOB_END ? i : end;
+    }
+    return running > 0 || !log->ended ? log->records.count : end;
+}
+
+// Executors come and go all the time under dynamic allocation, and all go when the application does.
+static bool had_effect(const Audit *audit, const Incident *incident, int32_t work_ended) {
     return incident->reruns.count > 0 || incident->failures.count > 0 ||
            (incident->dropped.count > 0 && incident->kind == INCIDENT_EXECUTOR_LOST &&
+            incident->record < work_ended &&
             audit->log->executors.items[incident->executor].removal != REMOVAL_ASKED_FOR);
 }
 
@@ -75,8 +88,9 @@ void cost_incidents(Tracker *tracker) {
         settle_cause(tracker, task);
         charge_task(audit, task);
     }
+    const int32_t work_ended = end_of_work(audit->log);
     for (int32_t i = 0; i < audit->incidents.count; i++) {
-        if (had_effect(audit, &audit->incidents.items[i])) {
+        if (had_effect(audit, &audit->incidents.items[i], work_ended)) {
             *ARENA_PUSH(audit->trace->arena, audit->ranking) = i;
         }
     }

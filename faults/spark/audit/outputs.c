@@ -16,14 +16,14 @@ Event *emit(Tracker *tracker, EventType type) {
 Event *emit_about_task(Tracker *tracker, EventType type, int32_t task) {
     Event *event = emit(tracker, type);
     event->task = tracker->audit->tasks[task].id;
-    event->executor = tracker->log->tasks.items[task].executor;
+    event->executor = tracker->audit->executor_numbers[tracker->log->tasks.items[task].executor];
     event->incarnation = tracker->audit->tasks[task].incarnation;
     return event;
 }
 
 Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor) {
     Event *event = emit(tracker, type);
-    event->executor = executor;
+    event->executor = tracker->audit->executor_numbers[executor];
     event->incarnation = tracker->executors[executor].incarnation;
     return event;
 }

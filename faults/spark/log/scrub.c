@@ -18,7 +18,7 @@ const char *scrub_message(Reader *reader, const char *text) {
     if (!reader->credentials) {
         reader->credentials =
             g_regex_new("(?:(?:secret|passw(?:or)?d|pwd|token|credential|key|sig)\\w*[\"']?\\s*[=:]"
-                        "|\\bbearer |\\s-D(?=[\\w.]+=)|\\bSQL ==)\\K.*|://\\K[^/\\s]+(?=@)",
+                        "|\\bbearer |\\s-(?=-\\w|D[\\w.]+=)|\\bSQL ==)\\K.*|://\\K[^/\\s]+(?=@)",
                         G_REGEX_CASELESS, 0, NULL);
     }
     text += strspn(text, " \t\r\n");

@@ -177,27 +177,31 @@ Episode episode_around(const Audit *audit, const Incident *incident, Arena *aren
     return episode;
 }
 
+static int32_t host_of(const Episode *episode, int32_t executor) {
+    return cluster_host_of(&episode->audit->trace->header.setup.cluster,
+                           episode->audit->executor_numbers[executor]);
+}
+
 // In a scenario, executor e is on host e mod hosts. A small cluster is kept as it is. In a large one, the
 // executors that come to no harm share a process with their neighbours, and unharmed hosts fold into a few.
 static void place_executors(Episode *episode, const IndexList *used, const bool *harmed) {
     const bool folds = used->count > MAX_EXECUTORS_KEPT;
-    const Cluster *cluster = &episode->audit->trace->header.setup.cluster;
     typedef struct {
         bool harmed, numbered, shares;
         int32_t number, slots, shared_slot;
     } Host;
-    Host *hosts = ARENA_NEW(episode->arena, Host, cluster->hosts);
-    for (int32_t i = 0; i < cluster->executors; i++) {
-        hosts[cluster->executor_hosts[i]].harmed |= harmed[i];
+    Host *hosts = ARENA_NEW(episode->arena, Host, episode->audit->trace->header.setup.cluster.hosts);
+    for (int32_t i = 0; i < episode->log->executors.count; i++) {
+        hosts[host_of(episode, i)].harmed |= harmed[i];
     }
     Host *kept[FOLDED_HOSTS] = {0};
-    int32_t *slots = ARENA_NEW(episode->arena, int32_t, cluster->executors);
+    int32_t *slots = ARENA_NEW(episode->arena, int32_t, episode->log->executors.count);
     int32_t most_slots = 1;
     for (int32_t rank = 0; rank < used->count; rank++) {
         const int32_t i = used->items[rank];
-        Host *host = &hosts[cluster->executor_hosts[i]];
+        Host *host = &hosts[host_of(episode, i)];
         if (folds && !host->harmed) {
-            Host **stand_in = &kept[cluster->executor_hosts[i] % FOLDED_HOSTS];
+            Host **stand_in = &kept[host_of(episode, i) % FOLDED_HOSTS];
             host = *stand_in = *stand_in ? *stand_in : host;
         }
         host->number = host->numbered ? host->number : episode->host_count++;
@@ -210,7 +214,7 @@ static void place_executors(Episode *episode, const IndexList *used, const bool 
         episode->executors[i] = host->number;
     }
     episode->host_count = MAX(episode->host_count, 1);
-    for (int32_t i = 0; i < cluster->executors; i++) {
+    for (int32_t i = 0; i < episode->log->executors.count; i++) {
         episode->executors[i] += slots[i] * episode->host_count;
     }
     episode->executor_count = most_slots * episode->host_count;

@@ -68,17 +68,6 @@ static void write_incident(Json *json, const AuditView *view, const Incident *in
     json_close_object(json);
 }
 
-static void write_settings(Json *json, const Policy *policy) {
-    json_open_object(json, "policy");
-    json_string(json, "recovery", policy->recovery == RECOVERY_HOST ? "host" : "executor");
-    json_bool(json, "shuffle_service", policy->shuffle_service);
-    json_bool(json, "speculation", policy->speculation);
-    json_int(json, "max_task_failures", policy->max_task_failures);
-    json_int(json, "max_stage_attempts", policy->max_stage_attempts);
-    json_int(json, "fetch_retries", policy->fetch_retries);
-    json_close_object(json);
-}
-
 static void write_verdict(Json *json, const AuditView *view) {
     json_string(json, "verdict", view_passes(view) ? "pass" : "fail");
     rule_statuses_to_json(json, &view->judgement);
@@ -101,7 +90,7 @@ void audit_to_json(GString *out, const AuditView *view) {
     write_reruns(json, &view->map_reruns);
     json_double(json, "task_seconds", seconds(view->task_ms));
     json_bool(json, "application_ended", log->ended);
-    write_settings(json, &log->policy);
+    policy_to_json(json, &log->policy);
     write_verdict(json, view);
     json_open_array(json, "warnings");
     for (int32_t i = 0; i < log->warnings.count; i++) {

@@ -81,6 +81,7 @@ static bool present(const char *log_path, const AuditRequest *request, bool *pas
         !parse_number("--stage", request->stage, 0, &stage, error) ||
         !parse_number("--incident", request->incident, 1, &rank, error) ||
         !check_output_path("--html", request->html_path, log_path, error) ||
+        !check_output_path("--trace", request->trace_path, log_path, error) ||
         !check_output_path("--scenario", request->scenario_path, log_path, error)) {
         return false;
     }
@@ -94,6 +95,7 @@ static bool present(const char *log_path, const AuditRequest *request, bool *pas
     *passed = view_passes(&view);
     return (!request->html_path || page_write(request->html_path, &audit->trace->header,
                                               &audit->trace->events, audit->judgement, error)) &&
+           (!request->trace_path || trace_write(audit->trace, request->trace_path, error)) &&
            (!request->scenario_path || write_scenario(&view, rank, request->scenario_path, error));
 }
 

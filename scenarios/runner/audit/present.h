@@ -7,9 +7,9 @@
 
 typedef struct {
     bool json, redact;
-    const char *html_path, *scenario_path; // each may be NULL
-    const char *job, *stage;               // Spark's ids, to look at those alone; each may be NULL
-    const char *incident;                  // which to make the scenario of, from 1; NULL: the costliest
+    const char *html_path, *trace_path, *scenario_path; // each may be NULL
+    const char *job, *stage; // Spark's ids, to look at those alone; each may be NULL
+    const char *incident;    // which to make the scenario of, from 1; NULL: the costliest
 } AuditRequest;
 
 // Prints any error too.

@@ -4,6 +4,7 @@ ExitStatus command_audit(int argc, char **argv) {
     gboolean json = FALSE;
     gboolean redact = FALSE;
     g_autofree char *html = NULL;
+    g_autofree char *trace = NULL;
     g_autofree char *scenario = NULL;
     g_autofree char *job = NULL;
     g_autofree char *stage = NULL;
@@ -11,6 +12,7 @@ ExitStatus command_audit(int argc, char **argv) {
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print one JSON object", NULL},
         {"html", 0, 0, G_OPTION_ARG_FILENAME, &html, "Write the run's story as a web page", "FILE"},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace, "Write the trace, for show and check", "FILE"},
         {"scenario", 0, 0, G_OPTION_ARG_FILENAME, &scenario, "Write a scenario that repeats an incident",
          "FILE"},
         {"incident", 0, 0, G_OPTION_ARG_STRING, &incident,
@@ -34,6 +36,7 @@ ExitStatus command_audit(int argc, char **argv) {
     const AuditRequest request = {.json = json,
                                   .redact = redact,
                                   .html_path = html,
+                                  .trace_path = trace,
                                   .scenario_path = scenario,
                                   .job = job,
                                   .stage = stage,
