@@ -58,6 +58,7 @@ typedef struct {
     StageUse *uses; // these three follow the log's tables
     TrackedSet *sets;
     TrackedExecutor *executors;
+    bool *has_twin;   // for each of the log's stages: its reader also reads a lookalike
     IndexList *hosts; // executors
 } Tracker;
 
