@@ -5,7 +5,7 @@
 
 enum {
     CANDIDATES = 4,
-    CROWDED_RUNS = 1000,
+    OPENING_RUNS = 1000,
     FEWEST_COMPANIONS = 2,
     MOST_COMPANIONS = 5,
     COMPANION_CANDIDATES = 3,
@@ -41,15 +41,22 @@ static int32_t between(Random *random, int32_t low, int32_t high) {
     return low + random_below(random, high - low + 1);
 }
 
-// Of two draws, the one whose run had more going on.
+// Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone moves fill in around what
+// they reached, where no other fault cuts the consequences short.
+static bool is_opening(const Guide *guide) {
+    return guide->runs <= OPENING_RUNS;
+}
+
 static const Seedling *draw_parent(const Guide *guide, Random *random) {
     const Bed *bed = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
     if (bed->count == 0 || one_in(random, 2)) {
         return guide->root;
     }
-    const Seedling *first = bed->items[random_below(random, bed->count)];
-    const Seedling *second = bed->items[random_below(random, bed->count)];
-    const Seedling *parent = first->timeline->steps.count >= second->timeline->steps.count ? first : second;
+    const Seedling *parent = bed->items[random_below(random, bed->count)];
+    if (is_opening(guide)) {
+        const Seedling *other = bed->items[random_below(random, bed->count)];
+        parent = parent->timeline->steps.count >= other->timeline->steps.count ? parent : other;
+    }
     return parent->schedule.count < guide->most_rules ? parent : guide->root;
 }
 
@@ -149,9 +156,11 @@ static bool draw_move(const Guide *guide, const Seedling *parent, Random *random
 static Move choose_move(const Guide *guide, Random *random) {
     Move best = {.parent = guide->root, .hold = NONE};
     uint64_t least = UINT64_MAX;
-    for (int32_t left = CANDIDATES; left > 0; left--) {
+    const Seedling *parent = NULL;
+    for (int32_t drawn = 0; drawn < CANDIDATES; drawn++) {
+        parent = drawn % 2 == 0 ? draw_parent(guide, random) : parent;
         Move move;
-        if (!draw_move(guide, draw_parent(guide, random), random, &move)) {
+        if (!draw_move(guide, parent, random, &move)) {
             continue;
         }
         const uint64_t cost = guide->tries[move.key];
@@ -259,9 +268,7 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (wipeout) {
         kill_the_other_executors(&move, &schedule);
     }
-    // Crowded schedules reach far soonest. Once that is done, lone moves fill in around what they reached,
-    // and no other fault cuts their consequences short.
-    if (guide->runs > CROWDED_RUNS && !one_in(random, 3)) {
+    if (!is_opening(guide) && !one_in(random, 3)) {
         return (Proposal){schedule, move.mix, move.key};
     }
     // Losses and changes of timing take turns.

@@ -218,7 +218,8 @@ int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task
 int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from) {
     for (int32_t r = from; r < end_for(injector, kind); r++) {
         const Rule *rule = &injector->rules[r];
-        if (rule->kind != kind || rule->message != message_of(message)) {
+        if (rule->kind != kind || (rule->stage != NONE && rule->stage != message->task.stage) ||
+            rule->message != message_of(message)) {
             continue;
         }
         const TaskId task = message_task(message);

@@ -87,17 +87,26 @@ def runs_to_finding(restage: str, scenario: Path, *options: str) -> float:
     return float(statistics.median(explore(restage, *common, "--seed", seed)["runs"] for seed in range(SEEDS)))
 
 
+def needs(restage: str, scenario: Path) -> str:
+    """What the shrunk finding takes. A hold or a pause is an ordering."""
+    finding = explore(restage, scenario, "--defect", scenario.stem)["findings"][0]
+    faults = Path(finding["scenario"]).read_text().partition("\nfaults:")[2]
+    orderings = faults.count("- hold") + faults.count("- pause_executor")
+    return f"{finding['faults'] - orderings}{' + order' if orderings else ''}"
+
+
 def baseline(restage: str) -> bool:
-    print("| defect | fewest faults | guided | uniform | ratio |\n| --- | ---: | ---: | ---: | ---: |")
-    ratios: dict[bool, list[float]] = {False: [], True: []}
+    print("| defect | faults | guided | uniform | ratio |\n| --- | --- | ---: | ---: | ---: |")
+    ratios: dict[str, list[float]] = {"two faults or an ordering": [], "at most one fault": []}
     for scenario in KNOWN_BUGS:
-        fewest = explore(restage, scenario, "--defect", scenario.stem)["findings"][0]["faults"]
+        faults = needs(restage, scenario)
         guided = runs_to_finding(restage, scenario)
         uniform = runs_to_finding(restage, scenario, "--uniform")
-        ratios[fewest > 1].append(uniform / guided)
-        print(f"| `{scenario.stem}` | {fewest} | {guided:g} | {uniform:g} | {uniform / guided:.1f} |", flush=True)
-    for deep, values in ratios.items():
-        print(f"{len(values)} defects of {'two or more faults' if deep else 'one fault'}: geometric mean {statistics.geometric_mean(values):.1f}")
+        ratio = uniform / guided
+        ratios["at most one fault" if faults in ("0", "1") else "two faults or an ordering"].append(ratio)
+        print(f"| `{scenario.stem}` | {faults} | {guided:g} | {uniform:g} | {ratio:.1f} |", flush=True)
+    for group, values in ratios.items():
+        print(f"{len(values)} defects that need {group}: geometric mean {statistics.geometric_mean(values):.1f}")
     return True
 
 
