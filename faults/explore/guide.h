@@ -23,7 +23,7 @@ typedef struct {
 } Bed;
 
 enum {
-    DEFAULT_MOST_RULES = 8,
+    DEFAULT_MOST_RULES = 12,
     GUIDE_TABLE_SIZE = 1 << 16,
     GUIDE_STATE_BITS = 1 << 22,
 };

@@ -6,8 +6,9 @@
 enum {
     CANDIDATES = 4,
     OPENING_RUNS = 1000,
-    FEWEST_COMPANIONS = 2,
-    MOST_COMPANIONS = 5,
+    MOST_RULES_LATER = 8,
+    FEWEST_COMPANIONS = 3,
+    MOST_COMPANIONS = 7,
     COMPANION_CANDIDATES = 3,
     EVERY_KIND = (1U << FAULT_KIND_COUNT) - 1,
     // These change when things happen; the other kinds lose something.
@@ -47,6 +48,10 @@ static bool is_opening(const Guide *guide) {
     return guide->runs <= OPENING_RUNS;
 }
 
+static bool has_room(const Guide *guide, Schedule schedule) {
+    return schedule.count < guide->most_rules && (is_opening(guide) || schedule.count < MOST_RULES_LATER);
+}
+
 static const Seedling *draw_parent(const Guide *guide, Random *random) {
     const Bed *bed = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
     if (bed->count == 0 || one_in(random, 2)) {
@@ -57,7 +62,7 @@ static const Seedling *draw_parent(const Guide *guide, Random *random) {
         const Seedling *other = bed->items[random_below(random, bed->count)];
         parent = parent->timeline->steps.count >= other->timeline->steps.count ? parent : other;
     }
-    return parent->schedule.count < guide->most_rules ? parent : guide->root;
+    return has_room(guide, parent->schedule) ? parent : guide->root;
 }
 
 // A family that leaves most kinds out goes deep on the rest, as one that has them all never would.
@@ -274,7 +279,7 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     // Losses and changes of timing take turns.
     uint32_t family = TIMING_KINDS & 1U << move.placement.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
     for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS);
-         left > 0 && schedule.count < guide->most_rules; left--) {
+         left > 0 && has_room(guide, schedule); left--) {
         const Move another = choose_companion(&move, move.mix & family, random);
         make_move(&another, &schedule, random, arena);
         family = ~family;
