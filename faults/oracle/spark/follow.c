@@ -12,8 +12,7 @@ SparkJudge *spark_judge_new(Judge *judge) {
     for (int32_t i = 0; i < judge->graph->stage_count; i++) {
         spark->stages[i] = (SparkStage){.submitted = NONE,
                                         .last_failed_set = NONE,
-                                        .needed = true,
-                                        .needed_by = NONE,
+                                        .needed_by = i,
                                         .unready_parent = NONE,
                                         .searched_at = NONE};
     }

@@ -31,14 +31,12 @@ static void search_need(SparkJudge *spark, int32_t wanted) {
     Judge *judge = spark->judge;
     SparkStage *result = &spark->stages[wanted];
     reach_roots(spark);
-    result->needed = result->searched_at == judge->now;
-    result->needed_by = result->needed ? wanted : NONE;
+    result->needed_by = result->searched_at == judge->now ? wanted : NONE;
     for (int32_t i = 0; i < spark->queue.count && result->needed_by == NONE; i++) {
         const Reach *inputs = judge_whole_reach(judge, &judge->stages[spark->queue.items[i]]);
         for (int32_t j = 0; j < inputs->shuffles.count; j++) {
             const Stage *parent = inputs->shuffles.items[j];
             if (parent->index == wanted) {
-                result->needed = true;
                 result->needed_by = spark->queue.items[i];
             } else if (parent->standing < parent->graph->partitions) {
                 reach(spark, parent->index);
@@ -89,8 +87,8 @@ static Siblings siblings_of(const Attempt *attempt, int32_t submitted) {
 static bool is_late_twin(const SparkStage *stage, const Attempt *attempt, bool allowed_copy,
                          Siblings siblings) {
     const Attempt *standing = attempt->partition->standing;
-    return standing && !stage->done && standing->record->registered > stage->submitted &&
-           (allowed_copy || !siblings.any_succeeded);
+    return standing && standing->record->registered > stage->submitted &&
+           (!siblings.any_succeeded || (allowed_copy && !stage->done));
 }
 
 static void check_set(SparkJudge *spark, const Attempt *attempt) {
@@ -98,10 +96,10 @@ static void check_set(SparkJudge *spark, const Attempt *attempt) {
     const SparkStage *stage = &spark->stages[attempt->stage->index];
     if (!judge->any_job) {
         judge_lacks(judge, RULE_ONLY_NEEDED, "job_submitted events");
-    } else if (!stage->needed && attempt->record->cause != CAUSE_UNEXPLAINED) {
+    } else if (attempt->record->needed_by.stage == NONE && attempt->record->cause != CAUSE_UNEXPLAINED) {
         BLAME(judge, RULE_ONLY_NEEDED, attempt,
-              "expected no launch of %s, as no running job was waiting for its stage at #%d; it was launched",
-              judge_attempt_name(judge, attempt), stage->submitted);
+              "expected no launch of %s, as no running job was waiting for its task set; it was launched",
+              judge_attempt_name(judge, attempt));
     }
     if (stage->unready_parent != NONE) {
         BLAME(judge, RULE_PARENTS_FIRST, attempt,
@@ -129,7 +127,9 @@ void spark_launch(SparkJudge *spark, const Event *launch) {
               judge_attempt_name(judge, siblings.live), siblings.live->record->launched,
               launch->task.attempt);
     }
-    attempt->record->needed_by = (TaskId){stage->needed_by, NONE, NONE};
+    // Once its stage is done, a set has no more use for the partitions that it has run.
+    const bool set_is_over = stage->done && (siblings.any_succeeded || attempt->record->cause >= CAUSE_LOST);
+    attempt->record->needed_by = (TaskId){set_is_over ? NONE : stage->needed_by, NONE, NONE};
     check_set(spark, attempt);
     spark_check_retry(spark, attempt);
     attempt->live = !happened(attempt->process->known_lost);

@@ -20,7 +20,6 @@ typedef struct {
     int32_t failed_sets, last_failed_set;
     int32_t jobs;
     // As of `submitted`:
-    bool needed;
     int32_t needed_by, unready_parent; // stages
     int32_t searched_at;
 } SparkStage;

@@ -20,9 +20,12 @@ static void settle_cause(Tracker *tracker, int32_t task) {
         return;
     }
     tracker->record = known->started_at;
+    // A loss alone does not explain a rerun that nothing was waiting for.
+    const bool needless =
+        tracker->audit->judgement->attempts.items[task].needed_by.stage == NONE && !tracker->log->has_gaps;
     if (known->cause == CAUSE_SPECULATIVE) {
         known->launched_for = stage_incident(tracker, INCIDENT_DUPLICATED, task);
-    } else if (known->cause < CAUSE_LOST || known->cause == CAUSE_UNEXPLAINED ||
+    } else if (needless || known->cause < CAUSE_LOST || known->cause == CAUSE_UNEXPLAINED ||
                known->launched_for == NONE) {
         known->cause = CAUSE_UNEXPLAINED;
         known->launched_for = stage_incident(tracker, INCIDENT_UNEXPLAINED, task);

@@ -200,6 +200,6 @@ const char *incident_reason(const AuditView *view, const Incident *incident) {
         return "Spark discarded the work of a job that had ended";
     default:
         return log->has_gaps ? "tasks ran again; cannot tell why, and the log is missing events"
-                             : "tasks ran again, and nothing in the log had cost them their output";
+                             : "tasks ran again whose outputs were not lost, or not needed";
     }
 }

@@ -107,6 +107,13 @@ Test(audit_recovery, what_spark_may_do_is_explained) {
          "0.1;"
          "submit 1.1 2; ok 1; run 1.1 0@2 1@2",
          "1 speculative 1 lost"},
+        {"or finishes the whole stage",
+         "spark 2.2.0; stage 0 10 1; stage 1 20 2 <0:11; stage 2 30 1 <1:21; job 0 0 1 2; submit 0.0 1; run "
+         "0.0 0@1; done 0.0;"
+         "submit 1.0 2; start 1.0 0@3; start 1.0 1@2; fetch 2 0; failed 1.0; submit 0.1 1; run 0.1 0@2; done "
+         "0.1;"
+         "submit 1.1 2; ok 1; run 1.1 1@2; done 1.1; run 1.1 0@2",
+         "1 speculative 1 lost"},
         {"a failed attempt on the lost executor requeues its partition",
          "spark 3.1.1; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; start 0.0 0@1; error 0; "
          "run 0.0 0@2;"
@@ -194,7 +201,9 @@ Test(audit_recovery, needless_reruns_and_broken_rules_are_flagged) {
          "1 unexplained !only-missing"},
         {"a finished result", MAPPED "submit 1.0 2; run 1.0 0@1 0@1", "!only-missing"},
         {"a lost output that nothing needs", "spark 4.1.2" CHAIN("") "removed 1; submit 0.1 2; run 0.1 0@2",
-         "1 lost !only-needed"},
+         "1 unexplained !only-needed"},
+        {"a lost output, from a set that is over", MAPPED "removed 2; run 0.0 3@1",
+         "1 unexplained !only-needed"},
         {"a reader before the repair", MAPPED FETCH_FAILS "submit 1.1 2; start 1.1 0@2", "!parents-first"},
         {"two attempts at once", MAPPED "submit 1.0 2; start 1.0 0@1; start 1.0 0@2; ok 4; ok 5",
          "!no-duplicate"},
