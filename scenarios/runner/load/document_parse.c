@@ -13,6 +13,8 @@ typedef struct {
     yaml_event_t event; // the one being looked at
     GHashTable *anchors;
     NodeSize total;
+    size_t line_offset;   // in the source, where the last block scalar starts
+    int32_t lines_passed; // before that offset
     GError **error;
 } Parser;
 
@@ -108,6 +110,16 @@ static bool charge(Parser *parser, const Located *place, NodeSize size) {
     return true;
 }
 
+// The text of a "|" or ">" scalar starts on the next line, past its indentation.
+static void move_to_block_text(Parser *parser, Located *place) {
+    const GString *source = parser->source;
+    while (parser->lines_passed < place->line && parser->line_offset < source->len) {
+        parser->lines_passed += source->str[parser->line_offset++] == '\n';
+    }
+    place->line++;
+    place->column = (int32_t)strspn(source->str + parser->line_offset, " ") + 1;
+}
+
 static bool fill_scalar(Parser *parser, Node *node) {
     const char *text = (const char *)parser->event.data.scalar.value;
     const char *tag = (const char *)parser->event.data.scalar.tag;
@@ -116,6 +128,9 @@ static bool fill_scalar(Parser *parser, Node *node) {
     node->quoted = style != YAML_PLAIN_SCALAR_STYLE || tag;
     node->place.column +=
         style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    if (*text && (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE)) {
+        move_to_block_text(parser, &node->place);
+    }
     if (tag && strcmp(tag, YAML_STR_TAG) != 0) {
         return located_fail(parser->error, &node->place,
                             "the YAML tag '%s' is not supported; quote text that starts with '!'", tag);

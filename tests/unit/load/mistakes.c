@@ -65,6 +65,7 @@ static const Mistake MISTAKES[] = {
     {DATASET("{map: [z, z]}"), "map reads one dataset, but names 2"},
     {DATASET("{join: z}"), "join reads two datasets"},
     {DATASET("{map: zz}"), "s.yaml:4:12: "},
+    {DATASET("\n    map: z\n    key: |\n      1 + nobody"), "s.yaml:7:11: "},
     {DATASET("{map: a}"), "cycle"},
     {DATASET("{range: -1, partitions: 1}"), "'range' must be a whole number from 0"},
     {DATASET("{range: 1, partitions: 1000001}"), "the limit of 1000000"},
