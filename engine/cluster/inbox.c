@@ -7,6 +7,7 @@ enum {
 void inbox_init(Inbox *inbox, uv_loop_t *loop) {
     uv_pipe_init(loop, &inbox->pipe, false);
     inbox->pipe.data = inbox;
+    inbox->next_message = (PackedScan){0};
     if (!msgpack_unpacker_init(&inbox->unpacker, 2 * (size_t)READ_SIZE)) {
         g_error("out of memory");
     }
@@ -18,22 +19,27 @@ static void lend_buffer(uv_handle_t *handle, size_t suggested G_GNUC_UNUSED, uv_
     *buffer = uv_buf_init(msgpack_unpacker_buffer(unpacker), room ? READ_SIZE : 0);
 }
 
-static bool take_messages(Inbox *inbox, GError **error) {
+static bool take_message(Inbox *inbox, GError **error) {
     msgpack_unpacked message;
     msgpack_unpacked_init(&message);
-    msgpack_unpack_return status;
-    while ((status = msgpack_unpacker_next(&inbox->unpacker, &message)) == MSGPACK_UNPACK_SUCCESS &&
-           inbox->on_message(inbox, &message.data, error)) {
-    }
+    const bool taken = msgpack_unpacker_next(&inbox->unpacker, &message) == MSGPACK_UNPACK_SUCCESS
+                           ? inbox->on_message(inbox, &message.data, error)
+                           : fail_testbed(error, "a message is not msgpack");
     msgpack_unpacked_destroy(&message);
-    if (status < 0) {
-        return fail_testbed(error, "a message is not msgpack");
+    return taken;
+}
+
+static bool take_messages(Inbox *inbox, GError **error) {
+    const msgpack_unpacker *unpacker = &inbox->unpacker;
+    while (
+        packed_scan(&inbox->next_message, unpacker->buffer + unpacker->off, unpacker->used - unpacker->off)) {
+        inbox->next_message = (PackedScan){0};
+        if (!take_message(inbox, error)) {
+            return false;
+        }
     }
-    if (status == MSGPACK_UNPACK_CONTINUE &&
-        msgpack_unpacker_message_size(&inbox->unpacker) > MAX_MESSAGE_BYTES) {
-        return fail_testbed(error, "a message is larger than %d bytes", MAX_MESSAGE_BYTES);
-    }
-    return status == MSGPACK_UNPACK_CONTINUE;
+    return packed_scan_least(&inbox->next_message) <= MAX_MESSAGE_BYTES ||
+           fail_testbed(error, "a message is larger than %d bytes", MAX_MESSAGE_BYTES);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer G_GNUC_UNUSED) {

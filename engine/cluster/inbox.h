@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/base/packed_scan.h"
 
 #include <msgpack.h>
 #include <uv.h>
@@ -14,6 +15,7 @@ typedef struct Inbox Inbox;
 struct Inbox {
     uv_pipe_t pipe;
     msgpack_unpacker unpacker;
+    PackedScan next_message;
     bool (*on_message)(Inbox *inbox, const msgpack_object *message, GError **error);
     // Called once, and nothing is read after it. `error` is NULL if the other end simply closed.
     void (*on_end)(Inbox *inbox, const GError *error);

@@ -120,9 +120,15 @@ static void walk_located(Walk *walk, Located *located) {
     located->text = walk_text(walk, located->text);
     if (located->text) {
         located->file = walk_text(walk, located->file);
+        walk->damaged |= walk->unpacking && !located->file;
         located->line = (int32_t)walk_integer(walk, located->line);
         located->column = (int32_t)walk_integer(walk, located->column);
     }
+}
+
+static void walk_name(Walk *walk, Located *name) {
+    walk_located(walk, name);
+    walk->damaged |= walk->unpacking && !name->text;
 }
 
 static void walk_value(Walk *walk, Value *value) {
@@ -163,9 +169,9 @@ static void walk_source(Walk *walk, DatasetSpec *dataset) {
 }
 
 static void walk_dataset(Walk *walk, DatasetSpec *dataset) {
-    Located *const texts[] = {&dataset->name,  &dataset->key,     &dataset->value,
-                              &dataset->where, &dataset->explode, &dataset->with,
-                              &dataset->zero,  &dataset->seq,     &dataset->create};
+    walk_name(walk, &dataset->name);
+    Located *const texts[] = {&dataset->key,  &dataset->value, &dataset->where, &dataset->explode,
+                              &dataset->with, &dataset->zero,  &dataset->seq,   &dataset->create};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         walk_located(walk, texts[i]);
     }
@@ -176,13 +182,13 @@ static void walk_dataset(Walk *walk, DatasetSpec *dataset) {
     }
     dataset->op = (Operator)walk_below(walk, dataset->op, OPERATOR_COUNT);
     dataset->partitions = (int32_t)walk_below(walk, dataset->partitions, INT32_MAX);
-    WALK_LIST(walk, Located, dataset->inputs, dataset->input_count, walk_located);
+    WALK_LIST(walk, Located, dataset->inputs, dataset->input_count, walk_name);
     walk_source(walk, dataset);
 }
 
 static void walk_job(Walk *walk, JobSpec *job) {
     job->action = (Action)walk_below(walk, job->action, ACTION_SAVE + 1);
-    walk_located(walk, &job->dataset);
+    walk_name(walk, &job->dataset);
     walk_located(walk, &job->with);
     walk_located(walk, &job->path);
     job->n = walk_integer(walk, job->n);

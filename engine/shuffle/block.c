@@ -21,6 +21,24 @@ ReadStatus index_read_entry(int index, OutputName name, int32_t block, uint64_t 
     return record_parse(frame + FRAME_HEADER_SIZE, entry, ENTRY_FIELDS) ? READ_OK : READ_DAMAGED;
 }
 
+// Reading trusts the extents to be exactly the block.
+static ReadStatus keep_extents(StoredBlock *stored, const void *list, size_t count) {
+    Extent *extents = g_memdup2(list, sizeof *extents * count);
+    int64_t left = stored->size;
+    for (size_t i = 0; i < count && left >= 0; i++) {
+        const Extent extent = extents[i];
+        const bool sound =
+            extent.offset >= 0 && extent.length >= 0 && extent.length <= INT64_MAX - extent.offset;
+        left = sound ? left - extent.length : -1;
+    }
+    if (left != 0) {
+        g_free(extents);
+        return READ_DAMAGED;
+    }
+    stored->extents = extents;
+    return READ_OK;
+}
+
 static ReadStatus read_extents(StoredBlock *stored, int index, OutputName name, int32_t block) {
     uint64_t entry[ENTRY_FIELDS];
     ReadStatus status = index_read_entry(index, name, block, entry);
@@ -29,17 +47,17 @@ static ReadStatus read_extents(StoredBlock *stored, int index, OutputName name, 
     }
     stored->size = (int64_t)entry[ENTRY_BYTES];
     if (entry[ENTRY_EXTENTS] <= 1) {
-        stored->extents = g_memdup2(&(Extent){(int64_t)entry[ENTRY_OFFSET], stored->size}, sizeof(Extent));
-        return READ_OK;
+        return keep_extents(stored, &(Extent){(int64_t)entry[ENTRY_OFFSET], stored->size}, 1);
     }
-    const size_t list_size = sizeof(Extent) * entry[ENTRY_EXTENTS];
-    g_autofree char *frame = g_malloc(FRAME_HEADER_SIZE + list_size);
-    status = read_frame(index, frame, FRAME_HEADER_SIZE + list_size, (int64_t)entry[ENTRY_OFFSET],
-                        output_block_seed(name, block), LIST_POSITION);
-    if (status == READ_OK) {
-        stored->extents = g_memdup2(frame + FRAME_HEADER_SIZE, list_size);
+    const uint64_t index_size = (uint64_t)lseek(index, 0, SEEK_END);
+    if (entry[ENTRY_EXTENTS] > index_size / sizeof(Extent) || entry[ENTRY_OFFSET] > index_size) {
+        return READ_CUT_SHORT;
     }
-    return status;
+    const size_t size = FRAME_HEADER_SIZE + sizeof(Extent) * entry[ENTRY_EXTENTS];
+    g_autofree char *frame = g_malloc(size);
+    status = read_frame(index, frame, size, (int64_t)entry[ENTRY_OFFSET], output_block_seed(name, block),
+                        LIST_POSITION);
+    return status == READ_OK ? keep_extents(stored, frame + FRAME_HEADER_SIZE, entry[ENTRY_EXTENTS]) : status;
 }
 
 // Takes up to `most` bytes off the front of the block, as far as they lie together.

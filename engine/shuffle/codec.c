@@ -13,15 +13,51 @@ static void put(GString *out, const void *bytes, size_t length) {
     }
 }
 
-static const char *take(const char **cursor, size_t length) {
-    *cursor += length;
-    return *cursor - length;
+// After the first mistake nothing more is taken, and the columns are not to be looked at.
+typedef struct {
+    const char *next, *end;
+    bool damaged;
+} Cursor;
+
+static const char *take(Cursor *cursor, size_t length) {
+    cursor->damaged |= length > (size_t)(cursor->end - cursor->next);
+    if (cursor->damaged) {
+        return NULL;
+    }
+    cursor->next += length;
+    return cursor->next - length;
 }
 
-static void take_into(const char **cursor, void *to, size_t length) {
-    if (length) {
-        memcpy(to, take(cursor, length), length);
+static void take_into(Cursor *cursor, void *to, size_t length) {
+    const char *bytes = take(cursor, length);
+    if (bytes && length) {
+        memcpy(to, bytes, length);
     }
+}
+
+static uint8_t take_byte(Cursor *cursor) {
+    uint8_t byte = 0;
+    take_into(cursor, &byte, 1);
+    return byte;
+}
+
+// Other code counts and indexes with these, so each is 0 or 1 whatever was stored.
+static void take_flags(Cursor *cursor, uint8_t *flags, int64_t count) {
+    const char *bytes = take(cursor, (size_t)count);
+    for (int64_t i = 0; bytes && i < count; i++) {
+        flags[i] = bytes[i] != 0;
+    }
+}
+
+// A longer column takes at least a byte a row, even if it is constant, which bounds what a count can
+// allocate.
+enum {
+    MOST_FREE_ROWS = 16 * 1024
+};
+
+static Column take_column(Arena *arena, Cursor *cursor, const Type *type, int64_t count) {
+    cursor->damaged |= count < 0 || count > MAX(MOST_FREE_ROWS, cursor->end - cursor->next);
+    return column_new(arena, type, cursor->damaged ? 0 : count);
 }
 
 // Integers are stored as distances from the smallest, in as many bytes as the largest distance needs. Each is
@@ -38,7 +74,7 @@ static void encode_integers(GString *out, const int64_t *integers, int64_t count
         greatest = MAX(greatest, integers[i]);
     }
     const uint64_t range = (uint64_t)greatest - (uint64_t)least;
-    const uint8_t width = range ? (uint8_t)((64 - __builtin_clzll(range) + 7) / 8) : 0;
+    const uint8_t width = range ? (uint8_t)((64 - __builtin_clzll(range) + 7) / 8) : count > MOST_FREE_ROWS;
     put(out, &least, sizeof least);
     put(out, &width, 1);
     if (width) {
@@ -51,17 +87,18 @@ static void encode_integers(GString *out, const int64_t *integers, int64_t count
     }
 }
 
-static void decode_integers(const char **cursor, int64_t *integers, int64_t count) {
-    uint64_t least;
+static void decode_integers(Cursor *cursor, int64_t *integers, int64_t count) {
+    uint64_t least = 0;
     take_into(cursor, &least, sizeof least);
-    const size_t width = (uint8_t)*take(cursor, 1);
-    if (width == 0) {
+    const size_t width = take_byte(cursor);
+    cursor->damaged |= width > sizeof least;
+    const char *bytes = width ? take(cursor, width * (size_t)count + PADDING) : NULL;
+    if (!bytes) {
         for (int64_t i = 0; i < count; i++) {
             integers[i] = (int64_t)least;
         }
         return;
     }
-    const char *bytes = take(cursor, width * (size_t)count + PADDING);
     const uint64_t mask = UINT64_MAX >> (64 - 8 * width);
     for (int64_t i = 0; i < count; i++) {
         uint64_t word;
@@ -97,9 +134,14 @@ static void encode_arrays(GString *out, Arena *scratch, const Column *column) {
     encode_column(out, scratch, &items);
 }
 
+static size_t null_column_bytes(int64_t count) {
+    return count > MOST_FREE_ROWS ? (size_t)count : 0;
+}
+
 static void encode_column(GString *out, Arena *scratch, const Column *column) {
     const TypeKind kind = column->type->kind;
     if (kind == TYPE_NULL) {
+        memset(extend(out, null_column_bytes(column->count)), 0, null_column_bytes(column->count));
         return;
     }
     const uint8_t has_nulls = column->nulls && memchr(column->nulls, 1, (size_t)column->count);
@@ -119,36 +161,53 @@ static void encode_column(GString *out, Arena *scratch, const Column *column) {
     }
 }
 
-static const int64_t *decode_lengths(Arena *arena, const char **cursor, int64_t count) {
+static const int64_t *decode_lengths(Arena *arena, Cursor *cursor, int64_t count) {
     int64_t *lengths = ARENA_TAKE(arena, int64_t, count);
     decode_integers(cursor, lengths, count);
     return lengths;
 }
 
-// Fills in a column that column_new made.
-static void decode_column(Arena *arena, const char **cursor, Column *column) {
+// A damaged length is cut to 32 bits, so that no sum overflows. It is the total that is checked.
+static void decode_texts(Arena *arena, Cursor *cursor, Column *column) {
+    const int64_t *lengths = decode_lengths(arena, cursor, column->count);
+    const size_t left = (size_t)(cursor->end - cursor->next);
+    const char *bytes = cursor->next;
+    size_t total = 0;
+    for (int64_t row = 0, count = column->count; row < count && total <= left; row++) {
+        column->texts[row] = (Text){bytes + total, (uint32_t)lengths[row]};
+        total += (uint32_t)lengths[row];
+    }
+    take(cursor, total);
+}
+
+static void decode_spans(Arena *arena, Cursor *cursor, Column *column) {
+    const int64_t *lengths = decode_lengths(arena, cursor, column->count);
+    int64_t total = 0;
+    for (int64_t row = 0, count = column->count; row < count; row++) {
+        column->spans[row] = (Span){total, (uint32_t)lengths[row]};
+        total += (uint32_t)lengths[row];
+    }
+    column->children[0] = take_column(arena, cursor, column->type->children[0], total);
+}
+
+// Fills in a column that take_column made.
+static void decode_column(Arena *arena, Cursor *cursor, Column *column) {
     const TypeKind kind = column->type->kind;
     const int64_t count = column->count;
-    if (kind != TYPE_NULL && *take(cursor, 1)) {
-        column->nulls = arena_copy(arena, take(cursor, (size_t)count), (size_t)count);
+    if (kind != TYPE_NULL && take_byte(cursor)) {
+        column->nulls = arena_take(arena, (size_t)count);
+        take_flags(cursor, column->nulls, count);
     }
     if (kind == TYPE_INT) {
         decode_integers(cursor, column->ints, count);
     } else if (kind == TYPE_STRING) {
-        const int64_t *lengths = decode_lengths(arena, cursor, count);
-        const char *bytes = *cursor;
-        for (int64_t row = 0; row < count; row++) {
-            column->texts[row] = (Text){take(&bytes, (size_t)lengths[row]), (size_t)lengths[row]};
-        }
-        *cursor = bytes;
+        decode_texts(arena, cursor, column);
     } else if (kind == TYPE_ARRAY) {
-        const int64_t *lengths = decode_lengths(arena, cursor, count);
-        int64_t total = 0;
-        for (int64_t row = 0; row < count; row++) {
-            column->spans[row] = (Span){total, lengths[row]};
-            total += lengths[row];
-        }
-        column->children[0] = column_new(arena, column->type->children[0], total);
+        decode_spans(arena, cursor, column);
+    } else if (kind == TYPE_BOOL) {
+        take_flags(cursor, column->bools, count);
+    } else if (kind == TYPE_NULL) {
+        take(cursor, null_column_bytes(count));
     } else {
         take_into(cursor, column->cells, column_cell_size(kind) * (size_t)count);
     }
@@ -164,11 +223,13 @@ void batch_encode(GString *out, Arena *scratch, const Batch *batch) {
     encode_column(out, scratch, &batch->value);
 }
 
-Batch batch_decode(Arena *arena, const char *payload, const Type *key, const Type *value) {
-    int32_t count;
-    take_into(&payload, &count, sizeof count);
-    Batch batch = {column_new(arena, key, count), column_new(arena, value, count)};
-    decode_column(arena, &payload, &batch.key);
-    decode_column(arena, &payload, &batch.value);
-    return batch;
+bool batch_decode(Arena *arena, Text payload, const Type *key, const Type *value, Batch *batch) {
+    Cursor cursor = {.next = payload.bytes, .end = payload.bytes + payload.length};
+    int32_t count = 0;
+    take_into(&cursor, &count, sizeof count);
+    batch->key = take_column(arena, &cursor, key, count);
+    batch->value = take_column(arena, &cursor, value, count);
+    decode_column(arena, &cursor, &batch->key);
+    decode_column(arena, &cursor, &batch->value);
+    return !cursor.damaged && cursor.next == cursor.end;
 }

@@ -5,5 +5,5 @@
 
 void batch_encode(GString *out, Arena *scratch, const Batch *batch);
 
-// Only for a payload whose checksum held. Strings point into it.
-Batch batch_decode(Arena *arena, const char *payload, const Type *key, const Type *value);
+// False if the payload is no batch of these types. Strings point into it.
+bool batch_decode(Arena *arena, Text payload, const Type *key, const Type *value, Batch *batch);

@@ -158,6 +158,10 @@ ReadStatus fetcher_next(Fetcher *fetcher, const char **payload) {
     return READ_OK;
 }
 
+size_t fetcher_payload_length(const Fetcher *fetcher) {
+    return fetcher->frames.payload_length;
+}
+
 const WantedBlock *fetcher_current(const Fetcher *fetcher) {
     return &fetcher->blocks[fetcher->current];
 }

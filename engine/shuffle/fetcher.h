@@ -26,6 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fetcher, fetcher_free)
 
 // The payload lasts until the next call, and is NULL after the last block. A failure is that of the last try.
 ReadStatus fetcher_next(Fetcher *fetcher, const char **payload);
+size_t fetcher_payload_length(const Fetcher *fetcher);
 
 // After a failure: the block that ran out of tries. All before it were read.
 const WantedBlock *fetcher_current(const Fetcher *fetcher);

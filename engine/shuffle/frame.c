@@ -9,6 +9,7 @@
 
 enum {
     SMALLEST_READ = 4096,
+    LARGEST_READ = 16 * 1024 * 1024,
     ZONE_SIZE = 512,
 };
 
@@ -100,7 +101,7 @@ ReadStatus frame_check(const char *frame, size_t size, uint64_t block_seed, int6
 void frame_reader_start(FrameReader *reader, ReadFunction read, void *source, uint64_t block_seed,
                         int64_t position, int64_t size) {
     GString *buffer = reader->buffer ? g_string_truncate(reader->buffer, 0) : g_string_new(NULL);
-    *reader = (FrameReader){read, source, block_seed, position, size, buffer, 0};
+    *reader = (FrameReader){read, source, block_seed, position, size, buffer, 0, 0};
 }
 
 void frame_reader_free(FrameReader *reader) {
@@ -123,7 +124,14 @@ static ReadStatus fill(FrameReader *reader, size_t wanted) {
     const size_t target = MIN(left, MAX(wanted + FRAME_HEADER_SIZE, SMALLEST_READ));
     memmove(reader->buffer->str, reader->buffer->str + reader->used, held);
     reader->used = 0;
-    return reader->read(reader->source, g_string_set_size(reader->buffer, target)->str + held, target - held);
+    ReadStatus status = READ_OK;
+    // In steps, so that memory follows the bytes that arrive and not a length that is only claimed.
+    for (size_t done = held; status == READ_OK && done < target; done = reader->buffer->len) {
+        const size_t step = MIN(target - done, LARGEST_READ);
+        status =
+            reader->read(reader->source, g_string_set_size(reader->buffer, done + step)->str + done, step);
+    }
+    return status;
 }
 
 ReadStatus frame_reader_next(FrameReader *reader, const char **payload) {
@@ -144,6 +152,7 @@ ReadStatus frame_reader_next(FrameReader *reader, const char **payload) {
     }
     if (status == READ_OK) {
         *payload = frame + FRAME_HEADER_SIZE;
+        reader->payload_length = header[FRAME_LENGTH];
         reader->used += size;
         reader->position += (int64_t)size;
     }

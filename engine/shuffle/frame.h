@@ -54,6 +54,7 @@ typedef struct {
     int64_t size;     // of the block
     GString *buffer;
     size_t used;
+    size_t payload_length; // of the frame last handed out
 } FrameReader;
 
 void frame_reader_start(FrameReader *reader, ReadFunction read, void *source, uint64_t block_seed,

@@ -84,7 +84,7 @@ bool store_output_is_intact(const char *disk, TaskId copy) {
     const char *payload = NULL;
     uint64_t blocks = 0;
     bool intact = block_is_intact(disk, name, STAMP_BLOCK, &reader, &payload) && payload &&
-                  record_parse(payload, &blocks, 1);
+                  reader.payload_length == RECORD_SIZE(1) && record_parse(payload, &blocks, 1);
     for (int32_t block = 0; intact && block < (int32_t)blocks; block++) {
         intact = block_is_intact(disk, name, block, &reader, &payload);
     }

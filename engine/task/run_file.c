@@ -29,8 +29,9 @@ ReadStatus run_reader_next(RunReader *reader, Arena *arena, const Type *key, con
     }
     const char *payload = NULL;
     const ReadStatus status = frame_reader_next(&reader->frames, &payload);
-    if (status == READ_OK) {
-        *batch = batch_decode(arena, payload, key, value);
+    if (status == READ_OK &&
+        !batch_decode(arena, (Text){payload, reader->frames.payload_length}, key, value, batch)) {
+        return READ_DAMAGED;
     }
     return status;
 }

@@ -35,7 +35,11 @@ static bool next_stored(Stream *stream, Batch *batch) {
     if (!payload) {
         return false;
     }
-    *batch = batch_decode(stream->arena, payload, stream->key_type, stream->value_type);
+    const Text encoded = {payload, fetcher_payload_length(reader->fetcher)};
+    if (!batch_decode(stream->arena, encoded, stream->key_type, stream->value_type, batch)) {
+        reader->report_failure(reader, fetcher_current(reader->fetcher), READ_DAMAGED);
+        return false;
+    }
     stream->task->metrics.records_read += batch->key.count;
     return true;
 }

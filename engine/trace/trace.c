@@ -1,5 +1,6 @@
 // Trace files. The binary form opens with two msgpack strings: a magic, then the header as JSON, so one
 // reader of headers, and one format number, serve both forms.
+#include "engine/base/packed_scan.h"
 #include "engine/trace/json_reader.h"
 
 #include <errno.h>
@@ -126,16 +127,16 @@ static bool read_line(Reader *reader) {
 
 static bool read_packed(Reader *reader) {
     size_t offset = reader->consumed;
+    if (!packed_scan(&(PackedScan){0}, reader->buffer->str + offset, reader->buffer->len - offset)) {
+        return false;
+    }
     msgpack_object packed;
     msgpack_zone_clear(reader->zone);
     const msgpack_unpack_return status =
         msgpack_unpack(reader->buffer->str, reader->buffer->len, &offset, reader->zone, &packed);
-    if (status == MSGPACK_UNPACK_CONTINUE) {
-        return false;
-    }
     reader->consumed = offset;
     Event event;
-    if (status < 0 || (!reader->has_header && packed.type != MSGPACK_OBJECT_STR)) {
+    if (status <= 0 || (!reader->has_header && packed.type != MSGPACK_OBJECT_STR)) {
         json_reader_fail(&reader->json, "the file is damaged here");
     } else if (!reader->has_header) {
         read_object(reader, json_reader_parse(&reader->json, packed.via.str.ptr, packed.via.str.size));

@@ -57,7 +57,8 @@ static GraphDataset dataset_reading(const Builder *builder, const GraphStage *st
                                     bool direct) {
     Dependency *dependencies = ARENA_NEW(builder->arena, Dependency, reads->reads.count + 1);
     int32_t count = 0;
-    for (const Read *read = reads->reads.items; read < reads->reads.items + reads->reads.count; read++) {
+    for (int32_t i = 0; i < reads->reads.count; i++) {
+        const Read *read = &reads->reads.items[i];
         if ((read->direct_sightings >= reads->sightings) == direct) {
             dependencies[count++] =
                 (Dependency){DEPENDENCY_SHUFFLE, builder->stages[read->parent].dataset, 0, read->parent};

@@ -111,7 +111,8 @@ static void find_lookalikes(Tracker *tracker) {
     TrackedStage *stages = tracker->stages.items;
     tracker->has_twin = ARENA_NEW(tracker->arena, bool, log->stages.count);
     g_autoptr(GHashTable) seen = indexes_new();
-    for (const LogStage *child = log->stages.items; child < log->stages.items + log->stages.count; child++) {
+    for (int32_t stage = 0; stage < log->stages.count; stage++) {
+        const LogStage *child = &log->stages.items[stage];
         g_hash_table_remove_all(seen);
         for (int32_t i = 0; i < child->parents.count; i++) {
             const int32_t parent = child->parents.items[i].stage;

@@ -60,12 +60,21 @@ static int64_t natural_number(const char *digits, size_t length) {
     return number;
 }
 
+// Spark writes these as plain integers. In a log that a tool has rewritten, every task would be the same one.
+static bool is_identity(Field field) {
+    return field == FIELD_STAGE_ID || field == FIELD_TASK_ID || field == FIELD_JOB_ID || field == FIELD_INDEX;
+}
+
 static int on_number(void *context, const char *digits, size_t length) {
     Parser *parser = context;
     if (parser->next == FIELD_NONE) {
         return true;
     }
-    keep(parser, natural_number(digits, length), NULL);
+    const int64_t number = natural_number(digits, length);
+    if (number == NONE && *digits != '-' && is_identity(parser->next)) {
+        return false;
+    }
+    keep(parser, number, NULL);
     if (parser->next == FIELD_STAGE_PARENTS || parser->next == FIELD_RDD_PARENTS) {
         IdList *ids = parser->next == FIELD_STAGE_PARENTS ? &parser->stage.parents : &parser->rdd_parents;
         *ARENA_PUSH(parser->arena, *ids) = field_id(parser->fields, parser->next);
@@ -76,7 +85,8 @@ static int on_number(void *context, const char *digits, size_t length) {
 static int on_string(void *context, const unsigned char *bytes, size_t length) {
     const Parser *parser = context;
     return parser->next == FIELD_NONE ||
-           keep(parser, NONE, memcpy(arena_alloc(parser->arena, length + 1), bytes, length));
+           (!is_identity(parser->next) &&
+            keep(parser, NONE, memcpy(arena_alloc(parser->arena, length + 1), bytes, length)));
 }
 
 static int on_key(void *context, const unsigned char *key, size_t length) {

@@ -113,8 +113,8 @@ static int64_t list_inputs(Lineage *lineage, const Piece *piece, Node *inputs) {
             total += width;
         }
     }
-    for (const CacheLink *cache = stage->caches.items; cache < stage->caches.items + stage->caches.count;
-         cache++) {
+    for (int32_t i = 0; i < stage->caches.count; i++) {
+        const CacheLink *cache = &stage->caches.items[i];
         if (cache->behind == piece->cache) {
             node_append(lineage->arena, inputs,
                         node_new_string(lineage->arena, want_cache(lineage, piece->stage, cache)));

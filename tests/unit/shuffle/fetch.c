@@ -126,7 +126,9 @@ static int32_t fetch(const Fixture *fixture, bool remote, Spoiler *spoiler) {
             cr_assert_eq(seen, 3 * block_rows);
             return NONE;
         }
-        const Batch batch = batch_decode(arena, payload, type_scalar(TYPE_INT), type_scalar(TYPE_INT));
+        Batch batch;
+        cr_assert(batch_decode(arena, (Text){payload, fetcher_payload_length(fetcher)}, type_scalar(TYPE_INT),
+                               type_scalar(TYPE_INT), &batch));
         for (int64_t row = 0; row < batch.key.count; row++, seen++) {
             const int64_t expected = number_at(blocks[seen / block_rows].request.block, seen % block_rows);
             if (batch.key.ints[row] != expected || batch.value.ints[row] != expected) {

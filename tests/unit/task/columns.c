@@ -149,7 +149,8 @@ static void check_moves(const Case *test) {
 
     g_autoptr(GString) payload = g_string_new(NULL);
     batch_encode(payload, arena, &(Batch){halves[0], halves[1]});
-    const Batch decoded = batch_decode(arena, payload->str, column->type, column->type);
+    Batch decoded;
+    cr_assert(batch_decode(arena, (Text){payload->str, payload->len}, column->type, column->type, &decoded));
     expect_rows(test, "decoded keys", decoded.key, rows, 20);
     expect_rows(test, "decoded values", decoded.value, rows + 20, 20);
 
