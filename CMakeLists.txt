@@ -25,6 +25,7 @@ foreach(library glib-2.0 libuv msgpack yaml-0.1 yajl libxxhash liblz4 libzstd zl
 endforeach()
 
 include(ci/cmake/module.cmake)
+include(ci/cmake/sanitize.cmake)
 
 foreach(folder base trace data plan shuffle task scheduler cluster)
   add_subdirectory(engine/${folder})

@@ -9,6 +9,9 @@ include_directories(${PROJECT_SOURCE_DIR})
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC runner PkgConfig::criterion)
+if(RESTAGE_SANITIZE)
+  target_compile_definitions(test_support PRIVATE UNDER_SANITIZER)
+endif()
 
 # unit/ works in-process and also runs under memcheck; end_to_end/ drives the built command.
 foreach(suite unit end_to_end)
@@ -22,6 +25,10 @@ endforeach()
 # Deliberate memory bugs, with which ci/test proves that ci/memcheck can fail.
 add_executable(canary_tests canaries/memory.c)
 target_link_libraries(canary_tests PRIVATE PkgConfig::criterion)
+
+# The same for ci/sanitize.
+add_executable(sanitizer_canary canaries/sanitizers.c)
+target_link_libraries(sanitizer_canary PRIVATE Threads::Threads)
 
 add_executable(restage_with_canaries canaries/executor.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c)
 target_link_libraries(restage_with_canaries PRIVATE runner)
@@ -48,3 +55,5 @@ target_link_libraries(empty_processes PRIVATE PkgConfig::libuv)
 
 add_executable(library_user bench/library_user.c)
 target_link_libraries(library_user PRIVATE librestage)
+
+add_subdirectory(fuzz)

@@ -23,7 +23,7 @@ struct Arena {
 };
 
 static bool under_memory_checker(void) {
-#if defined(__SANITIZE_ADDRESS__) || defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+#ifdef UNDER_ADDRESS_SANITIZER
     return true;
 #else
     return RUNNING_ON_VALGRIND != 0;

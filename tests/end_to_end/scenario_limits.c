@@ -2,15 +2,9 @@
 
 #include <criterion/criterion.h>
 
-// Refusing must take little time and memory: the shell caps both, and a process past either cap dies.
 static void expect_refused(const Sandbox *sandbox, GString *text, const char *cause) {
     sandbox_write(sandbox, "s.yaml", text->str);
-    const Ran ran = sandbox_run(sandbox, (const char *const[]){"sh", "-c",
-#ifndef __SANITIZE_ADDRESS__
-                                                               "ulimit -t 10; ulimit -d 1000000; "
-#endif
-                                                               "exec \"$0\" plan s.yaml",
-                                                               RESTAGE_BINARY, NULL});
+    const Ran ran = sandbox_run_capped(sandbox, "exec \"$0\" plan s.yaml");
     assert_status(ran, 2);
     assert_contains(ran.err, "s.yaml:");
     assert_contains(ran.err, cause);

@@ -55,3 +55,13 @@ Ran sandbox_run(const Sandbox *sandbox, const char *const *argv) {
               "cannot start %s", argv[0]);
     return (Ran){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), keep(out), keep(err)};
 }
+
+Ran sandbox_run_capped(const Sandbox *sandbox, const char *script) {
+#ifdef UNDER_SANITIZER // which reserves terabytes, and is many times slower
+    const char *caps = "";
+#else
+    const char *caps = "ulimit -t 10; ulimit -d 1000000; ";
+#endif
+    g_autofree char *capped = g_strconcat(caps, script, NULL);
+    return sandbox_run(sandbox, (const char *const[]){"sh", "-c", capped, RESTAGE_BINARY, NULL});
+}

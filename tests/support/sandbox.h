@@ -26,6 +26,9 @@ typedef struct {
 Ran sandbox_run(const Sandbox *sandbox, const char *const *argv);
 #define RESTAGE(sandbox, ...) sandbox_run((sandbox), (const char *const[]){RESTAGE_BINARY, __VA_ARGS__, NULL})
 
+// Runs a shell script with restage as $0. A process that takes 10 s of CPU or 1 GB of memory dies.
+Ran sandbox_run_capped(const Sandbox *sandbox, const char *script);
+
 #define assert_status(ran, expected) \
     cr_assert_eq((ran).status, (expected), "exit status %d:\n%s%s", (ran).status, (ran).out, (ran).err)
 #define assert_contains(text, part) cr_assert(strstr((text), (part)), "no \"%s\" in:\n%s", (part), (text))

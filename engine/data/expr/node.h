@@ -38,7 +38,11 @@ static inline bool operand_is_null(const Operand *operand, int64_t row) {
 static const uint64_t RANDOM_STEP = 0x9e3779b97f4a7c15ULL; // between the rows of a stream
 
 enum {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    BATCH_ROOM = 1 << 20 // or the fuzzer would spend its time filling gigabytes
+#else
     BATCH_ROOM = 1 << 30
+#endif
 };
 
 // One evaluation.

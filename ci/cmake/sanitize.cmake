@@ -1,0 +1,16 @@
+# Checked builds, which ci/sanitize and ci/fuzz make with clang in folders of their own.
+set(RESTAGE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+option(RESTAGE_FUZZ "Build the libFuzzer driver in tests/fuzz (needs clang)" OFF)
+
+if(RESTAGE_SANITIZE)
+  set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O1 -gline-tables-only -gdwarf-4 -fno-omit-frame-pointer")
+  add_compile_options(-fsanitize=${RESTAGE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${RESTAGE_SANITIZE})
+endif()
+if(RESTAGE_SANITIZE MATCHES address)
+  add_compile_definitions(UNDER_ADDRESS_SANITIZER)
+endif()
+if(RESTAGE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
