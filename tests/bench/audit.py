@@ -3,6 +3,7 @@
 
 The generated logs repeat one real job that loses an output, so their events have Spark's own shape and size.
 They come at two lengths, and the shorter again with many more bytes for each task.
+For a given log, the rate is of its bytes on disk.
 """
 
 import gzip
