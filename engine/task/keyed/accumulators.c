@@ -3,8 +3,12 @@
 #include "engine/data/buffer.h"
 #include "engine/data/cells.h"
 
+#include <math.h>
+
 enum {
-    SMALLEST_COMPACTED = 256 * 1024
+    SMALLEST_COMPACTED = 256 * 1024,
+    FEWEST_ROWS_SKIPPED = 8,
+    MOST_BYTES_TRIED = 256 * 1024,
 };
 
 struct Accumulators {
@@ -105,10 +109,26 @@ static bool evaluate_step(Accumulators *self, const Expr *step, const int32_t *k
     return evaluate(&self->evaluator, step, arena, variables, count, result);
 }
 
+// The same cells, without the null flags that are set for none of `keys`: the fast paths take no nulls.
+static Column without_unused_nulls(Arena *arena, Column column, const int32_t *keys, int64_t count) {
+    bool used = column.type->kind == TYPE_NULL;
+    for (int64_t i = 0; column.nulls && !used && i < count; i++) {
+        used = column.nulls[keys[i]];
+    }
+    column.nulls = used ? column.nulls : NULL;
+    if (column.type->kind == TYPE_TUPLE) {
+        column.children = column_of_fields(arena, column.type, column.children).children; // a copy
+        for (int32_t i = 0; i < column.type->child_count; i++) {
+            column.children[i] = without_unused_nulls(arena, column.children[i], keys, count);
+        }
+    }
+    return column;
+}
+
 // Sums, minima and maxima of numbers, updated in place. False if it does not apply: nulls take the long way.
-static bool fold_in_place(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
+static bool fold_in_place(Accumulators *self, const Expr *step, const Column *whole, const int32_t *keys,
+                          const Column *values) {
     const Fold *folds = expr_folds(step);
-    const Column *whole = accumulators_column(self);
     if (!folds || whole->nulls) {
         return false;
     }
@@ -184,6 +204,49 @@ static void keep_extremes(const Column *values, int direction, int32_t *next, in
     }
 }
 
+// Stricter than column_compare, to which -0.0 is 0.0.
+static bool is_identical(const Column *a, int64_t a_row, const Column *b, int64_t b_row) {
+    if (column_is_null(a, a_row) || column_is_null(b, b_row)) {
+        return column_is_null(a, a_row) == column_is_null(b, b_row);
+    }
+    if (a->type->kind == TYPE_DOUBLE && signbit(a->reals[a_row]) != signbit(b->reals[b_row])) {
+        return false;
+    }
+    bool identical = a->type->child_count > 0 || column_compare(a, a_row, b, b_row) == 0;
+    for (int32_t i = 0; identical && i < a->type->child_count; i++) {
+        identical = is_identical(&a->children[i], a_row, &b->children[i], b_row);
+    }
+    return identical;
+}
+
+// A hot key's rows would take a round each. But a function that picks the best so far seldom changes its
+// accumulator, so it is tried on up to `most` rows at once. Moves `*row` past those that change nothing, and
+// returns how many they are.
+static int64_t skip_idle_rows(Accumulators *self, const Expr *step, int32_t key, const Column *values,
+                              const int32_t *next, int32_t *row, int64_t most) {
+    Arena *arena = self->round_arena;
+    arena_reset(arena);
+    const Column *accumulators = accumulators_column(self);
+    most = MIN(most, MOST_BYTES_TRIED / column_range_size(accumulators, key, 1));
+    int32_t *rows = ARENA_TAKE(arena, int32_t, most);
+    int64_t count = 0;
+    for (int32_t tried = *row; tried != NONE && count < most; tried = next[tried]) {
+        rows[count++] = tried;
+    }
+    const Column variables[] = {column_repeat(arena, accumulators, key, count),
+                                column_gather(arena, values, rows, count)};
+    Column results;
+    // A failure may be in a row that comes after a change, so it is left for the rounds to meet.
+    if (!expr_evaluate(step, &(ExprInput){arena, variables, count, NULL}, &results, NULL)) {
+        return 0;
+    }
+    int64_t idle = 0;
+    for (; idle < count && is_identical(&results, idle, accumulators, key); idle++) {
+        *row = next[*row];
+    }
+    return idle;
+}
+
 // Any expression: round n evaluates it at once for the nth row of every key.
 static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *keys, const Column *values) {
     int32_t *next = ARENA_TAKE(self->batch_arena, int32_t, values->count);
@@ -191,7 +254,19 @@ static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *
     int32_t *round_keys = ARENA_TAKE(self->batch_arena, int32_t, values->count);
     int64_t count = chain_rows(self, keys, (int32_t)values->count, next, rows);
     keep_extremes(values, expr_extreme_direction(step), next, rows, count);
-    while (count > 0) {
+    // The rounds between tries at skipping, which double as long as it does not pay.
+    int64_t pause = self->has_arrays || expr_is_random(step) ? INT32_MAX : 1;
+    int64_t reach = FEWEST_ROWS_SKIPPED;
+    for (int64_t round = 1; count > 0; round++) {
+        if (count == 1 && round >= pause) {
+            const int64_t idle = skip_idle_rows(self, step, keys[*rows], values, next, rows, reach);
+            if (*rows == NONE) {
+                return;
+            }
+            reach = MAX(4 * idle, FEWEST_ROWS_SKIPPED);
+            pause = idle < FEWEST_ROWS_SKIPPED ? 2 * pause : 1;
+            round = 0;
+        }
         for (int64_t i = 0; i < count; i++) {
             round_keys[i] = keys[rows[i]];
         }
@@ -200,8 +275,8 @@ static void fold_in_rounds(Accumulators *self, const Expr *step, const int32_t *
             return;
         }
         if (self->has_arrays) {
-            results =
-                column_copy(self->round_arena, &results); // its items may be the buffer's own, which move
+            // Their items may be the buffer's own, which move as it grows.
+            results = column_copy(self->round_arena, &results);
         }
         store(self, round_keys, &results);
         int64_t left = 0;
@@ -310,10 +385,11 @@ static bool add(Accumulators *self, const Expr *create, const Expr *step, const 
     }
     if (step && matches->later_count > 0) {
         const Column later = select_rows(arena, values, matches->later_rows, matches->later_count);
-        if (!fold_in_place(self, step, matches->later_keys, &later) &&
+        const Column cells =
+            without_unused_nulls(arena, *accumulators_column(self), matches->later_keys, later.count);
+        if (!fold_in_place(self, step, &cells, matches->later_keys, &later) &&
             !fold_by_appending(self, step, matches->later_keys, &later) && !task->stopped) {
-            const int64_t done =
-                expr_fold_rows(step, arena, accumulators_column(self), matches->later_keys, &later);
+            const int64_t done = expr_fold_rows(step, arena, &cells, matches->later_keys, &later);
             if (done < later.count) {
                 const Column rest = column_slice(arena, &later, done, later.count - done);
                 fold_in_rounds(self, step, matches->later_keys + done, &rest);

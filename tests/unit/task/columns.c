@@ -142,6 +142,9 @@ static void check_moves(const Case *test) {
     }
     const Column halves[] = {column_gather(arena, column, rows, 20),
                              column_gather_or_null(arena, column, rows + 20, 20)};
+    const Column missing = column_gather_or_null(arena, column, (int32_t[]){-1}, 1);
+    const Column null = column_of_nulls(arena, column->type, 1);
+    REQUIRE(column_size(&missing) == column_size(&null), test, "size of a null");
     const Column whole = column_concat(arena, halves, 2);
     expect_rows(test, "concat", whole, rows, 40);
     expect_rows(test, "slice", column_slice(arena, &whole, 15, 10), rows + 15, 10);
