@@ -196,6 +196,8 @@ class Submit(SparkTest):
         )
         self.assertIn("never fired", ran.stderr)
         self.assertIn("map1", ran.stderr)
+        self.assertIn(f"total {sum(range(10000))}", ran.stdout)
+        self.assertIn("Running Spark version", ran.stderr)
 
     def test_a_master_chosen_in_code_is_refused(self) -> None:
         faults = self.write("f.yaml", "faults: []\n")

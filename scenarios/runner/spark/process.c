@@ -3,6 +3,7 @@
 #include "scenarios/runner/run/interrupt.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -65,11 +66,26 @@ static bool supervise(pid_t leader, const ProcessRequest *request, GError **erro
                                  (double)request->timeout_ms / 1000);
 }
 
+// GLib closes the descriptors that it is given, in the child, even where one is its own destination.
+static bool spawn(const ProcessRequest *request, GPid *leader, GError **error) {
+    int copies[G_N_ELEMENTS(request->streams)];
+    for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
+        copies[i] = fcntl(request->streams[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
+    const bool spawned = g_spawn_async_with_fds(request->working_folder, request->argv, request->environment,
+                                                G_SPAWN_DO_NOT_REAP_CHILD, enter_own_session, NULL, leader,
+                                                copies[0], copies[1], copies[2], error);
+    for (size_t i = 0; i < G_N_ELEMENTS(copies); i++) {
+        if (copies[i] >= 0) {
+            close(copies[i]);
+        }
+    }
+    return spawned;
+}
+
 bool process_tree_run(const ProcessRequest *request, int *status, GError **error) {
     GPid leader = 0;
-    if (!g_spawn_async_with_fds(request->working_folder, request->argv, request->environment,
-                                G_SPAWN_DO_NOT_REAP_CHILD, enter_own_session, NULL, &leader,
-                                request->streams[0], request->streams[1], request->streams[2], error)) {
+    if (!spawn(request, &leader, error)) {
         return false;
     }
     const bool ended = supervise(leader, request, error);
