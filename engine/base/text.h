@@ -14,6 +14,3 @@ void print_text(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // "s", or nothing for one.
 const char *plural(int64_t count);
-
-// The known name that `name` is most likely a slip for, or NULL if there are none.
-const char *nearest_name(const char *name, const char *const *known, size_t count);

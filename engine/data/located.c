@@ -1,6 +1,6 @@
 #include "engine/data/located.h"
 
-#include "engine/base/text.h"
+#include "engine/base/names.h"
 
 bool located_fail(GError **error, const Located *place, const char *format, ...) {
     va_list arguments;

@@ -1,5 +1,6 @@
 // Resolves names, and visits the datasets parents first. The walk keeps its own stack, since a chain of
 // datasets can be any length.
+#include "engine/base/text.h"
 #include "engine/plan/builder.h"
 
 enum {
@@ -36,9 +37,8 @@ static bool check_input_count(const DatasetSpec *spec, GError **error) {
         return spec->input_count > 0 || located_fail(error, &spec->name, "%s needs an input", name);
     }
     const int32_t wanted = (spec->op > OPERATOR_TEXT_FILE) + (spec->op >= OPERATOR_JOIN);
-    return spec->input_count == wanted ||
-           located_fail(error, &spec->name, "%s takes %d input%s, not %d", name, wanted,
-                        wanted == 1 ? "" : "s", spec->input_count);
+    return spec->input_count == wanted || located_fail(error, &spec->name, "%s takes %d input%s, not %d",
+                                                       name, wanted, plural(wanted), spec->input_count);
 }
 
 static bool start_visit(Plan *plan, GArray *stack, int32_t dataset, GError **error) {

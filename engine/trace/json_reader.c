@@ -1,6 +1,6 @@
 #include "engine/trace/json_reader.h"
 
-#include "engine/base/text.h"
+#include "engine/base/names.h"
 
 #include <string.h>
 #include <yajl/yajl_parse.h>
@@ -221,13 +221,12 @@ int32_t json_node_choice(JsonReader *reader, JsonNode *node, const char *const *
     if (!json_node_of_kind(reader, node, JSON_STRING)) {
         return absent;
     }
-    for (int32_t i = 0; i < count; i++) {
-        if (names[i][0] == node->text[0] && strcmp(names[i], node->text) == 0) {
-            return i;
-        }
+    const int32_t index = find_name(node->text, names, (size_t)count);
+    if (index == NONE) {
+        fail_unknown(reader, node->key, node->text, names, count);
+        return absent;
     }
-    fail_unknown(reader, node->key, node->text, names, count);
-    return absent;
+    return index;
 }
 
 static const char *name_at(const Graph *graph, bool stage, int32_t index) {

@@ -1,6 +1,6 @@
 #include "faults/defects/catalog.h"
 
-#include "engine/base/text.h"
+#include "engine/base/names.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "scenarios/runner/audit/view.h"
 
+#include "engine/base/text.h"
 #include "scenarios/runner/show/violations.h"
 
 enum {
@@ -9,7 +10,7 @@ enum {
 };
 
 static void append_count(GString *out, int32_t count, const char *thing) {
-    g_string_append_printf(out, "%d %s%s", count, thing, count == 1 ? "" : "s");
+    g_string_append_printf(out, "%d %s%s", count, thing, plural(count));
 }
 
 static void append_causes(GString *out, const RerunTotals *totals) {

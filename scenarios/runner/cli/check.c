@@ -1,3 +1,4 @@
+#include "engine/base/names.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/show/violations.h"
@@ -8,11 +9,8 @@ static bool parse_skipped(GStrv names, bool *skipped, GError **error) {
     g_autofree char *joined = names ? g_strjoinv(",", names) : g_strdup("");
     g_auto(GStrv) split = g_strsplit(joined, ",", -1);
     for (char **name = split; *name; name++) {
-        int rule = 0;
-        while (rule < ORACLE_RULE_COUNT && strcmp(*name, ORACLE_RULE_NAMES[rule]) != 0) {
-            rule++;
-        }
-        if (rule == ORACLE_RULE_COUNT) {
+        const int32_t rule = find_name(*name, ORACLE_RULE_NAMES, ORACLE_RULE_COUNT);
+        if (rule == NONE) {
             return fail_input(error, "--skip: unknown rule '%s'; did you mean '%s'?", *name,
                               nearest_name(*name, ORACLE_RULE_NAMES, ORACLE_RULE_COUNT));
         }

@@ -1,3 +1,4 @@
+#include "engine/base/names.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
 

@@ -1,5 +1,7 @@
 #include "scenarios/runner/explore/present.h"
 
+#include "engine/base/text.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,10 +9,6 @@ enum {
     LINE_WIDTH = 100,
     LABEL_WIDTH = 15,
 };
-
-static const char *plural(int64_t count) {
-    return count == 1 ? "" : "s";
-}
 
 static bool is_complete(const ExploreReport *report) {
     return report->exploration.branches_done == report->exploration.branches;

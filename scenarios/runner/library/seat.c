@@ -1,6 +1,6 @@
 #include "scenarios/runner/library/seat.h"
 
-#include "engine/base/text.h"
+#include "engine/base/names.h"
 #include "engine/trace/fields.h"
 #include "engine/trace/stage_inputs.h"
 #include "engine/trace/trace.h"
@@ -18,21 +18,19 @@ struct RestageCommands {
     GError *error;
 };
 
-static int find_name(const char *name, const char *const *names, int count, GError **error) {
-    for (int i = 0; i < count; i++) {
-        if (g_strcmp0(name, names[i]) == 0) {
-            return i;
-        }
+static int read_name(const char *name, const char *const *names, size_t count, GError **error) {
+    const int32_t index = find_name(name, names, count);
+    if (index == NONE) {
+        fail_input(error, "'%s' is unknown; did you mean '%s'?", name, nearest_name(name, names, count));
     }
-    fail_input(error, "'%s' is unknown; did you mean '%s'?", name, nearest_name(name, names, (size_t)count));
-    return NONE;
+    return index;
 }
 
 static bool read_command(const RestageCommands *seat, const RestageEvent *given, Event *command,
                          GError **error) {
-    const int type = find_name(given->type ? given->type : "", EVENT_TYPE_NAMES, EVENT_TYPE_COUNT, error);
+    const int type = read_name(given->type ? given->type : "", EVENT_TYPE_NAMES, EVENT_TYPE_COUNT, error);
     const int reason = type != NONE && given->reason
-                           ? find_name(given->reason, REASON_NAMES, REASON_COUNT, error)
+                           ? read_name(given->reason, REASON_NAMES, REASON_COUNT, error)
                            : REASON_NONE;
     if (type == NONE || reason == NONE) {
         return false;

@@ -1,3 +1,4 @@
+#include "engine/base/names.h"
 #include "engine/trace/graph.h"
 #include "scenarios/runner/load/compose.h"
 #include "scenarios/runner/load/scenario_limits.h"

@@ -1,6 +1,6 @@
 #include "scenarios/runner/load/reader.h"
 
-#include "engine/base/text.h"
+#include "engine/base/names.h"
 #include "engine/trace/graph.h"
 
 #include <inttypes.h>
@@ -68,15 +68,6 @@ void reader_fail_unknown(Reader *reader, const Located *name, const char *what, 
     }
     reader_fail(reader, name, "unknown %s '%s'; did you mean '%s'? (known: %s)", what,
                 shortened(reader->arena, name->text), nearest_name(name->text, known, count), all->str);
-}
-
-int32_t find_name(const char *name, Names known, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (known[i] && strcmp(known[i], name) == 0) {
-            return (int32_t)i;
-        }
-    }
-    return NONE;
 }
 
 size_t count_names(Names names) {

@@ -27,7 +27,6 @@ void reader_fail_kind(Reader *reader, const Node *node, const char *wanted);
 // Says that `name` is no known `what`, with the nearest name and all of them. `known` may have NULL gaps.
 void reader_fail_unknown(Reader *reader, const Located *name, const char *what, Names known, size_t count);
 
-int32_t find_name(const char *name, Names known, size_t count); // or NONE
 size_t count_names(Names names);
 
 // The entries of a map; null is an empty one.

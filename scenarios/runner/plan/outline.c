@@ -1,5 +1,7 @@
 #include "scenarios/runner/plan/outline.h"
 
+#include "engine/base/text.h"
+
 #include <stdlib.h>
 
 static int compare_indexes(const void *a, const void *b) {
@@ -116,7 +118,7 @@ const char *outline_dataset_summary(const Outline *outline, int32_t dataset) {
         own->declared_indeterminate ? ", indeterminate" : ", indeterminate but undeclared";
     return arena_printf(
         outline->arena, "%s, %d partition%s of (%s, %s)%s%s%s", OPERATOR_NAMES[planned->op], own->partitions,
-        own->partitions == 1 ? "" : "s", type_name(outline->arena, planned->key_type),
+        plural(own->partitions), type_name(outline->arena, planned->key_type),
         type_name(outline->arena, planned->value_type), own->cached ? ", cached" : "",
         own->checkpoint_stage != NONE ? ", checkpointed" : "", own->indeterminate ? determinism : "");
 }

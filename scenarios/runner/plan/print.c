@@ -17,7 +17,7 @@ static const char *input_name(const Outline *outline, int32_t dataset, int32_t d
 static void print_stage(const Outline *outline, int32_t index, FILE *stream) {
     const GraphStage *stage = &outline->graph->stages[index];
     print_text(stream, "  stage %s: %s, %d task%s, %s\n", stage->name, outline_stage_kind(outline, index),
-               stage->partitions, stage->partitions == 1 ? "" : "s", outline_stage_purpose(outline, index));
+               stage->partitions, plural(stage->partitions), outline_stage_purpose(outline, index));
     for (int32_t i = 0; i < outline->stages[index].datasets.count; i++) {
         const int32_t dataset = outline->stages[index].datasets.items[i];
         const GraphDataset *own = &outline->graph->datasets[dataset];

@@ -1,5 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/base/json.h"
+#include "engine/base/names.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
