@@ -1,10 +1,10 @@
 #include "faults/explore/lineage.h"
 
-static StageList shuffles_above(const Graph *graph, int32_t stage, bool across_shuffles, Arena *arena) {
+static IndexList shuffles_above(const Graph *graph, int32_t stage, bool across_shuffles, Arena *arena) {
     const int32_t top = graph->stages[stage].dataset;
     g_autofree bool *reached = g_new0(bool, (size_t)top + 1);
     reached[top] = true;
-    StageList shuffles = {0};
+    IndexList shuffles = {0};
     for (int32_t index = top; index >= 0; index--) {
         for (int32_t i = 0; reached[index] && i < graph->datasets[index].dependency_count; i++) {
             const Dependency *dependency = &graph->datasets[index].dependencies[i];
@@ -39,7 +39,7 @@ static void widen(Reducers *range, Reducers more) {
     }
 }
 
-static Reducers *find_reducers(const Graph *graph, const GraphStage *stage, StageList parents, Arena *arena) {
+static Reducers *find_reducers(const Graph *graph, const GraphStage *stage, IndexList parents, Arena *arena) {
     Reducers *all = ARENA_NEW(arena, Reducers, (size_t)stage->partitions * (size_t)parents.count);
     g_autofree Reducers *reached = g_new0(Reducers, (size_t)stage->dataset + 1);
     g_autofree Reducers *by_shuffle = g_new0(Reducers, graph->stage_count);
@@ -64,9 +64,9 @@ static Reducers *find_reducers(const Graph *graph, const GraphStage *stage, Stag
 
 const Lineage *lineage_new(const Graph *graph, Arena *arena) {
     Lineage *lineage = ARENA_NEW(arena, Lineage, 1);
-    lineage->parents = ARENA_NEW(arena, StageList, graph->stage_count);
+    lineage->parents = ARENA_NEW(arena, IndexList, graph->stage_count);
     lineage->reducers = ARENA_NEW(arena, Reducers *, graph->stage_count);
-    lineage->of_job = ARENA_NEW(arena, StageList, graph->job_count);
+    lineage->of_job = ARENA_NEW(arena, IndexList, graph->job_count);
     for (int32_t stage = 0; stage < graph->stage_count; stage++) {
         lineage->parents[stage] = shuffles_above(graph, stage, false, arena);
         lineage->reducers[stage] =

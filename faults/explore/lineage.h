@@ -2,9 +2,8 @@
 #pragma once
 
 #include "engine/base/arena.h"
+#include "engine/base/index_list.h"
 #include "engine/trace/graph.h"
-
-typedef ARENA_LIST(int32_t) StageList;
 
 // From `first` up to `end`.
 typedef struct {
@@ -14,8 +13,8 @@ typedef struct {
 typedef struct {
     Reducers *
         *reducers; // by stage, then by partition and parent: the blocks of each map output that it may fetch
-    StageList *parents; // by stage: the map stages that its tasks may fetch from
-    StageList *of_job;  // by job: every map stage in its lineage
+    IndexList *parents; // by stage: the map stages that its tasks may fetch from
+    IndexList *of_job;  // by job: every map stage in its lineage
 } Lineage;
 
 const Lineage *lineage_new(const Graph *graph, Arena *arena);

@@ -130,7 +130,7 @@ static uint64_t reads_of(const Builder *builder, const Event *event) {
     uint64_t reads = 0;
     switch (event->type) {
     case EVENT_LAUNCH: {
-        const StageList *parents = &builder->timeline->lineage->parents[event->task.stage];
+        const IndexList *parents = &builder->timeline->lineage->parents[event->task.stage];
         for (int32_t i = 0; i < parents->count; i++) {
             reads |= read_bit(FAULT_DELETE_OUTPUT, parents->items[i]);
         }
@@ -234,7 +234,7 @@ static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
     add_attempt_site(builder, FAULT_KILL_TASK, attempt, launch, launch);
     add_attempt_site(builder, FAULT_HOLD_TASK, attempt, launch, launch);
     add_attempt_site(builder, FAULT_DISK_FULL, attempt, launch, launch);
-    const StageList *parents = &timeline->lineage->parents[attempt->task.stage];
+    const IndexList *parents = &timeline->lineage->parents[attempt->task.stage];
     const Reducers *reducers =
         lineage_reducers(timeline->lineage, attempt->task.stage, attempt->task.partition);
     for (int32_t i = 0; i < parents->count; i++) {
@@ -259,7 +259,7 @@ static void bound_outputs_by_lineage(Builder *builder) {
     int32_t *last_needed = ARENA_NEW(builder->scratch, int32_t, graph->stage_count);
     int32_t *last_read = ARENA_NEW(builder->scratch, int32_t, graph->stage_count);
     for (int32_t job = 0; job < graph->job_count; job++) {
-        const StageList *stages = &timeline->lineage->of_job[job];
+        const IndexList *stages = &timeline->lineage->of_job[job];
         for (int32_t i = 0; i < stages->count; i++) {
             last_needed[stages->items[i]] = MAX(last_needed[stages->items[i]], builder->job_ends[job] - 1);
         }

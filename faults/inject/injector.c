@@ -1,9 +1,8 @@
 #include "faults/inject/injector.h"
 
+#include "engine/base/index_list.h"
 #include "faults/inject/moment.h"
 #include "faults/inject/tally.h"
-
-#include <stdlib.h>
 
 typedef struct {
     int32_t at_seen;
@@ -109,13 +108,8 @@ int32_t injector_next_strike(Injector *injector) {
     return NONE;
 }
 
-static int compare_partitions(const void *a, const void *b) {
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
-bool partition_set_has(PartitionSet set, int32_t partition) {
-    return set.count == 0 ||
-           bsearch(&partition, set.items, (size_t)set.count, sizeof partition, compare_partitions);
+static bool partition_set_has(PartitionSet set, int32_t partition) {
+    return set.count == 0 || sorted_indexes_have(set.items, set.count, partition);
 }
 
 static bool names_task(const Rule *rule, TaskId task) {

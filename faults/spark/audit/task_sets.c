@@ -4,10 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static int compare_numbers(const void *left, const void *right) {
-    return *(const int32_t *)left - *(const int32_t *)right;
-}
-
 // Spark 3.0 rolls back indeterminate stages and 2.4 barrier stages, before their logs mark either kind.
 static bool may_roll_back_unmarked(const SparkLog *log, const LogStage *stage) {
     return !stage->determinism_known && stage->parents.count > 0 && log->version &&
@@ -90,7 +86,7 @@ static void infer_partitions(Tracker *tracker, int32_t set) {
             }
         }
     }
-    qsort(tracked->partitions.items, wanted, sizeof(int32_t), compare_numbers);
+    sort_indexes(tracked->partitions.items, wanted);
     tracked->unsure = wanted != stage->missing;
     if (tracked->unsure) {
         const LogTaskSet *submitted = &tracker->log->sets.items[set];

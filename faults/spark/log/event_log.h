@@ -4,10 +4,9 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
+#include "engine/base/index_list.h"
 #include "engine/trace/event.h"
 #include "engine/trace/setup.h"
-
-typedef ARENA_LIST(int32_t) IndexList;
 
 // A shuffle that a stage reads.
 typedef struct {

@@ -30,7 +30,7 @@ typedef struct {
     Field scopes[MAX_KEPT_DEPTH + 1];
     int depth;
     StageInfo stage;
-    IdList rdd_parents;
+    IndexList rdd_parents;
 } Parser;
 
 static int keep(const Parser *parser, int64_t number, const char *text) {
@@ -76,7 +76,7 @@ static int on_number(void *context, const char *digits, size_t length) {
     }
     keep(parser, number, NULL);
     if (parser->next == FIELD_STAGE_PARENTS || parser->next == FIELD_RDD_PARENTS) {
-        IdList *ids = parser->next == FIELD_STAGE_PARENTS ? &parser->stage.parents : &parser->rdd_parents;
+        IndexList *ids = parser->next == FIELD_STAGE_PARENTS ? &parser->stage.parents : &parser->rdd_parents;
         *ARENA_PUSH(parser->arena, *ids) = field_id(parser->fields, parser->next);
     }
     return true;
@@ -121,7 +121,7 @@ static void end_rdd(Parser *parser) {
         .indeterminate = strcmp(field_text(fields, FIELD_RDD_DETERMINISM), "INDETERMINATE") == 0,
         .determinism_known = fields->present[FIELD_RDD_DETERMINISM],
     };
-    parser->rdd_parents = (IdList){0};
+    parser->rdd_parents = (IndexList){0};
     clear_fields(fields, FIELD_RDD_ID, FIELD_RDD_IN_MEMORY);
 }
 

@@ -2,24 +2,23 @@
 #pragma once
 
 #include "engine/base/arena.h"
+#include "engine/base/index_list.h"
 #include "faults/spark/log/schema.h"
 
 #include <stdbool.h>
-
-typedef ARENA_LIST(int32_t) IdList;
 
 // Strings are never NULL in these two.
 typedef struct {
     int32_t id, partitions;
     const char *name, *call_site;
-    IdList parents;
+    IndexList parents;
     bool cached, barrier, indeterminate, determinism_known;
 } RddInfo;
 
 typedef struct {
     int32_t id, task_count;
     const char *name;
-    IdList parents;
+    IndexList parents;
     ARENA_LIST(RddInfo) rdds; // the stage's own comes first
 } StageInfo;
 

@@ -1,3 +1,4 @@
+#include "engine/trace/partitions.h"
 #include "scenarios/runner/load/sections.h"
 
 const char *const METRIC_NAMES[METRIC_COUNT] = {
@@ -75,12 +76,6 @@ static void read_outcomes(Reader *reader, const Node *expect, Scenario *scenario
     scenario->expect.outcome_per_job = per_job;
 }
 
-static int compare_partitions(const void *left, const void *right) {
-    const TaskId *a = left;
-    const TaskId *b = right;
-    return a->stage != b->stage ? a->stage - b->stage : a->partition - b->partition;
-}
-
 static ExpectedPartitions read_expected_partitions(Reader *reader, const Scope *scope, const Node *node,
                                                    bool map_stages_only) {
     const Nodes stages = read_entries(reader, only_item(node));
@@ -97,9 +92,7 @@ static ExpectedPartitions read_expected_partitions(Reader *reader, const Scope *
             *ARENA_PUSH(reader->arena, tasks) = (TaskId){.stage = stage, .partition = partition};
         }
     }
-    if (tasks.count) {
-        qsort(tasks.items, (size_t)tasks.count, sizeof *tasks.items, compare_partitions);
-    }
+    partitions_sort(tasks.items, tasks.count);
     return (ExpectedPartitions){.given = node != NULL, .tasks = tasks.items, .count = tasks.count};
 }
 

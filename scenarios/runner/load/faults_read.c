@@ -1,3 +1,4 @@
+#include "engine/base/index_list.h"
 #include "engine/base/names.h"
 #include "scenarios/runner/load/compose.h"
 #include "scenarios/runner/load/fault_syntax.h"
@@ -124,10 +125,6 @@ static Moment read_moment(Reader *reader, const Scope *scope, const Node *entry,
     return moment_of_kind(MOMENT_NONE);
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    return *(const int32_t *)left - *(const int32_t *)right;
-}
-
 // `count` is NONE where it is not known how many partitions `owner` has.
 static PartitionSet read_partition_set(Reader *reader, const Node *node, const char *owner, int32_t count) {
     const Nodes items = read_items(reader, node);
@@ -142,7 +139,7 @@ static PartitionSet read_partition_set(Reader *reader, const Node *node, const c
     if (!items.count || reader->error) {
         return (PartitionSet){0};
     }
-    qsort(partitions, (size_t)items.count, sizeof *partitions, compare_numbers);
+    sort_indexes(partitions, items.count);
     for (int32_t i = 1; i < items.count; i++) {
         if (partitions[i] == partitions[i - 1]) {
             reader_fail(reader, &node->place, "partition %d is listed twice; 'times' repeats a fault",

@@ -2,18 +2,6 @@
 
 #include "engine/base/text.h"
 
-#include <stdlib.h>
-
-static int compare_indexes(const void *a, const void *b) {
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
-static void sort_indexes(IndexList list) {
-    if (list.count > 1) {
-        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_indexes);
-    }
-}
-
 static void add_once(Arena *arena, IndexList *list, GHashTable *seen, int32_t index) {
     if (g_hash_table_add(seen, GINT_TO_POINTER(index))) {
         *ARENA_PUSH(arena, *list) = index;
@@ -38,8 +26,8 @@ static StageOutline outline_stage(const Outline *outline, int32_t stage) {
             }
         }
     }
-    sort_indexes(found.datasets);
-    sort_indexes(found.parents);
+    sort_indexes(found.datasets.items, found.datasets.count);
+    sort_indexes(found.parents.items, found.parents.count);
     return found;
 }
 
@@ -73,7 +61,7 @@ IndexList outline_lineage(const Outline *outline, int32_t stage) {
             add_once(outline->arena, &lineage, seen, parents.items[j]);
         }
     }
-    sort_indexes(lineage);
+    sort_indexes(lineage.items, lineage.count);
     return lineage;
 }
 

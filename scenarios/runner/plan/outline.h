@@ -1,11 +1,10 @@
 // A plan as `restage plan` shows it: which datasets each stage computes, and which stages each job needs.
 #pragma once
 
+#include "engine/base/index_list.h"
 #include "engine/plan/dataset.h"
 
 #include <stdio.h>
-
-typedef ARENA_LIST(int32_t) IndexList;
 
 // Both lists are parents first. Datasets that the user did not write are left out.
 typedef struct {

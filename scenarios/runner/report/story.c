@@ -1,6 +1,7 @@
 #include "scenarios/runner/report/story.h"
 
 #include "engine/base/text.h"
+#include "engine/trace/partitions.h"
 #include "scenarios/runner/show/violations.h"
 #include "scenarios/runner/spark/comparison.h"
 

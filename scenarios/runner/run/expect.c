@@ -1,5 +1,7 @@
 #include "scenarios/runner/run/expect.h"
 
+#include "engine/trace/partitions.h"
+
 #include <string.h>
 
 static bool ended_as(const Event *done, const ExpectedOutcome *expected) {

@@ -1,6 +1,6 @@
 #include "scenarios/runner/run/summary.h"
 
-#include <stdlib.h>
+#include "engine/trace/partitions.h"
 
 typedef struct Attempt {
     const Event *launch;
@@ -152,18 +152,6 @@ static void count_outputs(Counter *counter, int32_t stage) {
     }
 }
 
-static int compare_partitions(const void *left, const void *right) {
-    const TaskId *a = left;
-    const TaskId *b = right;
-    return a->stage != b->stage ? a->stage - b->stage : a->partition - b->partition;
-}
-
-static void sort_partitions(Partitions *partitions) {
-    if (partitions->count > 1) {
-        qsort(partitions->items, (size_t)partitions->count, sizeof(TaskId), compare_partitions);
-    }
-}
-
 Summary summarize(const Trace *trace, Arena *arena) {
     const Setup *setup = &trace->header.setup;
     const Graph *graph = &setup->graph;
@@ -185,30 +173,7 @@ Summary summarize(const Trace *trace, Arena *arena) {
     for (int32_t s = 0; s < graph->stage_count; s++) {
         count_outputs(&counter, s);
     }
-    sort_partitions(&counter.summary.recomputed);
-    sort_partitions(&counter.summary.retried);
+    partitions_sort(counter.summary.recomputed.items, counter.summary.recomputed.count);
+    partitions_sort(counter.summary.retried.items, counter.summary.retried.count);
     return counter.summary;
-}
-
-void partitions_describe(GString *out, const Graph *graph, const TaskId *tasks, int32_t count) {
-    enum {
-        MOST_SHOWN = 24
-    };
-    int32_t in_stage = 0;
-    for (int32_t i = 0; i < count; i++) {
-        if (in_stage++ == 0) {
-            g_string_append_printf(out, "%s%s[%d", i ? ", " : "", graph->stages[tasks[i].stage].name,
-                                   tasks[i].partition);
-        } else if (in_stage <= MOST_SHOWN) {
-            g_string_append_printf(out, ", %d", tasks[i].partition);
-        }
-        if (i + 1 == count || tasks[i + 1].stage != tasks[i].stage) {
-            if (in_stage > MOST_SHOWN) {
-                g_string_append_printf(out, " and %d more", in_stage - MOST_SHOWN);
-            }
-            g_string_append_c(out, ']');
-            in_stage = 0;
-        }
-    }
-    g_string_append(out, count ? "" : "nothing");
 }

@@ -30,6 +30,3 @@ typedef struct {
 
 // It points into the trace.
 Summary summarize(const Trace *trace, Arena *arena);
-
-// Appends "pairs[3, 3, 5], counts[0]", or "nothing".
-void partitions_describe(GString *out, const Graph *graph, const TaskId *tasks, int32_t count);

@@ -1,5 +1,7 @@
 #include "scenarios/runner/spark/comparison.h"
 
+#include "engine/trace/partitions.h"
+
 #include <string.h>
 
 static int32_t find_stage(const Graph *graph, const char *name, size_t length) {
