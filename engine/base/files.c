@@ -18,14 +18,30 @@ bool remove_tree(const char *path) {
     return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 || errno == ENOENT;
 }
 
+bool close_written_file(FILE *file, const char *path, GError **error) {
+    const bool written = !ferror(file);
+    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+}
+
+static bool write_and_close(FILE *file, const char *path, const void *bytes, size_t length, GError **error) {
+    if (length > 0) {
+        fwrite(bytes, length, 1, file);
+    }
+    return close_written_file(file, path, error);
+}
+
+bool write_file(const char *path, const void *bytes, size_t length, GError **error) {
+    FILE *file = fopen(path, "we");
+    return file ? write_and_close(file, path, bytes, length, error)
+                : fail_errno(error, "cannot write %s", path);
+}
+
 bool write_new_file(const char *path, const void *bytes, size_t length, GError **error) {
     FILE *file = fopen(path, "wxe");
     if (!file) {
         return fail_errno(error, "cannot create %s", path);
     }
-    const bool written = length == 0 || fwrite(bytes, length, 1, file) == 1;
-    if (fclose(file) != 0 || !written) {
-        fail_errno(error, "cannot write %s", path);
+    if (!write_and_close(file, path, bytes, length, error)) {
         remove(path);
         return false;
     }

@@ -1,5 +1,6 @@
 // Trace files. The binary form opens with two msgpack strings: a magic, then the header as JSON, so one
 // reader of headers, and one format number, serve both forms.
+#include "engine/base/files.h"
 #include "engine/base/packed_scan.h"
 #include "engine/trace/json_reader.h"
 
@@ -53,8 +54,7 @@ bool trace_write(const Trace *trace, const char *path, GError **error) {
     for (int32_t i = 0; i < trace->events.count; i++) {
         event_pack(&packer, &trace->events.items[i]);
     }
-    const bool written = !ferror(file);
-    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+    return close_written_file(file, path, error);
 }
 
 typedef struct {

@@ -48,12 +48,8 @@ static bool choose_incident(const AuditView *view, int32_t rank, int32_t *chosen
 static bool write_scenario(const AuditView *view, int32_t rank, const char *path, GError **error) {
     int32_t incident = NONE;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!choose_incident(view, rank, &incident, error) || !audit_to_scenario(text, view, incident, error)) {
-        return false;
-    }
-    FILE *file = fopen(path, "we");
-    const bool written = file && fputs(text->str, file) >= 0;
-    return (file && fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+    return choose_incident(view, rank, &incident, error) && audit_to_scenario(text, view, incident, error) &&
+           write_file(path, text->str, text->len, error);
 }
 
 static void print_view(const AuditView *view, const AuditRequest *request) {

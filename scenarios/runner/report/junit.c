@@ -1,3 +1,4 @@
+#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/report/story.h"
@@ -46,16 +47,11 @@ bool junit_write(const JunitReport *report, const char *path, GError **error) {
         "tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\" time=\"%.3f\"",
         counts[VERDICT_PASS] + counts[VERDICT_FAIL] + counts[VERDICT_XFAIL] + counts[VERDICT_ERROR],
         counts[VERDICT_FAIL], counts[VERDICT_ERROR], counts[VERDICT_XFAIL], report->seconds);
-    FILE *file = fopen(path, "we");
-    if (!file) {
-        return fail_errno(error, "cannot write %s", path);
-    }
-    const bool written = fprintf(file,
-                                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite "
-                                 "name=\"restage\" %s>\n%s"
-                                 "  </testsuite>\n</testsuites>\n",
-                                 totals, totals, report->cases ? report->cases->str : "") > 0;
-    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+    g_autofree char *xml = g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                                           "<testsuites %s>\n  <testsuite name=\"restage\" %s>\n%s"
+                                           "  </testsuite>\n</testsuites>\n",
+                                           totals, totals, report->cases ? report->cases->str : "");
+    return write_file(path, xml, strlen(xml), error);
 }
 
 void junit_clear(JunitReport *report) {

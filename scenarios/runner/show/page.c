@@ -1,5 +1,6 @@
 #include "scenarios/runner/show/page.h"
 
+#include "engine/base/files.h"
 #include "scenarios/runner/show/page_data.h"
 
 static const unsigned char MARKUP[] = {
@@ -35,6 +36,5 @@ bool page_write(const char *path, const TraceHeader *header, const EventList *ev
     fprintf(file, "%s<style>\n%s</style>\n<script id=\"run\" type=\"application/json\">", MARKUP, STYLE);
     write_data(file, data->str);
     fprintf(file, "</script>\n<script>\n%s</script>\n", SCRIPT);
-    const bool written = !ferror(file);
-    return (fclose(file) == 0 && written) || fail_errno(error, "cannot write %s", path);
+    return close_written_file(file, path, error);
 }

@@ -2,7 +2,6 @@
 
 #include "engine/base/files.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 const char *spark_application_path(const SparkApplication *application, const char *name) {
@@ -23,8 +22,8 @@ static bool is_local(const SparkApplication *application) {
 
 // The workers of a local cluster write into SPARK_HOME/work, so they get a home of links to the real one.
 static bool make_private_home(const SparkApplication *application, const char *home, GError **error) {
-    if (mkdir(home, 0700) != 0 || mkdir(spark_application_path(application, "tmp"), 0700) != 0) {
-        return fail_errno(error, "cannot create a folder in %s", application->folder);
+    if (!make_folder(home, error) || !make_folder(spark_application_path(application, "tmp"), error)) {
+        return false;
     }
     g_autoptr(GDir) entries = g_dir_open(application->spark.home, 0, error);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <yajl/yajl_tree.h>
 
@@ -182,8 +181,8 @@ static void add_cluster(Arguments *arguments, const Scenario *scenario, const ch
 static bool configure_local(SparkApplication *application, Arguments *arguments, GError **error) {
     application->configuration = spark_application_path(application, "conf");
     const char *defaults = spark_application_path(application, "conf/spark-defaults.conf");
-    if (mkdir(application->configuration, 0700) != 0) {
-        return fail_errno(error, "cannot create %s", application->configuration);
+    if (!make_folder(application->configuration, error)) {
+        return false;
     }
     add(arguments, "--properties-file");
     add(arguments, defaults);

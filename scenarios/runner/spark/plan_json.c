@@ -1,5 +1,6 @@
 #include "scenarios/runner/spark/plan_json.h"
 
+#include "engine/base/files.h"
 #include "engine/plan/dataset.h"
 #include "engine/task/result/records.h"
 #include "engine/task/source.h"
@@ -100,8 +101,7 @@ static bool write_text_file(const Plan *plan, int32_t dataset, const char *folde
         json_int(json, NULL, ftello(out));
     }
     json_close_array(json);
-    const bool written = !ferror(out);
-    return (fclose(out) == 0 && written) ? copied : copied && fail_errno(error, "cannot write %s", path);
+    return close_written_file(out, path, copied ? error : NULL) && copied;
 }
 
 static bool is_scalar(const Type *type) {

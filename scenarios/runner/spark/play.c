@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static void move_logs(const char *from, const char *to) {
     static const char *const LOGS[] = {SPARK_EVENT_LOG, SPARK_OUTPUT_LOG};
@@ -49,8 +48,8 @@ static bool write_trace(const Drive *request, const SparkAnswer *answers, GError
 
 // From the lines, since a cluster's executors cannot write here.
 static bool write_parts(const char *folder, const Value *parts, GError **error) {
-    if (mkdir(folder, 0700) != 0) {
-        return fail_errno(error, "cannot create %s", folder);
+    if (!make_folder(folder, error)) {
+        return false;
     }
     for (size_t i = 0; i < parts->length; i++) {
         g_autoptr(GString) text = g_string_new(NULL);
