@@ -1,8 +1,8 @@
 #include "engine/cluster/executor.h"
 
 #include "engine/cluster/inbox.h"
+#include "engine/cluster/loop.h"
 #include "engine/cluster/protocol.h"
-#include "engine/cluster/spawn.h"
 #include "engine/cluster/workers.h"
 #include "engine/shuffle/server.h"
 

@@ -1,6 +1,7 @@
 #include "engine/cluster/local_world.h"
 
 #include "engine/base/files.h"
+#include "engine/cluster/loop.h"
 #include "engine/cluster/peer.h"
 
 #include <fcntl.h>

@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 enum {
     VALGRIND_LOG_FD = 5,
-    LOOP_DESCRIPTORS = 8,
     SHOWN_STDERR_BYTES = 2000,
 };
 
@@ -116,18 +114,4 @@ char *describe_exit(const Spawner *spawner, const char *name, int64_t status, in
         g_string_append_printf(text, ": %s", g_strstrip(log + length - MIN(length, SHOWN_STDERR_BYTES)));
     }
     return g_string_free(text, false);
-}
-
-bool loop_init(uv_loop_t *loop, GError **error) {
-    int spare[LOOP_DESCRIPTORS];
-    size_t opened = 0;
-    while (opened < G_N_ELEMENTS(spare) && (spare[opened] = eventfd(0, EFD_CLOEXEC)) >= 0) {
-        opened++;
-    }
-    const bool enough = opened == G_N_ELEMENTS(spare);
-    while (opened > 0) {
-        close(spare[--opened]);
-    }
-    const int status = enough ? uv_loop_init(loop) : UV_EMFILE;
-    return status == 0 || fail_testbed(error, "cannot start an event loop: %s", uv_strerror(status));
 }

@@ -29,6 +29,3 @@ bool die_with_parent(const char *parent_id, GError **error);
 
 // "exit status 3" or "signal 11 (Segmentation fault)", followed by the end of the process's standard error.
 char *describe_exit(const Spawner *spawner, const char *name, int64_t status, int signal);
-
-// uv_loop_init, but with an error where libuv would abort for want of descriptors.
-bool loop_init(uv_loop_t *loop, GError **error);

@@ -2,7 +2,7 @@
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/show/page.h"
-#include "scenarios/runner/show/story.h"
+#include "scenarios/runner/show/transcript.h"
 
 static bool show_trace(const char *path, bool as_json, const char *page, GError **error) {
     if (page && is_same_file(page, path)) {
@@ -13,7 +13,7 @@ static bool show_trace(const char *path, bool as_json, const char *page, GError 
         return false;
     }
     if (as_json) {
-        story_print_json(stdout, trace);
+        transcript_print_json(stdout, trace);
     }
     if (trace->cut_short && (as_json || page)) {
         print_text(stderr, "restage: %s is cut off; showing its %d whole events\n", path,
@@ -26,7 +26,7 @@ static bool show_trace(const char *path, bool as_json, const char *page, GError 
     if (page) {
         return page_write(page, &trace->header, &trace->events, judgement, error);
     }
-    story_print(stdout, path, trace, judgement);
+    transcript_print(stdout, path, trace, judgement);
     return true;
 }
 

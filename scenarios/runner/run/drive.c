@@ -8,6 +8,7 @@
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/recorder.h"
 #include "scenarios/runner/run/reference.h"
+#include "scenarios/runner/run/task_settings.h"
 #include "scenarios/runner/spark/play.h"
 
 enum {

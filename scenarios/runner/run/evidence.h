@@ -9,7 +9,7 @@ bool evidence_open(Verdict *verdict, const TrialOptions *options, GError **error
 // Writes the trace, the resolved scenario, small inputs, the logs in `scratch` and how to replay it.
 bool evidence_write(const Verdict *verdict, const TrialOptions *options, const char *scratch, GError **error);
 
-// For a run that was interrupted, or whose evidence could not be written.
+// For a run that never began, or whose evidence could not be written.
 void evidence_discard(Verdict *verdict);
 
 char *evidence_replay_command(const Verdict *verdict, const char *trace_path);

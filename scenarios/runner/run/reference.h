@@ -5,9 +5,6 @@
 #include "faults/sim/sim.h"
 #include "scenarios/runner/run/recorder.h"
 
-// For the run itself, or for the reference run. `folder` need not exist yet, but its parent must.
-TaskSettings task_settings_for(const Scenario *scenario, const char *folder, bool reference);
-
 // All zeros until it has run. Its owner clears `results` and removes their folder.
 typedef struct {
     Results results;

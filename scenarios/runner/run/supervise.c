@@ -1,5 +1,6 @@
 #include "scenarios/runner/run/supervise.h"
 
+#include "engine/cluster/loop.h"
 #include "engine/cluster/spawn.h"
 #include "scenarios/runner/run/interrupt.h"
 

@@ -1,7 +1,7 @@
 #include "engine/base/files.h"
 #include "faults/sim/sim.h"
 #include "scenarios/runner/show/page.h"
-#include "scenarios/runner/show/story.h"
+#include "scenarios/runner/show/transcript.h"
 #include "scenarios/runner/show/violations.h"
 #include "tests/fuzz/targets.h"
 
@@ -58,8 +58,8 @@ void present_trace(const Trace *trace) {
     g_autoptr(Arena) arena = arena_new();
     const Judgement *judgement = oracle_judge(&trace->header, &trace->events, arena);
     FILE *nowhere = fopen("/dev/null", "we");
-    story_print(nowhere, "trace", trace, judgement);
-    story_print_json(nowhere, trace);
+    transcript_print(nowhere, "trace", trace, judgement);
+    transcript_print_json(nowhere, trace);
     fclose(nowhere);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(Json) json = json_new(text);

@@ -1,4 +1,4 @@
-#include "scenarios/runner/show/story.h"
+#include "scenarios/runner/show/transcript.h"
 
 #include "engine/base/text.h"
 #include "scenarios/runner/show/violations.h"
@@ -32,7 +32,7 @@ static const char *margin_of(EventType type) {
     return type <= EVENT_HOLD_RELEASED && type != EVENT_TASK_AT ? "!" : "   ";
 }
 
-void story_print(FILE *stream, const char *path, const Trace *trace, const Judgement *judgement) {
+void transcript_print(FILE *stream, const char *path, const Trace *trace, const Judgement *judgement) {
     g_autoptr(GString) out = g_string_new(NULL);
     describe_opening(out, path, &trace->header);
     const int width = snprintf(NULL, 0, "%d", trace->events.count);
@@ -65,7 +65,7 @@ void story_print(FILE *stream, const char *path, const Trace *trace, const Judge
     print_text(stream, "%s", out->str);
 }
 
-void story_print_json(FILE *stream, const Trace *trace) {
+void transcript_print_json(FILE *stream, const Trace *trace) {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(Json) json = json_new(out);
     trace_header_to_json(json, &trace->header);

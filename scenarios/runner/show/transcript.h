@@ -4,6 +4,6 @@
 #include "faults/oracle/oracle.h"
 
 // Every event as a sentence, each repeated launch with its causes, then the verdict.
-void story_print(FILE *stream, const char *path, const Trace *trace, const Judgement *judgement);
+void transcript_print(FILE *stream, const char *path, const Trace *trace, const Judgement *judgement);
 
-void story_print_json(FILE *stream, const Trace *trace);
+void transcript_print_json(FILE *stream, const Trace *trace);
