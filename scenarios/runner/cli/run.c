@@ -120,10 +120,7 @@ static bool report_verdict(const Verdict *verdict, void *context) {
     junit_add(&reporter->junit, verdict);
     g_autoptr(GString) text = g_string_new(NULL);
     if (flags->json) {
-        g_autoptr(Json) json = json_new(text);
-        json_open_object(json, NULL);
-        report_json_members(json, verdict);
-        json_close_object(json);
+        report_json(text, verdict);
         puts(text->str);
     } else {
         report_text(text, verdict, flags->stages);

@@ -3,6 +3,7 @@
 #include "faults/defects/defect.h"
 #include "faults/external/external.h"
 #include "scenarios/runner/explore/draft.h"
+#include "scenarios/runner/run/expect.h"
 #include "scenarios/runner/run/interrupt.h"
 #include "scenarios/runner/run/reference.h"
 #include "scenarios/runner/run/scratch.h"
@@ -73,14 +74,10 @@ bool probe_built_in(const Subject *simulated, Schedule schedule, Arena *arena, P
 }
 
 static void probe_from_trace(const Trace *trace, Schedule schedule, Arena *arena, Probe *probe) {
-    bool *fired = ARENA_NEW(arena, bool, schedule.count);
-    *probe = (Probe){.fired = fired};
+    *probe = (Probe){.fired = rules_fired(&trace->events, schedule.count, arena)};
     for (int32_t i = 0; i < trace->events.count; i++) {
         const Event event = event_clone(arena, &trace->events.items[i]);
         *ARENA_PUSH(arena, probe->events) = event;
-        if (event.type == EVENT_FAULT_FIRED) {
-            fired[event.number] = true;
-        }
     }
     probe->judgement = oracle_judge(&trace->header, &probe->events, arena);
 }

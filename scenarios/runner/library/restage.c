@@ -82,10 +82,7 @@ static void publish_run(RestageVerdict *published, Arena *arena, const Verdict *
     report_text(text, verdict, false);
     published->text = keep_visible(arena, text->str);
 
-    g_autoptr(Json) json = json_new(g_string_truncate(text, 0));
-    json_open_object(json, NULL);
-    report_json_members(json, verdict);
-    json_close_object(json);
+    report_json(g_string_truncate(text, 0), verdict);
     published->json = arena_strdup(arena, text->str);
     published->status = (RestageStatus)verdict_status(verdict);
     published->trace = arena_strdup(arena, verdict->trace_path);

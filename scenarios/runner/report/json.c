@@ -131,3 +131,10 @@ void report_json_members(Json *json, const Verdict *verdict) {
     write_stages(json, verdict);
     json_double(json, "seconds", verdict->seconds);
 }
+
+void report_json(GString *out, const Verdict *verdict) {
+    g_autoptr(Json) json = json_new(out);
+    json_open_object(json, NULL);
+    report_json_members(json, verdict);
+    json_close_object(json);
+}

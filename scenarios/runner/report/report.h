@@ -6,7 +6,8 @@
 // For people, to go out through print_text. `with_stages` adds a table of each stage's figures.
 void report_text(GString *out, const Verdict *verdict, bool with_stages);
 
-// The members of its JSON object, which the caller opens and closes.
+// One JSON object, with no newline; or just its members, for a caller that has more to add.
+void report_json(GString *out, const Verdict *verdict);
 void report_json_members(Json *json, const Verdict *verdict);
 
 // A GitHub Actions annotation, for one that did not pass.

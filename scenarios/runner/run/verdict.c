@@ -44,7 +44,8 @@ void verdict_set_error(Verdict *verdict, GError *error) {
     }
 }
 
-bool verdict_rule_is_unexpected(const Verdict *verdict, OracleRule rule) {
+// Whether the oracle found a rule broken that the scenario does not list under `violations`.
+static bool verdict_rule_is_unexpected(const Verdict *verdict, OracleRule rule) {
     return verdict->judgement->status[rule] == RULE_BROKEN && !verdict->scenario->expect.violations[rule];
 }
 
@@ -106,20 +107,8 @@ void verdict_judge(Verdict *verdict) {
 }
 
 Collateral verdict_collateral(const Verdict *verdict) {
-    Collateral collateral = {0};
-    int64_t microseconds = 0;
-    for (int32_t i = 0; verdict->judgement && i < verdict->judgement->attempts.count; i++) {
-        const AttemptRecord *attempt = &verdict->judgement->attempts.items[i];
-        const Event *events = verdict->trace->events.items;
-        if (attempt->cause == CAUSE_COLLATERAL) {
-            collateral.tasks++;
-            microseconds += attempt->ended == NONE
-                                ? 0
-                                : events[attempt->ended].time_us - events[attempt->launched].time_us;
-        }
-    }
-    collateral.seconds = (double)microseconds / G_USEC_PER_SEC;
-    return collateral;
+    return verdict->judgement ? judgement_collateral(verdict->judgement, &verdict->trace->events)
+                              : (Collateral){0};
 }
 
 int verdict_status(const Verdict *verdict) {

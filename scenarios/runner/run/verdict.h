@@ -1,6 +1,7 @@
 // How a run came out.
 #pragma once
 
+#include "faults/oracle/collateral.h"
 #include "scenarios/runner/load/scenario.h"
 #include "scenarios/runner/run/summary.h"
 
@@ -61,12 +62,4 @@ void verdict_judge(Verdict *verdict);
 // The exit status that it calls for.
 int verdict_status(const Verdict *verdict);
 
-// Whether the oracle found a rule broken that the scenario does not list under `violations`.
-bool verdict_rule_is_unexpected(const Verdict *verdict, OracleRule rule);
-
-// The reruns that only the recovery policy's wide scope caused.
-typedef struct {
-    int32_t tasks;
-    double seconds;
-} Collateral;
 Collateral verdict_collateral(const Verdict *verdict);

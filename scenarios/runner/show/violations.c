@@ -1,5 +1,7 @@
 #include "scenarios/runner/show/violations.h"
 
+#include "faults/oracle/collateral.h"
+
 enum {
     RERUNS_SHOWN = 3
 };
@@ -51,29 +53,21 @@ void violations_describe(GString *out, const char *indent, const TraceHeader *he
     }
 }
 
-void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
-                              const Judgement *judgement) {
+// Appends a line for each rule not judged, and one for collateral if there was any.
+static void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
+                                     const Judgement *judgement) {
     for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         if (judgement->status[rule] == RULE_NOT_JUDGED) {
             g_string_append_printf(out, "%s%s not judged, for lack of %s\n", indent, ORACLE_RULE_NAMES[rule],
                                    judgement->lacking[rule]);
         }
     }
-    int32_t collateral = 0;
-    double microseconds = 0;
-    for (int32_t i = 0; i < judgement->attempts.count; i++) {
-        const AttemptRecord *attempt = &judgement->attempts.items[i];
-        collateral += attempt->cause == CAUSE_COLLATERAL;
-        if (attempt->cause == CAUSE_COLLATERAL && attempt->ended != NONE) {
-            microseconds += (double)events->items[attempt->ended].time_us -
-                            (double)events->items[attempt->launched].time_us;
-        }
-    }
-    if (collateral > 0) {
+    const Collateral collateral = judgement_collateral(judgement, events);
+    if (collateral.tasks > 0) {
         g_string_append_printf(out, "%scollateral: %d of %d launches redid outputs that were not lost",
-                               indent, collateral, judgement->attempts.count);
-        g_string_append_printf(out, microseconds > 0 ? ", in %.3f s of task time\n" : "\n",
-                               microseconds / G_USEC_PER_SEC);
+                               indent, collateral.tasks, judgement->attempts.count);
+        g_string_append_printf(out, collateral.seconds > 0 ? ", in %.3f s of task time\n" : "\n",
+                               collateral.seconds);
     }
 }
 

@@ -8,11 +8,7 @@
 void violations_describe(GString *out, const char *indent, const TraceHeader *header, const EventList *events,
                          const Judgement *judgement);
 
-// Appends a line for each rule not judged, and one for collateral if there was any.
-void judgement_describe_notes(GString *out, const char *indent, const EventList *events,
-                              const Judgement *judgement);
-
-// Appends the verdict on a trace file: a line that counts the rules, then both of the above.
+// Appends the verdict on a trace file: a line that counts the rules, the violations, and notes.
 void verdict_describe_trace(GString *out, const char *path, const Trace *trace, const Judgement *judgement);
 void verdict_of_trace_to_json(Json *json, const char *path, const Trace *trace, const Judgement *judgement);
 
