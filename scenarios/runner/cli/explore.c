@@ -128,7 +128,7 @@ static Rig *rig_from_flags(const ExploreFlags *flags, Campaign *campaign, GError
         !parse_count("-j", flags->jobs, MOST_THREADS, &threads, error)) {
         return NULL;
     }
-    options.defect = g_strcmp0(options.defect, "none") == 0 ? NULL : options.defect;
+
     campaign->progress = options.progress;
     options.progress = false;
     return rig_new(&options, (int32_t)threads, error);

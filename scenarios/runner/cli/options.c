@@ -64,15 +64,14 @@ bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **
     options->results_json = flags->json;
     options->scratch = flags->scratch;
     options->scheduler = flags->scheduler;
-    options->defect = flags->defect;
+    options->defect = g_strcmp0(flags->defect, "none") == 0 ? NULL : flags->defect;
     options->keep_folder = flags->trace_dir;
     options->keep = flags->trace_dir ? KEEP_EVERY_RUN : options->keep;
     options->progress = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    const bool has_defect = flags->defect && strcmp(flags->defect, "none") != 0;
-    if (has_defect && flags->scheduler) {
+    if (options->defect && flags->scheduler) {
         return fail_input(error, "--defect wraps the built-in scheduler, so it cannot go with --scheduler");
     }
-    return (!has_defect || defect_find(flags->defect, error)) &&
+    return (!options->defect || defect_find(options->defect, error)) &&
            (!flags->timeout || parse_duration("--timeout", flags->timeout, &options->timeout_ms, error));
 }
 

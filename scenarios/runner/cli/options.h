@@ -39,7 +39,7 @@ typedef struct {
     {"defect", 0, 0, G_OPTION_ARG_STRING, &(flags).defect, "Wrap the scheduler in a known mistake (see restage defects)", "NAME"}
 // clang-format on
 
-// The options borrow from the flags. A defect of "none" is passed on as it is.
+// The options borrow from the flags. A defect of "none" becomes NULL.
 bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **error);
 void trial_flags_clear(TrialFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialFlags, trial_flags_clear)

@@ -46,7 +46,8 @@ ExitStatus command_replay(int argc, char **argv) {
     interrupts_defer();
     scratch_sweep(options.scratch);
     g_auto(Replay) replay = {0};
-    const bool ran = replay_run(&replay, operands[0], inputs, &options, &error);
+    const bool recorded_defect = !flags.defect && !flags.scheduler;
+    const bool ran = replay_run(&replay, operands[0], inputs, recorded_defect, &options, &error);
     interrupts_resume();
     if (!ran) {
         return report_error(error);

@@ -72,7 +72,7 @@ static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GEr
         !parse_engine(flags->on, &options->engine, error)) {
         return false;
     }
-    options->defect = g_strcmp0(options->defect, "none") == 0 ? NULL : options->defect;
+
     options->progress &= flags->jobs == 1;
     options->output_folder = flags->output_dir;
     options->assume_full_blocks = flags->assume_full_blocks;

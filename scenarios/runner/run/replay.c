@@ -66,8 +66,8 @@ static bool recorded_results_missed(const Replay *replay) {
     return differ && replay->scenario->expect.results && replay->verdict->kind == VERDICT_PASS;
 }
 
-bool replay_run(Replay *replay, const char *trace_path, const char *inputs, const TrialOptions *given,
-                GError **error) {
+bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
+                const TrialOptions *given, GError **error) {
     g_autoptr(Trace) trace = trace_read(trace_path, error);
     if (!trace || !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
         return false;
@@ -85,8 +85,7 @@ bool replay_run(Replay *replay, const char *trace_path, const char *inputs, cons
     options.replay = trace_path;
     options.confined = true;
     options.overrides = overrides;
-    options.defect = given->defect || given->scheduler ? given->defect : header->defect;
-    options.defect = g_strcmp0(options.defect, "none") == 0 ? NULL : options.defect;
+    options.defect = recorded_defect ? header->defect : given->defect;
     if (options.defect && !defect_find(options.defect, error)) {
         return false;
     }

@@ -11,10 +11,9 @@ typedef struct {
     bool recorded_failure;
 } Replay;
 
-// `inputs` is NULL for the trace's own folder. Of the options, `defect` is NULL for the recorded one, or
-// "none".
-bool replay_run(Replay *replay, const char *trace_path, const char *inputs, const TrialOptions *given,
-                GError **error);
+// `inputs` is NULL for the trace's own folder. With `recorded_defect`, the trace's replaces the options'.
+bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
+                const TrialOptions *given, GError **error);
 void replay_clear(Replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 
