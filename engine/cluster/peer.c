@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void peers_fail(PeerGroup *group, GError *error) {
+static void peers_fail(PeerGroup *group, GError *error) {
     if (*group->error) {
         g_error_free(error);
     } else {

@@ -52,4 +52,3 @@ void peer_dismiss(Peer *peer);
 
 // Runs the loop once, unless the group has failed.
 bool peers_wait(PeerGroup *group);
-void peers_fail(PeerGroup *group, GError *error);

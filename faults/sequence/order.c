@@ -92,7 +92,7 @@ static Pending *pick_recorded(Run *run, const EventList *recorded) {
 
 static Pending *pick(Run *run) {
     const EventList *recorded = run->sequence->recorded;
-    if (recorded && run->first_difference == NONE && run->events.count < recorded->count) {
+    if (recorded && !run->left_recording && run->events.count < recorded->count) {
         return pick_recorded(run, recorded);
     }
     switch (run->sequence->order) {

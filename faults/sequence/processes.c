@@ -2,7 +2,7 @@
 #include "faults/sequence/run.h"
 
 // Whether the process that serves a map output can answer.
-bool process_serves(const Run *run, Copy copy) {
+static bool process_serves(const Run *run, Copy copy) {
     if (run->setup->policy.shuffle_service) {
         return !run->host_down[cluster_host_of(&run->setup->cluster, copy.executor)];
     }

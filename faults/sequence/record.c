@@ -15,9 +15,9 @@ bool event_repeats(const Event *event, const Event *recorded, bool simulated) {
 void record(Run *run, const Event *event) {
     const EventList *recorded = run->sequence->recorded;
     const int32_t index = run->events.count;
-    if (recorded && run->first_difference == NONE && index < recorded->count &&
+    if (recorded && !run->left_recording && index < recorded->count &&
         !event_repeats(event, &recorded->items[index], run->sequence->recorded_in_simulation)) {
-        run->first_difference = index;
+        run->left_recording = true;
     }
     *ARENA_PUSH(run->arena, run->events) = *event;
     run->until_came |= injector_observe(run->injector, event);

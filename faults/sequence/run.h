@@ -120,7 +120,7 @@ typedef struct {
     EventList events;
     EventList commands;
     int32_t carried_out; // events before this one
-    int32_t first_difference;
+    bool left_recording; // an event has differed from the recorded one
     bool *fired;
     bool until_came;
 
@@ -196,7 +196,6 @@ void task_cancel(Run *run, Task *task);
 void task_take_commit_reply(Run *run, Task *task, bool granted);
 
 // processes.c
-bool process_serves(const Run *run, Copy copy);
 bool process_is_stopped_source(const Run *run, Copy copy);
 void process_kill(Run *run, int32_t executor, int32_t rule, bool files_lost);
 void process_pause(Run *run, int32_t executor, int32_t rule);

@@ -210,7 +210,6 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
         .world = sequence->world,
         .injector = injector_new(sequence->rules, sequence->rule_count, arena),
         .events = {arena_take(arena, EXPECTED_EVENTS * sizeof(Event)), 0, EXPECTED_EVENTS},
-        .first_difference = NONE,
         .fired = ARENA_NEW(arena, bool, sequence->rule_count),
         .random = {sequence->seed},
         .processes = ARENA_NEW(arena, Process, setup->cluster.executors),
@@ -222,7 +221,7 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
     ledger_prepare(&run);
     run_to_end(&run);
 
-    *outcome = (SequenceOutcome){run.events, run.fired, run.first_difference};
+    *outcome = (SequenceOutcome){run.events, run.fired};
     if (!run_failed(&run)) {
         return true;
     }

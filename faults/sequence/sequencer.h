@@ -30,8 +30,7 @@ typedef struct {
 
 typedef struct {
     EventList events;
-    const bool *fired;        // by rule
-    int32_t first_difference; // from the recorded events, or NONE
+    const bool *fired; // by rule
 } SequenceOutcome;
 
 // Everything that it allocates is in `arena`. It fails only if the world or the scheduler does, and then

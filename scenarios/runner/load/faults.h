@@ -8,7 +8,6 @@
 // An item of `faults`, or the value of `at` or `until`, with defaults left out. Loading it gives the rule
 // back. Of the graph, only the names of stages and datasets are read.
 Node *rule_to_node(Arena *arena, const Rule *rule, const Graph *graph);
-Node *moment_to_node(Arena *arena, const Moment *moment, const Graph *graph); // not MOMENT_NONE
 Node *rules_to_node(Arena *arena, const Rule *rules, int32_t count, const Graph *graph);
 
 // Gives a stage's number, or NONE with an error. `name` lives as long as the rules do.

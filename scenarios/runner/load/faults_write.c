@@ -51,7 +51,7 @@ static void close_arguments(Writer *writer, const char *name, bool may_shrink) {
              may_shrink && lone && arguments->children.count == 1 ? lone : arguments);
 }
 
-Node *moment_to_node(Arena *arena, const Moment *moment, const Graph *graph) {
+static Node *moment_to_node(Arena *arena, const Moment *moment, const Graph *graph) {
     if (moment->kind == MOMENT_NEVER) {
         return node_new_string(arena, MOMENT_NAMES[MOMENT_NEVER]);
     }

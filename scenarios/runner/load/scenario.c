@@ -11,11 +11,6 @@ void scenario_free(Scenario *scenario) {
     }
 }
 
-const ScenarioInput *scenario_inputs(const Scenario *scenario, int32_t *count) {
-    *count = scenario->input_count;
-    return scenario->inputs;
-}
-
 static Scenario *scenario_new(const char *path, const char *folder) {
     Arena *arena = arena_new();
     Scenario *scenario = ARENA_NEW(arena, Scenario, 1);

@@ -93,8 +93,6 @@ Scenario *scenario_parse(const char *text, const char *label, const char *folder
                          GError **error);
 char *scenario_confined_path(const char *input_path);
 
-const ScenarioInput *scenario_inputs(const Scenario *scenario, int32_t *count);
-
 // Scenario files under files and folders, each folder sorted and without its _*.yaml. A path with none is an
 // error.
 GPtrArray *scenario_files_find(const char *const *paths, GError **error);

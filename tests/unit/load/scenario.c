@@ -169,10 +169,9 @@ static char *inputs_of(const char *pattern, const char *folder, bool confined) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Scenario) scenario = scenario_parse(text, "s", folder, confined, &error);
     GString *paths = g_string_new(error ? error->message : "");
-    int32_t count = 0;
-    const ScenarioInput *inputs = scenario ? scenario_inputs(scenario, &count) : NULL;
-    for (int32_t i = 0; i < count; i++) {
-        g_string_append_printf(paths, "%s=%d ", inputs[i].recorded.path, (int)inputs[i].found.size);
+    for (int32_t i = 0; scenario && i < scenario->input_count; i++) {
+        const ScenarioInput *input = &scenario->inputs[i];
+        g_string_append_printf(paths, "%s=%d ", input->recorded.path, (int)input->found.size);
     }
     return g_string_free(paths, false);
 }
