@@ -4,6 +4,10 @@
 
 #include <stdatomic.h>
 
+enum {
+    MOST_PLACEMENTS = 20 * 1000 * 1000 // of a first fault, before pruning
+};
+
 typedef ARENA_LIST(FaultPlacement) PlacementList;
 
 // One thread's share of the outcome.
@@ -82,6 +86,21 @@ static PlacementList list_placements(const Walk *walk, const Timeline *timeline,
         }
     }
     return list;
+}
+
+static bool check_size(const Timeline *timeline, GError **error) {
+    int64_t placements = 0;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        for (int32_t i = 0; i < timeline->sites[kind].count; i++) {
+            const Site *site = &timeline->sites[kind].items[i];
+            placements += (int64_t)(site->last - site->first + 1) * placement_variants(timeline, kind, site);
+        }
+    }
+    return placements <= MOST_PLACEMENTS ||
+           fail_input(error,
+                      "this job is too large to search exhaustively: one fault has %" G_GINT64_FORMAT
+                      " places, and the limit is %d; give it fewer partitions",
+                      placements, MOST_PLACEMENTS);
 }
 
 static void note_failure(Walker *walker, OracleRule rule, Schedule schedule) {
@@ -218,7 +237,8 @@ bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search
         walker_open(&walk.walkers[thread], search->depth);
     }
     *found = (Exploration){.by_depth = ARENA_NEW(arena, int64_t, search->depth + 1)};
-    if (run_schedule(&walk, 0, (Schedule){0}, &walk.root) && walk.root) {
+    if (run_schedule(&walk, 0, (Schedule){0}, &walk.root) && walk.root &&
+        check_size(walk.root, &walk.walkers[0].error)) {
         walk.branches = list_placements(&walk, walk.root, &(Floor){.kind = FAULT_KIND_COUNT}, 0, scratch);
         const int32_t shards = MAX(search->scope.shards, 1);
         found->branches = (walk.branches.count + shards - 1 - search->scope.shard) / shards;

@@ -10,6 +10,7 @@ enum {
     FEWEST_COMPANIONS = 3,
     MOST_COMPANIONS = 7,
     COMPANION_CANDIDATES = 3,
+    SITES_FOR_ONE_MORE_CANDIDATE = 100,
     EVERY_KIND = (1U << FAULT_KIND_COUNT) - 1,
     // These change when things happen; the other kinds lose something.
     TIMING_KINDS = 1U << FAULT_HOLD | 1U << FAULT_HOLD_TASK | 1U << FAULT_SPECULATE | 1U << FAULT_DUPLICATE,
@@ -234,8 +235,12 @@ static int32_t distance(const FaultPlacement *a, const FaultPlacement *b) {
 static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
     Move best = {.parent = leader->parent, .mix = mix, .hold = NONE};
     draw_fault(&best, random);
-    for (int32_t left = COMPANION_CANDIDATES - 1; left > 0 && best.placement.site && leader->placement.site;
-         left--) {
+    if (!best.placement.site || !leader->placement.site) {
+        return best;
+    }
+    // In a wide job, few sites are near any one.
+    const int32_t sites = leader->parent->timeline->sites[best.placement.kind].count;
+    for (int32_t left = COMPANION_CANDIDATES - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0; left--) {
         Move other = {.parent = leader->parent, .mix = 1U << best.placement.kind, .hold = NONE};
         draw_fault(&other, random);
         if (other.placement.site &&

@@ -137,7 +137,7 @@ bool explore_randomly(const Subject *subject, const RandomSearch *options, Arena
     while (succeeded && !has_enough(search) &&
            (search->first == 0 || !scope_is_out_of_time(&options->scope))) {
         // Every run of a round may leave a seedling, so a large job gets small rounds.
-        const int64_t wanted = CLAMP(search->first / ROUND_SHARE, 1, MIN(4 * guide->bed_size, LARGEST_ROUND));
+        const int64_t wanted = CLAMP(search->first / ROUND_SHARE, 1, MIN(2 * guide->bed_size, LARGEST_ROUND));
         const int64_t size = MIN(wanted, options->runs - search->first);
         crew_share(subject->crew, size, run_one, search);
         succeeded = take_in_round(search, size, error);

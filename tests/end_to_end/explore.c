@@ -168,4 +168,8 @@ Test(explore, bad_options_are_refused) {
         assert_status(ran, 2);
         assert_contains(ran.err, cases[i][2]);
     }
+    const Ran huge = RESTAGE(sandbox, "explore", CHAIN, "--exhaustive=1", "--assume-full-blocks", "--set",
+                             "datasets.numbers.partitions=5000");
+    assert_status(huge, 2);
+    assert_contains(huge.err, "too large to search exhaustively");
 }
