@@ -48,9 +48,8 @@ def speed(restage: str) -> bool:
     before = children_cpu()
     report = explore(restage, HERE / "explore" / "8x4x2.yaml", "-j", 1, "--runs", 300_000)
     rate = report["runs"] / (children_cpu() - before)
-    print(
-        f"8 x 4 x 2: {rate:,.0f} schedules a CPU second, {report['runs'] / report['seconds']:,.0f} a wall second"
-    )
+    wall_rate = report["runs"] / report["seconds"]
+    print(f"8 x 4 x 2: {rate:,.0f} schedules a CPU second, {wall_rate:,.0f} a wall second")
     began = time.monotonic()
     passed = (
         status(restage, "run", HERE / "explore" / "huge.yaml", "--on", "sim", "--assume-full-blocks") == 0
