@@ -62,7 +62,7 @@ static void reserve(KeyTable *table, uint64_t keys) {
         return;
     }
     Slot *slots = g_new0(Slot, capacity);
-    for (const Slot *old = table->slots; old < table->slots + table->capacity; old++) {
+    for (const Slot *old = table->slots; old && old < table->slots + table->capacity; old++) {
         if (old->number) {
             uint64_t place = home_slot(old->hash, capacity);
             while (slots[place].number) {
