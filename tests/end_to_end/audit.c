@@ -1,25 +1,16 @@
 // Logs that real Spark wrote under known faults, as they are and edited.
+#include "tests/support/json_tree.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/spark_script.h"
 
 #include <criterion/criterion.h>
 #include <glob.h>
-#include <yajl/yajl_tree.h>
 #include <zlib.h>
 
 #define LOGS SOURCE_DIR "/tests/data/spark-logs/"
 
-typedef struct yajl_val_s Tree;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, yajl_tree_free)
-
 #define MEMBER(tree, ...) yajl_tree_get((tree), (const char *[]){__VA_ARGS__, NULL}, yajl_t_any)
 #define INTEGER(tree, ...) YAJL_GET_INTEGER(MEMBER((tree), __VA_ARGS__))
-
-static Tree *parse(const char *text) {
-    Tree *tree = yajl_tree_parse(text, NULL, 0);
-    cr_assert(tree, "not JSON: %s", text);
-    return tree;
-}
 
 static const char *log_in(const char *folder) {
     g_autofree char *pattern = g_strdup_printf(LOGS "%s/*app-*", folder);
@@ -30,22 +21,15 @@ static const char *log_in(const char *folder) {
     return path;
 }
 
-static GString *read_text(const char *path) {
-    g_autofree char *text = NULL;
-    cr_assert(g_file_get_contents(path, &text, NULL, NULL), "%s", path);
-    return g_string_new(text);
-}
-
 static Tree *truth_in(const char *folder) {
     g_autofree char *path = g_strdup_printf(LOGS "%s/truth.json", folder);
-    g_autoptr(GString) text = read_text(path);
-    return parse(text->str);
+    return tree_parse(text_of_file(path));
 }
 
 static void expect_truth(const char *folder, Ran ran) {
     assert_status(ran, 0);
     g_autoptr(Tree) truth = truth_in(folder);
-    g_autoptr(Tree) audit = parse(ran.out);
+    g_autoptr(Tree) audit = tree_parse(ran.out);
     static const char *const COUNTS[] = {"task_attempts", "fetch_failures", "map_reruns"};
     for (size_t i = 0; i < G_N_ELEMENTS(COUNTS); i++) {
         cr_expect_eq(INTEGER(audit, COUNTS[i]), INTEGER(truth, COUNTS[i]), "%s: %s", folder, COUNTS[i]);
@@ -102,17 +86,16 @@ Test(audit, partitions_are_inferred_exactly_through_random_faults) {
     const Ran named = RESTAGE(sandbox, "audit", "--json", log);
     assert_status(named, 0);
     cr_assert_str_empty(named.err);
-    const Ran inferred = sandbox_run(
-        sandbox, (const char *const[]){
-                     "sh", "-c", "gzip -dc \"$1\" | sed 's/Partition ID/x/' | \"$0\" audit --json /dev/stdin",
-                     RESTAGE_BINARY, log, NULL});
+    const Ran inferred =
+        RUN(sandbox, "sh", "-c", "gzip -dc \"$1\" | sed 's/Partition ID/x/' | \"$0\" audit --json /dev/stdin",
+            RESTAGE_BINARY, log);
     cr_assert_str_eq(inferred.out, named.out);
 }
 
 static long long recomputed_with(const Sandbox *sandbox, const char *setting) {
     const Ran ran = RESTAGE(sandbox, "run", "--json", "--set", setting, "imported.yaml");
     assert_status(ran, 0);
-    g_autoptr(Tree) report = parse(ran.out);
+    g_autoptr(Tree) report = tree_parse(ran.out);
     const Tree *stages = MEMBER(report, "recomputed");
     size_t count = 0;
     for (size_t i = 0; i < stages->u.object.len; i++) {
@@ -198,7 +181,7 @@ Test(audit, a_scenario_keeps_the_outputs_that_each_loss_found) {
 
 // Puts a copy of one task's start and first end, under a new id, after the first end of another.
 static char *with_rerun(const char *folder, int task, int after) {
-    g_autoptr(GString) log = read_text(log_in(folder));
+    g_autoptr(GString) log = g_string_new(text_of_file(log_in(folder)));
     g_auto(GStrv) lines = g_strsplit(log->str, "\n", 0);
     g_autofree char *copied = g_strdup_printf("\"Task ID\":%d,", task);
     g_autofree char *anchor = g_strdup_printf("\"Task ID\":%d,", after);
@@ -235,7 +218,7 @@ Test(audit, real_logs_edited_to_hold_a_needless_rerun_fail) {
         g_autofree char *log = with_rerun(EDITS[i].folder, EDITS[i].task, EDITS[i].after);
         const Ran ran = RESTAGE(sandbox, "audit", "--json", sandbox_write(sandbox, "log", log));
         assert_status(ran, 1);
-        g_autoptr(Tree) audit = parse(ran.out);
+        g_autoptr(Tree) audit = tree_parse(ran.out);
         cr_expect_eq(INTEGER(audit, "by_cause", "unexplained"), EDITS[i].unexplained, "%s", ran.out);
         assert_contains(ran.out, "\"only-missing\":\"broken\"");
         assert_contains(ran.out, "\"kind\":\"unexplained\"");
@@ -274,7 +257,7 @@ Test(audit, no_output_holds_a_secret_and_redact_hides_hosts_and_messages) {
          "{\"Event\":\"SECRET\n{\"Event\":\"SparkListenerJobEnd\""},
     };
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(GString) log = read_text(log_in("kill-executor-map-stage"));
+    g_autoptr(GString) log = g_string_new(text_of_file(log_in("kill-executor-map-stage")));
     for (size_t i = 0; i < G_N_ELEMENTS(PLANTED); i++) {
         cr_assert_gt(g_string_replace(log, PLANTED[i][0], PLANTED[i][1], 0), 0, "%s", PLANTED[i][0]);
     }
@@ -316,7 +299,7 @@ Test(audit, job_and_stage_narrow_the_report) {
 
 Test(audit, mistakes_are_refused_and_the_log_is_left_alone) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(GString) log = read_text(log_in("control-skipped-stage"));
+    g_autoptr(GString) log = g_string_new(text_of_file(log_in("control-skipped-stage")));
     sandbox_write(sandbox, "log", log->str);
     static const char *const MISTAKES[][3] = {{"--job", "9", "no job 9"},
                                               {"--stage", "9", "no stage 9"},
@@ -337,9 +320,8 @@ Test(audit, mistakes_are_refused_and_the_log_is_left_alone) {
     gzFile bomb = gzopen(sandbox_path(sandbox, "bomb.gz"), "w1");
     gzputs(bomb, mebibyte);
     gzclose(bomb);
-    const Ran ran = sandbox_run(
-        sandbox, (const char *const[]){"sh", "-c", "while cat bomb.gz; do :; done | \"$0\" audit /dev/stdin",
-                                       RESTAGE_BINARY, NULL});
+    const Ran ran =
+        RUN(sandbox, "sh", "-c", "while cat bomb.gz; do :; done | \"$0\" audit /dev/stdin", RESTAGE_BINARY);
     assert_status(ran, 2);
     assert_contains(ran.err, "longer than the limit of 128 MiB");
 }

@@ -5,8 +5,7 @@
 static const char EXAMPLE[] = SOURCE_DIR "/docs/example-trace.jsonl";
 
 static const char *write_edited_example(const Sandbox *sandbox, const char *from, const char *to) {
-    g_autofree char *original = NULL;
-    cr_assert(g_file_get_contents(EXAMPLE, &original, NULL, NULL));
+    const char *original = text_of_file(EXAMPLE);
     g_autoptr(GString) text = g_string_new(original);
     cr_assert_eq(g_string_replace(text, from, to, 0), 1);
     return sandbox_write(sandbox, "edited.jsonl", text->str);
@@ -14,10 +13,8 @@ static const char *write_edited_example(const Sandbox *sandbox, const char *from
 
 Test(check, the_shipped_example_passes_as_the_manual_shows) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autofree char *manual = NULL;
-    g_autofree char *example = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/docs/traces.md", &manual, NULL, NULL));
-    cr_assert(g_file_get_contents(EXAMPLE, &example, NULL, NULL));
+    const char *manual = text_of_file(SOURCE_DIR "/docs/traces.md");
+    const char *example = text_of_file(EXAMPLE);
     sandbox_write(sandbox, "docs/example-trace.jsonl", example);
     Ran ran = RESTAGE(sandbox, "check", "docs/example-trace.jsonl");
     assert_status(ran, 0);

@@ -5,12 +5,6 @@
 
 static const char KNOWN_BUGS[] = SOURCE_DIR "/scenarios/known-bugs";
 
-static char *read_source(const char *path) {
-    char *text = NULL;
-    cr_assert(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
-    return text;
-}
-
 Test(defects, each_breaks_its_rule_in_a_scenario_that_otherwise_passes) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     Ran ran = RESTAGE(sandbox, "run", KNOWN_BUGS);
@@ -22,7 +16,7 @@ Test(defects, each_breaks_its_rule_in_a_scenario_that_otherwise_passes) {
         ran = RESTAGE(sandbox, "run", path, "--json", "--defect", defect->name);
         assert_status(ran, 1);
         assert_contains(ran.out, rule);
-        g_autofree char *scenario = read_source(path);
+        const char *scenario = text_of_file(path);
         assert_contains(scenario, defect->url);
     }
 }
@@ -51,7 +45,7 @@ Test(defects, all_are_listed_and_between_them_break_every_rule_that_a_scheduler_
     g_autoptr(Sandbox) sandbox = sandbox_new();
     const Ran listing = RESTAGE(sandbox, "defects");
     const Ran json = RESTAGE(sandbox, "defects", "--json");
-    g_autofree char *manual = read_source(SOURCE_DIR "/docs/defects.md");
+    const char *manual = text_of_file(SOURCE_DIR "/docs/defects.md");
     bool broken[ORACLE_RULE_COUNT] = {0};
     const Defect *defect;
     for (size_t i = 0; (defect = defect_at(i)); i++) {

@@ -1,31 +1,22 @@
 #include "faults/defects/defect.h"
 #include "scenarios/runner/load/scenario.h"
+#include "tests/support/json_tree.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
-#include <yajl/yajl_tree.h>
-
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(yajl_val, yajl_tree_free, NULL)
 
 #define CHAIN SOURCE_DIR "/tests/bench/explore/chain.yaml"
 
-static yajl_val member(yajl_val object, const char *key) {
-    yajl_val value = yajl_tree_get(object, (const char *[]){key, NULL}, yajl_t_any);
-    cr_assert(value, "no '%s'", key);
-    return value;
+static Tree *parse_report(const Ran *ran) {
+    cr_assert_str_not_empty(ran->out, "no report:\n%s", ran->err);
+    return tree_parse(ran->out);
 }
 
-static yajl_val parse_report(const Ran *ran) {
-    yajl_val report = yajl_tree_parse(ran->out, NULL, 0);
-    cr_assert(report, "not JSON:\n%s%s", ran->out, ran->err);
-    return report;
-}
-
-static yajl_val only_finding(const Ran *ran, yajl_val report) {
+static Tree *only_finding(const Ran *ran, Tree *report) {
     assert_status(*ran, 1);
-    cr_assert_eq(member(report, "findings")->u.array.len, 1, "%s", ran->out);
-    yajl_val finding = member(report, "findings")->u.array.values[0];
-    cr_assert(YAJL_IS_TRUE(member(finding, "confirmed")), "%s", ran->out);
+    cr_assert_eq(tree_member(report, "findings")->u.array.len, 1, "%s", ran->out);
+    Tree *finding = tree_member(report, "findings")->u.array.values[0];
+    cr_assert(YAJL_IS_TRUE(tree_member(finding, "confirmed")), "%s", ran->out);
     return finding;
 }
 
@@ -36,13 +27,14 @@ Test(explore, every_defect_is_found_once_shrunk_and_confirmed) {
         g_autofree char *path = g_strdup_printf(SOURCE_DIR "/scenarios/known-bugs/%s.yaml", name);
         g_autoptr(GPtrArray) written = scenarios_load(path, NULL, NULL);
         const Ran ran = RESTAGE(sandbox, "explore", path, "--defect", name, "--json", "-j", "1");
-        g_auto(yajl_val) report = parse_report(&ran);
-        yajl_val finding = only_finding(&ran, report);
-        cr_assert_leq(member(finding, "faults")->u.number.i, ((Scenario *)written->pdata[0])->rule_count,
+        g_autoptr(Tree) report = parse_report(&ran);
+        Tree *finding = only_finding(&ran, report);
+        cr_assert_leq(tree_member(finding, "faults")->u.number.i, ((Scenario *)written->pdata[0])->rule_count,
                       "%s", ran.out);
-        const Ran broken = RESTAGE(sandbox, "run", member(finding, "scenario")->u.string, "--defect", name);
+        const Ran broken =
+            RESTAGE(sandbox, "run", tree_member(finding, "scenario")->u.string, "--defect", name);
         assert_status(broken, 1);
-        assert_contains(broken.out, member(finding, "rule")->u.string);
+        assert_contains(broken.out, tree_member(finding, "rule")->u.string);
     }
     const Ran sound = RESTAGE(sandbox, "run", "restage-findings");
     assert_status(sound, 0);
@@ -64,10 +56,10 @@ Test(explore, a_finding_reaches_its_inputs_replays_and_overwrites_nothing) {
     for (int again = 0; again < 2; again++) {
         const Ran ran = RESTAGE(sandbox, "explore", "jobs [1]/count.yaml", "--defect", "resubmit-whole-stage",
                                 "--out", "out/deep", "--json");
-        g_auto(yajl_val) report = parse_report(&ran);
-        yajl_val finding = only_finding(&ran, report);
-        cr_assert_str_eq(member(finding, "scenario")->u.string, "out/deep/count-only-missing-2.yaml");
-        const Ran replayed = RESTAGE(sandbox, "replay", member(finding, "trace")->u.string);
+        g_autoptr(Tree) report = parse_report(&ran);
+        Tree *finding = only_finding(&ran, report);
+        cr_assert_str_eq(tree_member(finding, "scenario")->u.string, "out/deep/count-only-missing-2.yaml");
+        const Ran replayed = RESTAGE(sandbox, "replay", tree_member(finding, "trace")->u.string);
         assert_status(replayed, 1);
     }
     cr_assert_str_eq(sandbox_read(sandbox, "out/deep/count-only-missing.yaml"), "mine");
@@ -101,8 +93,8 @@ Test(explore, the_other_searches_find_a_defect_too) {
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
         const Ran ran = RESTAGE(sandbox, "explore", CHAIN, "--defect", "resubmit-whole-stage", "--json",
                                 searches[i][0], searches[i][1]);
-        g_auto(yajl_val) report = parse_report(&ran);
-        cr_assert_eq(member(only_finding(&ran, report), "faults")->u.number.i, 1);
+        g_autoptr(Tree) report = parse_report(&ran);
+        cr_assert_eq(tree_member(only_finding(&ran, report), "faults")->u.number.i, 1);
     }
 }
 
@@ -124,8 +116,7 @@ Test(explore, a_finding_that_needs_an_empty_block_to_be_full_is_not_confirmed) {
 }
 
 static void write_mutant(const Sandbox *sandbox, const char *sound, const char *broken) {
-    g_autofree char *example = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/scenarios/schedulers/example.py", &example, NULL, NULL));
+    const char *example = text_of_file(SOURCE_DIR "/scenarios/schedulers/example.py");
     g_autoptr(GString) mutant = g_string_new(example);
     cr_assert_eq(g_string_replace(mutant, sound, broken, 1), 1);
     sandbox_write(sandbox, "mutant.py", mutant->str);
@@ -136,8 +127,8 @@ Test(explore, a_stranger_that_is_wrong_gets_a_finding_and_one_that_crashes_gets_
     write_mutant(sandbox, "if copy and copy.is_named_by(named) else None", "if copy else None");
     const Ran wrong =
         RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py", "--first", "--json");
-    g_auto(yajl_val) report = parse_report(&wrong);
-    cr_assert_leq(member(only_finding(&wrong, report), "faults")->u.number.i, 2);
+    g_autoptr(Tree) report = parse_report(&wrong);
+    cr_assert_leq(tree_member(only_finding(&wrong, report), "faults")->u.number.i, 2);
 
     write_mutant(sandbox, "def on_outputs_checked", "def on_something_else");
     const Ran crashed = RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py");

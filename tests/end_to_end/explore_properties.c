@@ -2,6 +2,7 @@
 #include "scenarios/runner/explore/draft.h"
 #include "tests/support/exploring.h"
 #include "tests/support/random_job.h"
+#include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
 
@@ -39,8 +40,7 @@ Test(explore_properties, the_scheduler_survives_every_two_faults) {
     const char *const shapes[] = {"chain", "diamond", "cached", "indeterminate"};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         g_autofree char *path = g_strdup_printf(SOURCE_DIR "/tests/bench/explore/%s.yaml", shapes[i]);
-        g_autofree char *yaml = NULL;
-        cr_assert(g_file_get_contents(path, &yaml, NULL, NULL));
+        const char *yaml = text_of_file(path);
         g_autoptr(Watched) watched = watched_new(yaml, SUBJECT_SIMULATED, NULL, 1);
         watched->watch = expect_no_violation;
         const Exploration found = search_exhaustively(watched, (ExhaustiveSearch){.depth = 2});

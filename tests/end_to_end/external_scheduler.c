@@ -54,7 +54,6 @@ Test(external_scheduler, it_dies_with_its_driver, .timeout = 120) {
     sandbox_write(sandbox, "stubborn.sh",
                   "exec 9>alive; echo started >&9; kill -KILL $PPID; exec sleep 150\n");
     const char *script = "mkfifo alive; \"$0\" run one.yaml --scheduler 'sh stubborn.sh' & cat alive; wait";
-    const Ran ran =
-        sandbox_run(sandbox, (const char *const[]){"/bin/sh", "-c", script, RESTAGE_BINARY, NULL});
+    const Ran ran = RUN(sandbox, "/bin/sh", "-c", script, RESTAGE_BINARY);
     assert_contains(ran.out, "started");
 }

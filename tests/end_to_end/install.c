@@ -4,14 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RUN(sandbox, ...) sandbox_run((sandbox), (const char *const[]){__VA_ARGS__, NULL})
-
 static const char SCHEMA[] = SOURCE_DIR "/scenarios/scenario.schema.json";
 
 // Root becomes nobody, who may not be able to read the checkout, so the script goes in as text.
 static void use_as_ordinary_user(const Sandbox *sandbox, const char *prefix) {
-    g_autofree char *script = NULL;
-    cr_assert(g_file_get_contents(SOURCE_DIR "/tests/install/installed.sh", &script, NULL, NULL));
+    const char *script = text_of_file(SOURCE_DIR "/tests/install/installed.sh");
     g_autoptr(Sandbox) home = sandbox_new();
     cr_assert_eq(chmod(sandbox->path, 0755), 0);
     const char *const command[] = {"setpriv",

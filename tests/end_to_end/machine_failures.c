@@ -17,8 +17,7 @@ static Ran run_script(const Sandbox *sandbox, const char *shell, const char *scr
     g_autofree char *argument = g_strdup_printf("%d", number);
     g_autofree char *whole = g_strdup_printf(
         "mkdir -p scratch; %s; status=$?; ls -A scratch | sed 's/^/LEFT /'; exit $status", script);
-    return sandbox_run(sandbox,
-                       (const char *const[]){"sh", "-c", shell, "sh", whole, RESTAGE_BINARY, argument, NULL});
+    return RUN(sandbox, "sh", "-c", shell, "sh", whole, RESTAGE_BINARY, argument);
 }
 
 static const char BASH[] = "exec bash -o pipefail -c \"$@\"";

@@ -6,7 +6,7 @@
 static Ran check_pages(const Sandbox *sandbox, const char *pages) {
     g_autofree char *script =
         g_strconcat("/usr/bin/python3 \"$1/tests/docs/examples.py\" \"$0\" \"$1\" ", pages, NULL);
-    return sandbox_run(sandbox, (const char *const[]){"sh", "-c", script, RESTAGE_BINARY, SOURCE_DIR, NULL});
+    return RUN(sandbox, "sh", "-c", script, RESTAGE_BINARY, SOURCE_DIR);
 }
 
 Test(manual, its_examples_run_and_its_links_lead_somewhere) {

@@ -16,8 +16,7 @@ static Ran run_canary(const Sandbox *sandbox, const char *bug, const char *incar
     sandbox_write(sandbox, "canary.yaml", SCENARIO);
     g_setenv("CANARY", bug, true);
     g_setenv("CANARY_INCARNATION", incarnation, true);
-    return sandbox_run(sandbox, (const char *const[]){BUILD_DIR "/tests/restage_with_canaries", "run",
-                                                      "--memcheck", "canary.yaml", NULL});
+    return RUN(sandbox, BUILD_DIR "/tests/restage_with_canaries", "run", "--memcheck", "canary.yaml");
 }
 
 static void assert_caught(const char *bug, const char *incarnation, const char *finding) {

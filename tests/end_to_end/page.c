@@ -30,13 +30,10 @@ static const char *render(const Sandbox *sandbox, const char *trace) {
     g_autofree char *clicking = g_strconcat(sandbox_read(sandbox, "page.html"), CLICK, NULL);
     g_autofree char *address =
         g_filename_to_uri(sandbox_write(sandbox, "clicking.html", clicking), NULL, NULL);
-    ran = sandbox_run(sandbox,
-                      (const char *const[]){"/usr/bin/env", "chromium", "--headless", "--disable-gpu",
-                                            "--disable-quic", "--no-first-run",
-                                            "--disable-background-networking", "--disable-component-update",
-                                            "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
-                                            "--user-data-dir=profile", "--window-size=1200,900", "--dump-dom",
-                                            address, geteuid() == 0 ? "--no-sandbox" : NULL, NULL});
+    ran = RUN(sandbox, "/usr/bin/env", "chromium", "--headless", "--disable-gpu", "--disable-quic",
+              "--no-first-run", "--disable-background-networking", "--disable-component-update",
+              "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile",
+              "--window-size=1200,900", "--dump-dom", address, geteuid() == 0 ? "--no-sandbox" : NULL);
     assert_status(ran, 0);
     assert_contains(ran.out, "data-drawn=");
     return ran.out;

@@ -82,8 +82,7 @@ Test(replay, inputs_come_from_the_traces_folder_or_the_option_and_are_checked) {
     ran = RESTAGE(sandbox, "replay", "--inputs", "elsewhere", "suite/run.trace");
     assert_status(ran, 0);
 
-    ran = sandbox_run(sandbox, (const char *const[]){"find", "elsewhere", "-name", "words.txt", "-exec",
-                                                     "sed", "-i", "s/a/e/", "{}", "+", NULL});
+    ran = RUN(sandbox, "find", "elsewhere", "-name", "words.txt", "-exec", "sed", "-i", "s/a/e/", "{}", "+");
     assert_status(ran, 0);
     ran = RESTAGE(sandbox, "replay", "--inputs", "elsewhere", "suite/run.trace");
     assert_status(ran, 2);

@@ -141,9 +141,8 @@ Test(run, suites_are_filtered_sharded_and_reported_in_order) {
 Test(run, names_stay_text_in_junit_annotations_terminals_and_paths) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "a,b.yaml", "name: '../<b>&\"50%\"::x'\n" JOB LOSS "expect: {recomputed: {}}\n");
-    const Ran ran =
-        sandbox_run(sandbox, (const char *const[]){"env", "GITHUB_ACTIONS=true", RESTAGE_BINARY, "run",
-                                                   "--junit", "report.xml", "a,b.yaml", NULL});
+    const Ran ran = RUN(sandbox, "env", "GITHUB_ACTIONS=true", RESTAGE_BINARY, "run", "--junit", "report.xml",
+                        "a,b.yaml");
     assert_status(ran, 1);
     assert_contains(ran.out, "\n::error file=a%2Cb.yaml,title=../<b>&\"50%25\"%3A%3Ax::recomputed: expected "
                              "nothing, got pairs[3]%0A");

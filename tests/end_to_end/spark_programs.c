@@ -2,10 +2,10 @@
 // The comparisons here share no code with restage's own.
 #include "engine/base/random.h"
 #include "scenarios/runner/load/scenario.h"
+#include "tests/support/json_tree.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
-#include <yajl/yajl_tree.h>
 
 #define FOLDER SOURCE_DIR "/tests/data/spark-programs"
 
@@ -13,29 +13,13 @@ enum {
     PROGRAMS = 140
 };
 
-typedef struct yajl_val_s Tree;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, yajl_tree_free)
-
-static Tree *parse(const char *text) {
-    Tree *tree = yajl_tree_parse(text, NULL, 0);
-    cr_assert(tree, "not JSON: %.300s", text);
-    return tree;
-}
-
-static Tree *member(Tree *object, const char *name) {
-    Tree *found = yajl_tree_get(object, (const char *[]){name, NULL}, yajl_t_any);
-    cr_assert(found, "no %s", name);
-    return found;
-}
-
 #define FOR_EACH_ITEM(item, list) \
     for (Tree **item = (list)->u.array.values; item < (list)->u.array.values + (list)->u.array.len; item++)
 
 static Tree *read_answers(const char *program) {
     g_autofree char *path = g_strdup_printf("%.*s.json", (int)(strlen(program) - strlen(".yaml")), program);
-    g_autofree char *text = NULL;
-    cr_assert(g_file_get_contents(path, &text, NULL, NULL));
-    return parse(text);
+    const char *text = text_of_file(path);
+    return tree_parse(text);
 }
 
 static GPtrArray *find_programs(void) {
@@ -105,7 +89,7 @@ static char *graph_of_answer(Tree *stage) {
 
 static Tree *find_stage(Tree *stages, const char *name) {
     FOR_EACH_ITEM(stage, stages) {
-        if (strcmp(member(*stage, "name")->u.string, name) == 0) {
+        if (strcmp(tree_member(*stage, "name")->u.string, name) == 0) {
             return *stage;
         }
     }
@@ -116,11 +100,11 @@ static Tree *find_stage(Tree *stages, const char *name) {
 static char *graph_of_plan(Tree *stages, const char *name) {
     Tree *stage = find_stage(stages, name);
     GPtrArray *parents = g_ptr_array_new();
-    FOR_EACH_ITEM(parent, member(stage, "parents")) {
+    FOR_EACH_ITEM(parent, tree_member(stage, "parents")) {
         g_ptr_array_add(parents, graph_of_plan(stages, (*parent)->u.string));
     }
     g_autofree char *joined = join_items(parents, true);
-    return g_strdup_printf("[%s,%s]", member(stage, "partitions")->u.number.r, joined);
+    return g_strdup_printf("[%s,%s]", tree_member(stage, "partitions")->u.number.r, joined);
 }
 
 Test(spark_programs, are_cut_into_the_same_stages) {
@@ -129,14 +113,14 @@ Test(spark_programs, are_cut_into_the_same_stages) {
     for (guint i = 0; i < programs->len; i++) {
         const Ran ran = RESTAGE(sandbox, "plan", "--json", programs->pdata[i]);
         assert_status(ran, 0);
-        g_autoptr(Tree) plan = parse(ran.out);
+        g_autoptr(Tree) plan = tree_parse(ran.out);
         g_autoptr(Tree) answers = read_answers(programs->pdata[i]);
         int number = 0;
-        FOR_EACH_ITEM(answer, member(answers, "jobs")) {
+        FOR_EACH_ITEM(answer, tree_member(answers, "jobs")) {
             g_autofree char *name = g_strdup_printf("job%d", number++);
-            Tree *job = find_stage(member(plan, "jobs"), name);
-            expect_same(programs->pdata[i], name, graph_of_plan(member(job, "stages"), name),
-                        graph_of_answer(member(*answer, "stages")));
+            Tree *job = find_stage(tree_member(plan, "jobs"), name);
+            expect_same(programs->pdata[i], name, graph_of_plan(tree_member(job, "stages"), name),
+                        graph_of_answer(tree_member(*answer, "stages")));
         }
     }
 }
@@ -145,8 +129,8 @@ static void check_shuffle_records(const char *program, const Graph *graph, Tree 
     GPtrArray *ours = g_ptr_array_new();
     for (int32_t i = 0; i < graph->stage_count; i++) {
         if (graph->stages[i].kind == STAGE_MAP) {
-            Tree *stage = find_stage(member(run, "stages"), graph->stages[i].name);
-            g_ptr_array_add(ours, text_of(member(stage, "shuffle_records"), false));
+            Tree *stage = find_stage(tree_member(run, "stages"), graph->stages[i].name);
+            g_ptr_array_add(ours, text_of(tree_member(stage, "shuffle_records"), false));
         }
     }
     expect_same(program, "shuffle records", join_items(ours, true), text_of(counts, true));
@@ -154,19 +138,19 @@ static void check_shuffle_records(const char *program, const Graph *graph, Tree 
 
 static void check_run(const char *program, const Plan *plan, Tree *run, bool shuffle_records) {
     g_autoptr(Tree) answers = read_answers(program);
-    cr_assert_eq(member(run, "results")->u.array.len, member(answers, "jobs")->u.array.len);
+    cr_assert_eq(tree_member(run, "results")->u.array.len, tree_member(answers, "jobs")->u.array.len);
     for (int32_t job = 0; job < plan_spec(plan)->job_count; job++) {
-        Tree *answer = member(answers, "jobs")->u.array.values[job];
-        Tree *ours = member(run, "results")->u.array.values[job];
-        Tree *sparks = member(answer, "result");
+        Tree *answer = tree_member(answers, "jobs")->u.array.values[job];
+        Tree *ours = tree_member(run, "results")->u.array.values[job];
+        Tree *sparks = tree_member(answer, "result");
         const bool records = plan_spec(plan)->jobs[job].action == ACTION_COLLECT;
         expect_same(program, "result", text_of(ours, records), text_of(sparks, records));
-        if (records && YAJL_IS_TRUE(member(answer, "ordered"))) {
+        if (records && YAJL_IS_TRUE(tree_member(answer, "ordered"))) {
             expect_same(program, "order of keys", keys_of(ours), keys_of(sparks));
         }
     }
-    if (shuffle_records && !YAJL_IS_NULL(member(answers, "shuffle_records"))) {
-        check_shuffle_records(program, plan_graph(plan), run, member(answers, "shuffle_records"));
+    if (shuffle_records && !YAJL_IS_NULL(tree_member(answers, "shuffle_records"))) {
+        check_shuffle_records(program, plan_graph(plan), run, tree_member(answers, "shuffle_records"));
     }
 }
 
@@ -193,9 +177,9 @@ static const char *run_programs(Variant vary, bool shuffle_records) {
     g_auto(GStrv) lines = g_strsplit(ran.out, "\n", -1);
     cr_assert_eq(g_strv_length(lines), PROGRAMS + 1, "%s", ran.err);
     for (guint i = 0; i < PROGRAMS; i++) {
-        g_autoptr(Tree) run = parse(lines[i]);
-        const guint index = (guint)g_ascii_strtoull(member(run, "scenario")->u.string, NULL, 10);
-        if (strcmp(member(run, "verdict")->u.string, "pass") != 0) {
+        g_autoptr(Tree) run = tree_parse(lines[i]);
+        const guint index = (guint)g_ascii_strtoull(tree_member(run, "scenario")->u.string, NULL, 10);
+        if (strcmp(tree_member(run, "verdict")->u.string, "pass") != 0) {
             g_autofree char *name = g_path_get_basename(programs->pdata[index]);
             cr_expect_fail("%s%.1000s", sandbox_read(sandbox, name), lines[i]);
             continue;

@@ -10,6 +10,6 @@ Test(usage, help_and_version_succeed_and_no_command_is_a_usage_error) {
     ran = RESTAGE(sandbox, "--help");
     assert_status(ran, 0);
     assert_contains(ran.out, "Exit status");
-    ran = sandbox_run(sandbox, (const char *const[]){RESTAGE_BINARY, NULL});
+    ran = RUN(sandbox, RESTAGE_BINARY);
     assert_status(ran, 2);
 }

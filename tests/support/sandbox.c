@@ -38,10 +38,14 @@ const char *sandbox_write(const Sandbox *sandbox, const char *name, const char *
     return path;
 }
 
-const char *sandbox_read(const Sandbox *sandbox, const char *name) {
+const char *text_of_file(const char *path) {
     char *text = NULL;
-    cr_assert(g_file_get_contents(sandbox_path(sandbox, name), &text, NULL, NULL), "cannot read %s", name);
+    cr_assert(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
     return keep(text);
+}
+
+const char *sandbox_read(const Sandbox *sandbox, const char *name) {
+    return text_of_file(sandbox_path(sandbox, name));
 }
 
 Ran sandbox_run(const Sandbox *sandbox, const char *const *argv) {

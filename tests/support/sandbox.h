@@ -15,6 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
 const char *sandbox_path(const Sandbox *sandbox, const char *name);
 const char *sandbox_write(const Sandbox *sandbox, const char *name, const char *text);
 const char *sandbox_read(const Sandbox *sandbox, const char *name);
+const char *text_of_file(const char *path);
 
 typedef struct {
     int status; // 128 + the signal, if it died of one
@@ -24,7 +25,8 @@ typedef struct {
 
 // Runs a program with the sandbox as its working folder and its TMPDIR.
 Ran sandbox_run(const Sandbox *sandbox, const char *const *argv);
-#define RESTAGE(sandbox, ...) sandbox_run((sandbox), (const char *const[]){RESTAGE_BINARY, __VA_ARGS__, NULL})
+#define RUN(sandbox, ...) sandbox_run((sandbox), (const char *const[]){__VA_ARGS__, NULL})
+#define RESTAGE(sandbox, ...) RUN((sandbox), RESTAGE_BINARY, __VA_ARGS__)
 
 // Runs a shell script with restage as $0. A process that takes 10 s of CPU or 1 GB of memory dies.
 Ran sandbox_run_capped(const Sandbox *sandbox, const char *script);
