@@ -21,39 +21,32 @@ foreach(suite unit end_to_end)
   add_dependencies(${suite}_tests restage)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
-
-# Deliberate memory bugs, with which ci/test proves that ci/memcheck can fail.
-add_executable(canary_tests canaries/memory.c)
-target_link_libraries(canary_tests PRIVATE PkgConfig::criterion)
-
-# The same for ci/sanitize.
-add_executable(sanitizer_canary canaries/sanitizers.c)
-target_link_libraries(sanitizer_canary PRIVATE Threads::Threads)
-
-add_executable(restage_with_canaries canaries/executor.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c)
-target_link_libraries(restage_with_canaries PRIVATE runner)
-target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
-add_dependencies(end_to_end_tests restage_with_canaries)
-
-# Prints random scenarios for the soak in bench/explore.py.
-add_executable(random_job bench/random_job.c support/random_job.c)
-target_link_libraries(random_job PRIVATE base)
-
 target_link_libraries(unit_tests PRIVATE librestage)
+add_dependencies(end_to_end_tests librestage restage_with_canaries)
+
+add_subdirectory(fuzz)
+
+# test_program(NAME SOURCES files... LINK libraries...)
+function(test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" "SOURCES;LINK")
+  add_executable(${name} ${given_SOURCES})
+  target_link_libraries(${name} PRIVATE ${given_LINK})
+endfunction()
+
+# Deliberate bugs, which prove that ci/memcheck, ci/sanitize and `run --memcheck` can fail.
+test_program(canary_tests SOURCES canaries/memory.c LINK PkgConfig::criterion)
+test_program(sanitizer_canary SOURCES canaries/sanitizers.c LINK Threads::Threads)
+test_program(restage_with_canaries SOURCES canaries/executor.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c
+             LINK runner)
+target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
+
+# For the measurements in bench/.
+test_program(empty_processes SOURCES bench/empty_processes.c LINK PkgConfig::libuv)
+test_program(library_user SOURCES bench/library_user.c LINK librestage)
+test_program(oracle_bench SOURCES bench/oracle.c support/large_run.c LINK oracle)
+test_program(random_job SOURCES bench/random_job.c support/random_job.c LINK base)
 
 # So that it is compiled and linted with the rest; the install test builds it against the installed library.
 add_library(library_example OBJECT ${PROJECT_SOURCE_DIR}/scenarios/library/recovery_test.c)
 target_link_libraries(library_example PRIVATE librestage PkgConfig::criterion)
 target_compile_definitions(library_example PRIVATE EXAMPLE="example.yaml")
-add_dependencies(end_to_end_tests librestage)
-
-add_executable(oracle_bench bench/oracle.c support/large_run.c)
-target_link_libraries(oracle_bench PRIVATE oracle)
-
-add_executable(empty_processes bench/empty_processes.c)
-target_link_libraries(empty_processes PRIVATE PkgConfig::libuv)
-
-add_executable(library_user bench/library_user.c)
-target_link_libraries(library_user PRIVATE librestage)
-
-add_subdirectory(fuzz)

@@ -1,5 +1,5 @@
-restage_module(spark oracle inject plan PkgConfig::libzstd PkgConfig::liblz4 PkgConfig::liblzf
- PkgConfig::zlib PkgConfig::minizip PkgConfig::libxxhash)
+restage_module(spark oracle PkgConfig::libzstd PkgConfig::liblz4 PkgConfig::liblzf PkgConfig::zlib
+               PkgConfig::minizip PkgConfig::libxxhash)
 
 # Snappy is C++. Loading its runtime would add a millisecond to each of a run's processes, so the few pieces
 # that it needs are linked in.
