@@ -47,6 +47,8 @@ Test(run, every_expectation_can_fail) {
         {"expect.known_failure=an old bug", "it passes now"},
         {"faults=[{kill_task: {stage: pairs, attempt: 5}}]", "never fired"},
         {"faults=[{delete_output: {stage: pairs}, at: {stage_start: pairs}}]", "never fired"},
+        {"faults=[{skip_combine: job0}]", "does not combine before a shuffle"},
+        {"faults=[{force_spill: {stage: pairs, every: 26}}]", "as many records as 'every' says"},
         {"faults=[{hold_task: {stage: pairs, until: never}}]", "progress"},
     };
     g_autoptr(Sandbox) sandbox = sandbox_new();
@@ -81,6 +83,33 @@ Test(run, known_failures_optional_faults_and_overridden_orders_pass) {
                   "wrong.yaml");
     assert_status(ran, 1);
     assert_contains(ran.out, "only-missing");
+}
+
+Test(run, a_pass_says_what_it_does_not_cover) {
+    static const char *const CASES[][3] = {
+        {"local", "expect={}", "\"notes\":[]"},
+        {"sim", "expect={recomputed: {pairs: [3]}, stages: {pairs: {attempts: 2}}}", "\"notes\":[]"},
+        {"sim", "expect={results: [[]], stages: {pairs: {spills: 9}}}", "has no data: results, spills\"]"},
+        {"sim", "expect.violations=[same-result]", "has no data: the violation of same-result"},
+        {"sim", "expect.known_failure=old", "the known failure (old) did not show"},
+        {"local", "cluster.order=seeded", "since --set changed the order"},
+        {"local", "faults=[{hold_task: {stage: pairs, partitions: 0}}]", "so the hold on pairs[0] attempt 0"},
+        {"local", "faults=[{delete_output: {stage: pairs, partitions: [0, 3]}, at: {task_done: pairs}}]",
+         "found only 1 of its 2 outputs"},
+    };
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "loss.yaml", JOB LOSS);
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        const Ran ran =
+            RESTAGE(sandbox, "run", "--json", "--on", CASES[i][0], "--set", CASES[i][1], "loss.yaml");
+        assert_status(ran, 0);
+        assert_contains(ran.out, CASES[i][2]);
+    }
+    sandbox_write(sandbox, "copy.yaml", JOB "faults: [{speculate: pairs, at: {task_start: pairs}}]\n");
+    const Ran alone = RESTAGE(sandbox, "run", "--set", "cluster.executors=1", "copy.yaml");
+    assert_contains(alone.out, "and the scheduler started none");
+    const Ran copied = RESTAGE(sandbox, "run", "--json", "copy.yaml");
+    assert_contains(copied.out, "\"notes\":[]");
 }
 
 Test(run, a_mistake_in_any_file_stops_everything_before_it_starts) {

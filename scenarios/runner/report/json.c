@@ -116,6 +116,11 @@ void report_json_members(Json *json, const Verdict *verdict) {
         json_close_array(json);
     }
     write_failures(json, "failures", verdict->failures.items, verdict->failures.count);
+    json_open_array(json, "notes");
+    for (int32_t i = 0; i < verdict->notes.count; i++) {
+        json_string(json, NULL, verdict->notes.items[i]);
+    }
+    json_close_array(json);
     write_partitions(json, "recomputed", graph, &verdict->summary.recomputed);
     write_partitions(json, "retried", graph, &verdict->summary.retried);
     if (verdict->counterpart) {

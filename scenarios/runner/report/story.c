@@ -7,7 +7,6 @@
 
 enum {
     MOST_CAUSES = 12,
-    MOST_FORCED_HOLDS = 3,
     LONGEST_RESULT = 60,
 };
 
@@ -89,20 +88,6 @@ static void tell_rules(GString *out, const Verdict *verdict) {
     }
 }
 
-static void tell_forced_holds(GString *out, const EventList *events) {
-    int32_t forced = 0;
-    for (int32_t i = 0; i < events->count; i++) {
-        const Event *event = &events->items[i];
-        if (event->type == EVENT_HOLD_RELEASED && event->forced && forced++ < MOST_FORCED_HOLDS) {
-            g_string_append_printf(out, "nothing else could move, so the hold on %s was released at #%d\n",
-                                   event->text ? event->text : "a task", i);
-        }
-    }
-    if (forced > MOST_FORCED_HOLDS) {
-        g_string_append_printf(out, "and likewise %d more\n", forced - MOST_FORCED_HOLDS);
-    }
-}
-
 void story_of_run(GString *out, const Verdict *verdict) {
     const Summary *summary = &verdict->summary;
     const Graph *graph = &verdict->scenario->setup.graph;
@@ -118,5 +103,7 @@ void story_of_run(GString *out, const Verdict *verdict) {
     tell_last_job(out, verdict);
     g_string_append_c(out, '\n');
     spark_describe_side_by_side(out, verdict);
-    tell_forced_holds(out, &verdict->trace->events);
+    for (int32_t i = 0; i < verdict->notes.count; i++) {
+        g_string_append_printf(out, "%s\n", verdict->notes.items[i]);
+    }
 }

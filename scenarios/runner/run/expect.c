@@ -1,6 +1,8 @@
 #include "scenarios/runner/run/expect.h"
 
+#include "engine/plan/dataset.h"
 #include "engine/trace/partitions.h"
+#include "faults/inject/injector.h"
 
 #include <string.h>
 
@@ -67,9 +69,13 @@ static void check_partitions(Verdict *verdict, const char *check, const Expected
     }
 }
 
+bool metric_needs_data(StageMetric metric) {
+    return metric != METRIC_ATTEMPTS && metric != METRIC_TASKS_LAUNCHED;
+}
+
 static void check_bound(Verdict *verdict, const StageBound *bound) {
     const int64_t actual = verdict->summary.stages[bound->stage].metrics[bound->metric];
-    const bool needs_data = bound->metric != METRIC_ATTEMPTS && bound->metric != METRIC_TASKS_LAUNCHED;
+    const bool needs_data = metric_needs_data(bound->metric);
     if ((actual >= bound->min && actual <= bound->max) || (needs_data && verdict->summary.simulated)) {
         return;
     }
@@ -91,15 +97,53 @@ static void check_violations(Verdict *verdict) {
     }
 }
 
+const char *rule_place(const Scenario *scenario, const Rule *rule) {
+    return rule->place ? rule->place : scenario->path;
+}
+
+bool is_firing(const Event *event, int32_t rule_count) {
+    return event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < rule_count;
+}
+
 const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *arena) {
     bool *fired = ARENA_NEW(arena, bool, rule_count);
     for (int32_t i = 0; i < events->count; i++) {
         const Event *event = &events->items[i];
-        if (event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < rule_count) {
+        if (is_firing(event, rule_count)) {
             fired[event->number] = true;
         }
     }
     return fired;
+}
+
+// Only a success reports its spills, so with no success this cannot be known.
+static bool is_known_not_to_spill(const EventList *events, const Rule *rule) {
+    bool known = false;
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (event->type == EVENT_TASK_SUCCEEDED && event->metrics && event->task.stage == rule->stage &&
+            partition_set_has(rule->partitions, event->task.partition) &&
+            (rule->attempt == NONE || rule->attempt == event->task.attempt)) {
+            if (event->metrics->spills > 0) {
+                return false;
+            }
+            known = true;
+        }
+    }
+    return known;
+}
+
+// These two fire as a task is launched, before it is known whether they have anything to act on.
+static const char *why_without_effect(const Verdict *verdict, const Rule *rule) {
+    if (rule->kind == FAULT_SKIP_COMBINE &&
+        !plan_stage(verdict->scenario->plan, rule->stage)->map_side_combine) {
+        return "its stage does not combine before a shuffle";
+    }
+    if (rule->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
+        is_known_not_to_spill(&verdict->trace->events, rule)) {
+        return "its tasks do not combine, sort or join as many records as 'every' says";
+    }
+    return NULL;
 }
 
 static void check_faults_fired(Verdict *verdict) {
@@ -107,9 +151,16 @@ static void check_faults_fired(Verdict *verdict) {
     const bool *fired = rules_fired(&verdict->trace->events, scenario->rule_count, verdict->arena);
     for (int32_t r = 0; r < scenario->rule_count; r++) {
         const Rule *rule = &scenario->rules[r];
-        if (!fired[r] && !rule->optional) {
+        if (rule->optional) {
+            continue;
+        }
+        const char *why = why_without_effect(verdict, rule);
+        if (!fired[r]) {
             verdict_add_failure(verdict, "faults", NEVER_FIRED, FAULT_NAMES[rule->kind],
-                                rule->place ? rule->place : scenario->path);
+                                rule_place(scenario, rule));
+        } else if (why) {
+            verdict_add_failure(verdict, "faults", "%s (%s) never fired: %s", FAULT_NAMES[rule->kind],
+                                rule_place(scenario, rule), why);
         }
     }
 }

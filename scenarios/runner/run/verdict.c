@@ -1,6 +1,7 @@
 #include "scenarios/runner/run/verdict.h"
 
 #include "scenarios/runner/run/expect.h"
+#include "scenarios/runner/run/notes.h"
 #include "scenarios/runner/spark/comparison.h"
 
 #include <string.h>
@@ -100,6 +101,9 @@ void verdict_judge(Verdict *verdict) {
         fail_testbed(&verdict->error, "the run did not reach its end");
     }
     verdict->kind = verdict->error ? VERDICT_ERROR : kind_of_finished_run(verdict);
+    if (!verdict->error) {
+        notes_gather(verdict);
+    }
     // A memory error is no known failure, and it explains a crash better than the crash does.
     if (memcheck_failed(verdict)) {
         verdict->kind = VERDICT_FAIL;

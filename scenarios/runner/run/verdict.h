@@ -33,7 +33,8 @@ typedef struct Verdict {
     const Judgement *judgement;
     Summary summary;
     ARENA_LIST(Failure) failures;
-    char *results; // a JSON array with an entry for each job, or NULL
+    ARENA_LIST(const char *) notes; // what it does not cover
+    char *results;                  // a JSON array with an entry for each job, or NULL
     bool under_memcheck;
 
     // On Spark only: the same scenario on restage's engine, and the expectations that hold for that alone.
