@@ -52,16 +52,16 @@ static void play(const Step *steps, size_t count) {
 
 Test(scheduler, late_and_repeated_news_costs_nothing) {
     const Step steps[] = {
-        {{.type = EVENT_JOB_SUBMITTED, .task = {JOB}}, "launch m0.0, launch m1.0"},
+        {{.type = EVENT_JOB_SUBMITTED, .task.stage = JOB}, "launch m0.0, launch m1.0"},
         {{REPORT(EVENT_TASK_SUCCEEDED, MAPS, 1, 0)}, "register m1.0"},
         {{REPORT(EVENT_TASK_SUCCEEDED, MAPS, 1, 0)}, ""},
         {{REPORT(EVENT_TASK_SUCCEEDED, MAPS, 0, 0)}, "register m0.0, launch r0.0, launch r1.0"},
         {{REPORT(EVENT_FETCH_FAILED, JOB, 0, 0), .copy = {MAPS, 0, 0}}, "unregister m0.0, check_outputs m"},
-        {{.type = EVENT_OUTPUTS_CHECKED, .task = {MAPS}}, "launch m0.1"},
+        {{.type = EVENT_OUTPUTS_CHECKED, .task.stage = MAPS}, "launch m0.1"},
         {{REPORT(EVENT_TASK_SUCCEEDED, MAPS, 0, 1)}, "register m0.1, launch r0.1"},
         // It names the old copy: the new one stays, and with a limit of two a second charge would abort.
         {{REPORT(EVENT_FETCH_FAILED, JOB, 1, 0), .copy = {MAPS, 0, 0}}, "check_outputs m"},
-        {{.type = EVENT_OUTPUTS_CHECKED, .task = {MAPS}, .copies = &(TaskId){MAPS, 0, 0}, .count = 1},
+        {{.type = EVENT_OUTPUTS_CHECKED, .task.stage = MAPS, .copies = &(TaskId){MAPS, 0, 0}, .count = 1},
          "launch r1.1"},
         {{REPORT(EVENT_TASK_SUCCEEDED, JOB, 0, 1)}, "register r0.1"},
         {{REPORT(EVENT_TASK_SUCCEEDED, JOB, 1, 1)}, "register r1.1, job_succeeded r"},
@@ -71,7 +71,7 @@ Test(scheduler, late_and_repeated_news_costs_nothing) {
 
 Test(scheduler, a_loss_may_be_heard_of_in_any_order) {
     const Step steps[] = {
-        {{.type = EVENT_JOB_SUBMITTED, .task = {JOB}}, "launch m0.0, launch m1.0"},
+        {{.type = EVENT_JOB_SUBMITTED, .task.stage = JOB}, "launch m0.0, launch m1.0"},
         {{REPORT(EVENT_TASK_SUCCEEDED, MAPS, 0, 0)}, "register m0.0"},
         // The successor overtakes the news of the loss, which then changes nothing.
         {{.type = EVENT_EXECUTOR_ADDED, .executor = 1, .incarnation = 1}, "launch m1.1"},
