@@ -108,7 +108,7 @@ int32_t injector_next_strike(Injector *injector) {
     return NONE;
 }
 
-static bool partition_set_has(PartitionSet set, int32_t partition) {
+bool partition_set_has(PartitionSet set, int32_t partition) {
     return set.count == 0 || sorted_indexes_have(set.items, set.count, partition);
 }
 

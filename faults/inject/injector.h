@@ -31,3 +31,5 @@ int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task
 int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from);
 int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from);
 int32_t injector_take_fault_for_park(Injector *injector, const Event *park);
+
+bool partition_set_has(PartitionSet set, int32_t partition);
