@@ -66,7 +66,7 @@ static Likeness likeness(Run *run, const Pending *candidate, const Event *record
                           strcmp(describe_message(run, event), recorded->text) == 0;
         return same ? SAME_EVENT : UNRELATED;
     }
-    if (event_repeats(event, recorded, run->sequence->recorded_in_simulation)) {
+    if (event_repeats(event, recorded)) {
         return SAME_EVENT;
     }
     return candidate->task && same_task(event->task, recorded->task) ? SAME_TASK : UNRELATED;
@@ -92,7 +92,7 @@ static Pending *pick_recorded(Run *run, const EventList *recorded) {
 
 static Pending *pick(Run *run) {
     const EventList *recorded = run->sequence->recorded;
-    if (recorded && !run->left_recording && run->events.count < recorded->count) {
+    if (recorded && !run->diverged && run->events.count < recorded->count) {
         return pick_recorded(run, recorded);
     }
     switch (run->sequence->order) {

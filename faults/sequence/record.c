@@ -3,21 +3,18 @@
 #include "faults/inject/moment.h"
 #include "faults/sequence/run.h"
 
-bool event_repeats(const Event *event, const Event *recorded, bool simulated) {
+bool event_repeats(const Event *event, const Event *recorded) {
     Event expected = *recorded;
-    if (simulated && event->type == recorded->type) {
-        expected.metrics = event->metrics;
-        expected.text = event->text;
-    }
+    expected.metrics = event->metrics;
+    expected.text = event->text;
     return event_equal(event, &expected);
 }
 
 void record(Run *run, const Event *event) {
     const EventList *recorded = run->sequence->recorded;
     const int32_t index = run->events.count;
-    if (recorded && !run->left_recording && index < recorded->count &&
-        !event_repeats(event, &recorded->items[index], run->sequence->recorded_in_simulation)) {
-        run->left_recording = true;
+    if (recorded && !run->diverged) {
+        run->diverged = index >= recorded->count || !event_repeats(event, &recorded->items[index]);
     }
     *ARENA_PUSH(run->arena, run->events) = *event;
     run->until_came |= injector_observe(run->injector, event);

@@ -120,7 +120,7 @@ typedef struct {
     EventList events;
     EventList commands;
     int32_t carried_out; // events before this one
-    bool left_recording; // an event has differed from the recorded one
+    bool diverged;       // from the recording
     bool *fired;
     bool until_came;
 

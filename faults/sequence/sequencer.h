@@ -21,7 +21,6 @@ typedef struct {
     Scheduler *scheduler;
     // Replay: deliveries follow these events for as long as the run matches them, and `order` after that.
     const EventList *recorded;
-    bool recorded_in_simulation;
     // Called after each step with the index of its first event; it may set their wall times. Returning false
     // ends the run there, with no run_ended event.
     bool (*on_step)(void *context, EventList *events, int32_t first);
@@ -37,5 +36,6 @@ typedef struct {
 // `outcome` still holds the events so far.
 bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error);
 
-// Whether an event is the recorded one over again. A simulation has no real metrics or messages to compare.
-bool event_repeats(const Event *event, const Event *recorded, bool simulated);
+// Whether an event is the recorded one over again, but for its figures and its wording, which a simulation
+// and another release give differently.
+bool event_repeats(const Event *event, const Event *recorded);

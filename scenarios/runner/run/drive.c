@@ -72,9 +72,6 @@ static bool play(Driver *driver, World *world, GError **error) {
                                .world = world,
                                .scheduler = seat_scheduler(driver, error),
                                .recorded = driver->recorded ? &driver->recorded->events : NULL,
-                               .recorded_in_simulation =
-                                   driver->recorded &&
-                                   g_strcmp0(driver->recorded->header.engine, ENGINE_NAMES[ENGINE_SIM]) == 0,
                                .on_step = recorder_on_step,
                                .context = driver->recorder};
     SequenceOutcome outcome;

@@ -43,9 +43,10 @@ static bool load_scenario(Replay *replay, const TraceHeader *header, const char 
 static int32_t find_difference(const Verdict *recorded, const Verdict *replayed) {
     const EventList *before = &recorded->trace->events;
     const EventList *now = &replayed->trace->events;
+    const bool exact =
+        !recorded->summary.simulated && g_strcmp0(recorded->trace->header.version, RESTAGE_VERSION) == 0;
     for (int32_t i = 0; i < before->count; i++) {
-        if (i == now->count ||
-            !event_repeats(&now->items[i], &before->items[i], recorded->summary.simulated)) {
+        if (i == now->count || !(exact ? event_equal : event_repeats)(&now->items[i], &before->items[i])) {
             return i;
         }
         if (recorded->summary.simulated && before->items[i].type == EVENT_RUN_ENDED) {
