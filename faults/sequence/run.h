@@ -204,7 +204,7 @@ void process_loss_delivered(Run *run, const Event *loss);
 void processes_check_outputs(Run *run, int32_t stage);
 
 // strike.c
-void strike(Run *run, int32_t rule);
+void strike(Run *run, int32_t index);
 
 // program.c
 bool program_advance(Run *run);

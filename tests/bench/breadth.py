@@ -1,8 +1,8 @@
 """Times every subcommand and the library on a small input, a large one, and one ten times larger.
 
-The input is a two-shuffle job that loses an executor and an output, with 8, 2,000 and 20,000 map tasks; its trace;
-and Spark logs of 1, 200 and 2,000 jobs. It fails if ten times the input takes over 15 times as long.
-With --spark it also times the two commands that start Spark, at the small size, since a JVM's start dominates.
+The input is a two-shuffle job that loses an executor and an output, with 8, 2,000 and 20,000 map tasks; its
+trace; and Spark logs of 1, 200 and 2,000 jobs. It fails if ten times the input takes over 15 times as long.
+With --spark it also times the two commands that start Spark, at the small size: a JVM's start dominates.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Looks for flaky verdicts on real processes. Usage: soak.py [repeat|orders|replays]... [--scale FRACTION]
 
-repeat   each shipped scenario gives one trace, wall times aside, 200 times with every core busy and under memcheck
+repeat   each shipped scenario gives one trace, wall times aside, 200 times on busy cores and under memcheck
 orders   no rule breaks under 100 seeds of `order: seeded` and 100 runs of `free`
 replays  1,000 traces of random faults on random jobs, in every order, replay without a difference
 """
@@ -55,7 +55,8 @@ def fingerprint(report: dict[str, Any]) -> str:
 def repeat(folder: Path, scale: float) -> str:
     rounds = max(2, round(200 * scale))
     first: list[str] = []
-    for options in [[]] * rounds + [["--memcheck"]] * (scale >= 1):
+    for number in range(rounds + (scale >= 1)):
+        options = ["--memcheck"] if number == rounds else []
         reports = passing_runs("--trace-dir", folder / "round", *options)
         with ThreadPoolExecutor(JOBS) as pool:
             prints = list(pool.map(fingerprint, reports))

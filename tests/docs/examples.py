@@ -1,7 +1,8 @@
 """Runs the examples in the manual, and follows its links. Usage: examples.py RESTAGE ROOT PAGE...
 
-A yaml block whose first line is `# NAME.yaml` is saved under that name; one that is a whole scenario must pass.
+A yaml block whose first line is `# NAME.yaml` is saved under that name; any other whole scenario must pass.
 In a console block each `$` line is run, and must print the lines after it, where `...` stands for anything.
+Commands that start Spark are left to tests/spark, since Spark is optional and its runs vary.
 Each page has a working folder of its own, with links to build/, docs/, scenarios/ and tests/.
 """
 
@@ -34,6 +35,8 @@ def matches(expected: str, actual: str) -> bool:
 def check_console(block: str, folder: Path) -> Iterator[str]:
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, expected = example.partition("\n")
+        if re.search(r"--on spark|restage submit", command):
+            continue
         actual = shell(command, folder).stdout
         if not matches(expected, actual):
             yield f"$ {command}\nshould print:\n{expected}but printed:\n{actual}"
