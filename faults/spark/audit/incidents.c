@@ -7,6 +7,24 @@ const char *const INCIDENT_NAMES[INCIDENT_KIND_COUNT] = {
     [INCIDENT_DISCARDED] = "discarded",         [INCIDENT_UNEXPLAINED] = "unexplained",
 };
 
+int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message) {
+    Audit *audit = tracker->audit;
+    *ARENA_PUSH(audit->trace->arena, audit->incidents) = (Incident){
+        .kind = kind, .record = tracker->record, .executor = executor, .message = message, .reader = NONE};
+    return audit->incidents.count - 1;
+}
+
+int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task) {
+    const LogTask *logged = &tracker->log->tasks.items[task];
+    int32_t *incident = &stage_of_set(tracker, logged->set)->own_incidents[kind];
+    if (*incident == NONE) {
+        const bool failed = kind == INCIDENT_TASK_FAILED;
+        *incident = open_incident(tracker, kind, failed ? logged->executor : NONE,
+                                  failed ? logged->failure->message : "");
+    }
+    return *incident;
+}
+
 static void settle_cause(Tracker *tracker, int32_t task) {
     AuditTask *known = &tracker->audit->tasks[task];
     const Cause judged = tracker->audit->judgement->attempts.items[task].cause;

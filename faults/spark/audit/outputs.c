@@ -1,50 +1,5 @@
+// Which successes Spark registers, and which it ignores or drops.
 #include "faults/spark/audit/tracker.h"
-
-Event *emit(Tracker *tracker, EventType type) {
-    Trace *trace = tracker->audit->trace;
-    const SparkLog *log = tracker->log;
-    const int64_t since_start = log->records.items[tracker->record].time_ms - log->started_ms;
-    Event *event = ARENA_PUSH(trace->arena, trace->events);
-    *event = (Event){.type = type,
-                     .task = {NONE, NONE, NONE},
-                     .copy = {NONE, NONE, NONE},
-                     .executor = NONE,
-                     .time_us = CLAMP(since_start, 0, INT64_MAX / 1000) * 1000};
-    return event;
-}
-
-Event *emit_about_task(Tracker *tracker, EventType type, int32_t task) {
-    Event *event = emit(tracker, type);
-    event->task = tracker->audit->tasks[task].id;
-    event->executor = tracker->audit->executor_numbers[tracker->log->tasks.items[task].executor];
-    event->incarnation = tracker->audit->tasks[task].incarnation;
-    return event;
-}
-
-Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor) {
-    Event *event = emit(tracker, type);
-    event->executor = tracker->audit->executor_numbers[executor];
-    event->incarnation = tracker->executors[executor].incarnation;
-    return event;
-}
-
-int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message) {
-    Audit *audit = tracker->audit;
-    *ARENA_PUSH(audit->trace->arena, audit->incidents) = (Incident){
-        .kind = kind, .record = tracker->record, .executor = executor, .message = message, .reader = NONE};
-    return audit->incidents.count - 1;
-}
-
-int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task) {
-    const LogTask *logged = &tracker->log->tasks.items[task];
-    int32_t *incident = &stage_of_set(tracker, logged->set)->own_incidents[kind];
-    if (*incident == NONE) {
-        const bool failed = kind == INCIDENT_TASK_FAILED;
-        *incident = open_incident(tracker, kind, failed ? logged->executor : NONE,
-                                  failed ? logged->failure->message : "");
-    }
-    return *incident;
-}
 
 static void discard(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
     Output *output = output_of(tracker, task);

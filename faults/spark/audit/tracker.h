@@ -77,6 +77,9 @@ static inline bool has_lookalikes(const Tracker *tracker, int32_t stage) {
 
 // shuffles.c
 bool identify_stages(Tracker *tracker, GError **error);
+
+// lookalikes.c
+void find_lookalikes(Tracker *tracker);
 void resolve_lookalike(Tracker *tracker, int32_t set);
 void resolve_parent(Tracker *tracker, int32_t reader, int32_t named);
 
@@ -88,12 +91,12 @@ void submit_task_set(Tracker *tracker, int32_t set);
 void start_task(Tracker *tracker, int32_t task);
 IndexList job_partitions(const Tracker *tracker, const LogJob *job); // empty: all
 
-// outputs.c
+// emit.c
 Event *emit(Tracker *tracker, EventType type);
 Event *emit_about_task(Tracker *tracker, EventType type, int32_t task);
 Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor);
-int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message);
-int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task);
+
+// outputs.c
 void accept_success(Tracker *tracker, int32_t task);
 void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident);
 
@@ -104,6 +107,10 @@ void presume_dead(Tracker *tracker, int32_t executor);
 void remove_executor(Tracker *tracker, int32_t executor);
 void remove_block_manager(Tracker *tracker, int32_t executor);
 void resubmit_task(Tracker *tracker, int32_t task);
+void drop_all_on(Tracker *tracker, int32_t executor, Reason reason, int32_t incident);
+
+// fetch_failures.c
+int32_t task_named_by_id(const SparkLog *log, const LogFailure *failure); // or NONE
 void fail_fetch(Tracker *tracker, int32_t task);
 
 // translate.c
@@ -113,4 +120,6 @@ void translate_records(Tracker *tracker);
 void warn_of_shortfalls(const Tracker *tracker);
 
 // incidents.c
+int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message);
+int32_t stage_incident(Tracker *tracker, IncidentKind kind, int32_t task);
 void cost_incidents(Tracker *tracker);
