@@ -303,7 +303,7 @@ Test(audit, mistakes_are_refused_and_the_log_is_left_alone) {
     sandbox_write(sandbox, "log", log->str);
     static const char *const MISTAKES[][3] = {{"--job", "9", "no job 9"},
                                               {"--stage", "9", "no stage 9"},
-                                              {"--job", "first", "whole number"},
+                                              {"--job", "first", "--job takes a number from 0"},
                                               {"--incident", "1", "needs --scenario"},
                                               {"--html", "./log", "would overwrite"},
                                               {"--scenario", "log", "would overwrite"},

@@ -1,4 +1,5 @@
-#include "scenarios/runner/audit/present.h"
+#include "scenarios/runner/cli/auditing.h"
+#include "scenarios/runner/cli/command.h"
 
 ExitStatus command_audit(int argc, char **argv) {
     gboolean json = FALSE;

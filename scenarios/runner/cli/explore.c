@@ -75,19 +75,12 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
     return command_line_parse(&line, argc, argv, &flags->paths, error);
 }
 
-// Leaves `count` as it is if the option was not given.
-static bool parse_count(const char *option, const char *text, gint64 most, gint64 *count, GError **error) {
-    return !text || g_ascii_string_to_signed(text, 10, 1, most, count, NULL) ||
-           fail_input(error, "%s takes a number from 1 to %" G_GINT64_FORMAT ", not '%s'", option, most,
-                      text);
-}
-
 static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
     gint64 depth = 0;
     Shard shard;
     if (!parse_engine(flags->on ? flags->on : ENGINE_NAMES[ENGINE_SIM], &campaign->engine, error) ||
-        !parse_count("--runs", flags->runs, INT64_MAX / INT32_MAX, &campaign->runs, error) ||
-        !parse_count("--exhaustive", flags->exhaustive, MOST_EXHAUSTIVE_FAULTS, &depth, error) ||
+        !parse_number("--runs", flags->runs, 1, INT64_MAX / INT32_MAX, &campaign->runs, error) ||
+        !parse_number("--exhaustive", flags->exhaustive, 1, MOST_EXHAUSTIVE_FAULTS, &depth, error) ||
         !parse_shard(flags->shard, &shard, error) ||
         (flags->time && !parse_duration("--time", flags->time, &campaign->time_ms, error))) {
         return false;
@@ -125,7 +118,7 @@ static Rig *rig_from_flags(const ExploreFlags *flags, Campaign *campaign, GError
     TrialOptions options = {.assume_full_blocks = flags->assume_full_blocks};
     gint64 threads = usable_cores();
     if (!trial_flags_apply(&flags->trial, &options, error) ||
-        !parse_count("-j", flags->jobs, MOST_THREADS, &threads, error)) {
+        !parse_number("-j", flags->jobs, 1, MOST_THREADS, &threads, error)) {
         return NULL;
     }
 

@@ -3,10 +3,18 @@
 #include "faults/defects/defect.h"
 #include "scenarios/runner/cli/command.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+bool parse_number(const char *option, const char *text, int64_t least, int64_t most, int64_t *number,
+                  GError **error) {
+    return !text || g_ascii_string_to_signed(text, 10, least, most, number, NULL) ||
+           fail_input(error, "%s takes a number from %" PRId64 " to %" PRId64 ", not '%s'", option, least,
+                      most, text);
+}
 
 bool parse_duration(const char *option, const char *text, int64_t *milliseconds, GError **error) {
     static const struct {

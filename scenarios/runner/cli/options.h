@@ -3,6 +3,10 @@
 
 #include "scenarios/runner/run/suite.h"
 
+// Leaves `number` as it is if the option was not given.
+bool parse_number(const char *option, const char *text, int64_t least, int64_t most, int64_t *number,
+                  GError **error);
+
 // "90", "1.5s", "500ms", "5m", "2h"; a bare number is seconds.
 bool parse_duration(const char *option, const char *text, int64_t *milliseconds, GError **error);
 

@@ -22,7 +22,8 @@ typedef struct {
     GStrv overrides;
     GStrv paths;
     gboolean assume_full_blocks;
-    int jobs;
+    char *jobs_text;
+    int64_t jobs;
 } RunFlags;
 
 static void run_flags_clear(RunFlags *flags) {
@@ -33,6 +34,7 @@ static void run_flags_clear(RunFlags *flags) {
     g_free(flags->output_dir);
     g_free(flags->shard);
     g_free(flags->seed);
+    g_free(flags->jobs_text);
     g_strfreev(flags->filters);
     g_strfreev(flags->overrides);
     g_strfreev(flags->paths);
@@ -50,7 +52,7 @@ static bool parse_flags(RunFlags *flags, int argc, char **argv, GError **error) 
         {"seed", 0, 0, G_OPTION_ARG_STRING, &flags->seed, "Override the seed", "N"},
         {"filter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->filters,
          "Run only scenarios whose name or file matches", "GLOB"},
-        {"jobs", 'j', 0, G_OPTION_ARG_INT, &flags->jobs, "Run this many scenarios at a time", "N"},
+        {"jobs", 'j', 0, G_OPTION_ARG_STRING, &flags->jobs_text, "Run this many scenarios at a time", "N"},
         {"shard", 0, 0, G_OPTION_ARG_STRING, &flags->shard, "Run only the I-th of N equal shares", "I/N"},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &flags->junit, "Also write a JUnit XML report", "FILE"},
         {"output-dir", 0, 0, G_OPTION_ARG_FILENAME, &flags->output_dir,
@@ -63,8 +65,7 @@ static bool parse_flags(RunFlags *flags, int argc, char **argv, GError **error) 
                               entries, 1, G_MAXUINT};
     flags->jobs = 1;
     return command_line_parse(&line, argc, argv, &flags->paths, error) &&
-           ((flags->jobs >= 1 && flags->jobs <= MOST_JOBS) ||
-            fail_input(error, "-j takes a number from 1 to %d", MOST_JOBS));
+           parse_number("-j", flags->jobs_text, 1, MOST_JOBS, &flags->jobs, error);
 }
 
 static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GError **error) {
@@ -151,7 +152,7 @@ static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flag
     g_autoptr(GError) error = NULL;
     interrupts_defer();
     scratch_sweep(options->scratch);
-    suite_run(scenarios, options, flags->jobs, report_verdict, &reporter);
+    suite_run(scenarios, options, (int32_t)flags->jobs, report_verdict, &reporter);
     if (!flags->trial.json && scenarios->len != 1) {
         print_totals(reporter.junit.counts);
     }

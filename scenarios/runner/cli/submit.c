@@ -1,7 +1,7 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "faults/spark/audit/audit.h"
-#include "scenarios/runner/audit/present.h"
+#include "scenarios/runner/cli/auditing.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/run/expect.h"
 #include "scenarios/runner/run/interrupt.h"

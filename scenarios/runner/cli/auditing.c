@@ -1,19 +1,10 @@
-#include "scenarios/runner/audit/present.h"
+#include "scenarios/runner/cli/auditing.h"
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/audit/episode.h"
+#include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/show/page.h"
-
-static bool parse_number(const char *option, const char *text, int32_t least, int32_t *number,
-                         GError **error) {
-    int64_t parsed = NONE;
-    if (text && !g_ascii_string_to_signed(text, 10, least, INT32_MAX, &parsed, NULL)) {
-        return fail_input(error, "%s takes a whole number from %d, not \"%s\"", option, least, text);
-    }
-    *number = (int32_t)parsed;
-    return true;
-}
 
 static bool check_output_path(const char *option, const char *path, const char *log_path, GError **error) {
     if (!path) {
@@ -67,15 +58,15 @@ static void print_view(const AuditView *view, const AuditRequest *request) {
 }
 
 static bool present(const char *log_path, const AuditRequest *request, bool *passed, GError **error) {
-    int32_t job = NONE;
-    int32_t stage = NONE;
-    int32_t rank = NONE;
+    int64_t job = NONE;
+    int64_t stage = NONE;
+    int64_t rank = NONE;
     if (request->incident && !request->scenario_path) {
         return fail_input(error, "--incident needs --scenario");
     }
-    if (!parse_number("--job", request->job, 0, &job, error) ||
-        !parse_number("--stage", request->stage, 0, &stage, error) ||
-        !parse_number("--incident", request->incident, 1, &rank, error) ||
+    if (!parse_number("--job", request->job, 0, INT32_MAX, &job, error) ||
+        !parse_number("--stage", request->stage, 0, INT32_MAX, &stage, error) ||
+        !parse_number("--incident", request->incident, 1, INT32_MAX, &rank, error) ||
         !check_output_path("--html", request->html_path, log_path, error) ||
         !check_output_path("--trace", request->trace_path, log_path, error) ||
         !check_output_path("--scenario", request->scenario_path, log_path, error)) {
@@ -84,7 +75,7 @@ static bool present(const char *log_path, const AuditRequest *request, bool *pas
     g_autoptr(Audit) audit = audit_read(log_path, request->redact, error);
     g_autoptr(Arena) arena = arena_new();
     AuditView view;
-    if (!audit || !audit_view(audit, job, stage, arena, &view, error)) {
+    if (!audit || !audit_view(audit, (int32_t)job, (int32_t)stage, arena, &view, error)) {
         return false;
     }
     print_view(&view, request);
@@ -92,7 +83,7 @@ static bool present(const char *log_path, const AuditRequest *request, bool *pas
     return (!request->html_path || page_write(request->html_path, &audit->trace->header,
                                               &audit->trace->events, audit->judgement, error)) &&
            (!request->trace_path || trace_write(audit->trace, request->trace_path, error)) &&
-           (!request->scenario_path || write_scenario(&view, rank, request->scenario_path, error));
+           (!request->scenario_path || write_scenario(&view, (int32_t)rank, request->scenario_path, error));
 }
 
 ExitStatus audit_present(const char *log_path, const AuditRequest *request) {
