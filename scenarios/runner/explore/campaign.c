@@ -1,15 +1,15 @@
 #include "scenarios/runner/explore/campaign.h"
 
 #include "scenarios/runner/run/interrupt.h"
+#include "scenarios/runner/run/progress_line.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
     PROGRESS_INTERVAL_US = 200 * 1000
 };
-
-#define CLEAR_LINE "\r\033[K"
 
 typedef struct {
     int64_t began;
@@ -22,8 +22,10 @@ static void show_progress(void *context, int64_t runs, int64_t failures) {
     if (now - progress->shown >= PROGRESS_INTERVAL_US) {
         progress->shown = now;
         const double seconds = (double)(now - progress->began) / G_USEC_PER_SEC;
-        fprintf(stderr, CLEAR_LINE "%" PRId64 " schedules in %.0f s (%.0f a second), %" PRId64 " failing",
-                runs, seconds, (double)runs / seconds, failures);
+        g_autofree char *line =
+            g_strdup_printf("%" PRId64 " schedules in %.0f s (%.0f a second), %" PRId64 " failing", runs,
+                            seconds, (double)runs / seconds, failures);
+        progress_line_show(STDERR_FILENO, line);
     }
 }
 
@@ -89,14 +91,14 @@ bool campaign_run(const Campaign *campaign, Rig *rig, const Scenario *scenario, 
     GError *failure = NULL;
     if (search(campaign, subject, arena, report, &failure)) {
         if (campaign->progress && report->exploration.coverage.failures > 0) {
-            fputs(CLEAR_LINE "shrinking", stderr);
+            progress_line_show(STDERR_FILENO, "shrinking");
         }
         findings_make(&request, &report->exploration, arena, &report->findings, &failure);
     } else {
         keep_fatal_schedule(&request, report->exploration.fatal, failure);
     }
     if (campaign->progress) {
-        fputs(CLEAR_LINE, stderr);
+        progress_line_clear(STDERR_FILENO);
     }
     if (failure) {
         g_propagate_error(error, failure);

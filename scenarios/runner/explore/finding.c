@@ -2,6 +2,7 @@
 
 #include "scenarios/runner/explore/finding_file.h"
 #include "scenarios/runner/explore/reduce.h"
+#include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/load/faults.h"
 #include "scenarios/runner/run/interrupt.h"
 
@@ -168,7 +169,7 @@ static bool confirm(const FindingRequest *request, Finding *finding, Arena *aren
         return false;
     }
     // Running the folder of findings passes over one of this name.
-    g_autofree char *traces = g_build_filename(request->folder, "restage-failures", NULL);
+    g_autofree char *traces = g_build_filename(request->folder, FAILURES_FOLDER, NULL);
     TrialOptions options = *rig_options(request->rig);
     options.keep = KEEP_EVERY_RUN;
     options.keep_folder = traces;

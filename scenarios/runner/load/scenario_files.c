@@ -1,3 +1,4 @@
+#include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/load/scenario.h"
 
 #include <errno.h>
@@ -8,14 +9,13 @@ static int compare_entries(const FTSENT **left, const FTSENT **right) {
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
-// The folders of failed runs hold copies of their scenarios, which must not run again by accident.
 static bool is_passed_over(const FTSENT *entry) {
     const char *name = entry->fts_name;
     if (entry->fts_level == FTS_ROOTLEVEL) {
         return false;
     }
     if (entry->fts_info == FTS_D || entry->fts_info == FTS_DNR) {
-        return *name == '.' || strcmp(name, "restage-failures") == 0;
+        return *name == '.' || strcmp(name, FAILURES_FOLDER) == 0;
     }
     return *name == '.' || *name == '_' ||
            !(g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".yml"));

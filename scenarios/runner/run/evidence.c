@@ -2,6 +2,7 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/report/story.h"
 #include "scenarios/runner/spark/application.h"
 
@@ -32,7 +33,7 @@ static char *folder_name(const char *scenario) {
 }
 
 bool evidence_open(Verdict *verdict, const TrialOptions *options, GError **error) {
-    const char *parent = options->keep_folder ? options->keep_folder : "restage-failures";
+    const char *parent = options->keep_folder ? options->keep_folder : FAILURES_FOLDER;
     g_autofree char *name = folder_name(verdict->scenario->name);
     g_autofree char *first = g_build_filename(parent, name, NULL);
     g_autofree char *folder = g_strdup(first);

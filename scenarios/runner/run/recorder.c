@@ -1,15 +1,13 @@
 #include "scenarios/runner/run/recorder.h"
 
-#include "engine/base/text.h"
+#include "scenarios/runner/run/progress_line.h"
 
 #include <errno.h>
 #include <msgpack/fbuffer.h>
-#include <sys/ioctl.h>
 
 enum {
     QUIET_US = 500 * 1000, // a run this short shows no progress
     REDRAW_US = 100 * 1000,
-    DEFAULT_COLUMNS = 80,
 };
 
 struct Recorder {
@@ -65,13 +63,7 @@ static void show_progress(Recorder *recorder, const EventList *events, int32_t f
     const GraphStage *stage = &graph->stages[recorder->stage];
     g_autofree char *line = g_strdup_printf("%d/%d tasks of %s%s", recorder->registered[recorder->stage],
                                             stage->partitions, stage->name, phase);
-    g_autofree char *shown = visible_text(line);
-    struct winsize size = {0};
-    ioctl(terminal, TIOCGWINSZ, &size);
-    const int columns = size.ws_col > 1 ? size.ws_col - 1 : DEFAULT_COLUMNS;
-    g_autofree char *fitted =
-        g_utf8_substring(g_strdelimit(shown, "\n", ' '), 0, MIN(columns, g_utf8_strlen(shown, -1)));
-    dprintf(terminal, "\r%s\033[K", fitted);
+    progress_line_show(terminal, line);
 }
 
 static bool flush(Recorder *recorder) {

@@ -5,6 +5,7 @@
 #include "scenarios/runner/run/interrupt.h"
 #include "scenarios/runner/run/memcheck.h"
 #include "scenarios/runner/run/outputs.h"
+#include "scenarios/runner/run/progress_line.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/supervise.h"
 #include "scenarios/runner/spark/job.h"
@@ -67,7 +68,7 @@ static void run_driver(const Drive *request, Verdict *verdict) {
         process_left = supervise_driver(request, verdict);
     }
     if (request->progress_fd >= 0) {
-        dprintf(request->progress_fd, "\r\033[K");
+        progress_line_clear(request->progress_fd);
     }
     GError *error = NULL;
     verdict->trace = trace_read(request->trace_path, &error);
