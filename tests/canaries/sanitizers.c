@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
     if (argc == 2 && fork() == 0) {
         close(STDERR_FILENO);
         misbehave(argv[1]);
+        return 0;
     }
     wait(NULL);
     return 0;
