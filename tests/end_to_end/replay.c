@@ -79,8 +79,11 @@ Test(replay, inputs_come_from_the_traces_folder_or_the_option_and_are_checked) {
     assert_status(ran, 2);
     assert_contains(ran.err, "--inputs");
 
-    ran = RESTAGE(sandbox, "replay", "--inputs", "elsewhere", "suite/run.trace");
-    assert_status(ran, 0);
+    static const char *const HOLDERS[] = {"elsewhere", ".", "data"};
+    for (size_t i = 0; i < G_N_ELEMENTS(HOLDERS); i++) {
+        ran = RESTAGE(sandbox, "replay", "--inputs", HOLDERS[i], "suite/run.trace");
+        assert_status(ran, 0);
+    }
 
     ran = RUN(sandbox, "find", "elsewhere", "-name", "words.txt", "-exec", "sed", "-i", "s/a/e/", "{}", "+");
     assert_status(ran, 0);

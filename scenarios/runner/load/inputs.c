@@ -14,6 +14,7 @@ typedef struct {
     Reader *reader;
     InputFinder *finder;
     Located pattern;
+    size_t skipped; // so many leading bytes of its paths all stand for the finder's folder
 } Search;
 
 char *scenario_confined_path(const char *input_path) {
@@ -34,7 +35,12 @@ static bool is_inside(const char *path, const char *folder) {
     return prefix && (g_str_has_prefix(path, prefix) || strcmp(path, real_folder) == 0);
 }
 
-static char *full_path(const InputFinder *finder, const char *path) {
+static char *full_path(const Search *search, const char *path) {
+    const InputFinder *finder = search->finder;
+    if (search->skipped > 0) {
+        path += MIN(search->skipped, strlen(path));
+        path += strspn(path, "/");
+    }
     g_autofree char *inside = finder->confined ? scenario_confined_path(path) : g_strdup(path);
     return g_path_is_absolute(inside) ? g_steal_pointer(&inside)
                                       : g_build_filename(finder->folder, inside, NULL);
@@ -54,7 +60,7 @@ static bool count_visit(const Search *search) {
 
 // Where a path as the scenario writes it really leads; NULL if nothing is there or it may not be read.
 static char *locate(const Search *search, const char *path, struct stat *status) {
-    g_autofree char *full = full_path(search->finder, path);
+    g_autofree char *full = full_path(search, path);
     g_autofree char *real = realpath(full, NULL);
     if (!real && errno != ENOENT && errno != ENOTDIR) {
         fail_to_read(search, full);
@@ -141,7 +147,24 @@ static void follow(const Search *search, const char *path, char *const *rest) {
     }
 }
 
-static void find_files(const Search *search) {
+// A confined folder may hold an input without the folders that led to it: ../data/a.log as data/a.log or
+// a.log.
+static size_t count_bytes_to_skip(const InputFinder *finder, const char *root, char *const *parts) {
+    g_autofree char *whole = scenario_confined_path(*root ? root : parts[0]);
+    g_autofree char *passed = g_strdup(root);
+    for (size_t i = 0; parts[i]; i++) {
+        const char *name = i == 0 ? whole : parts[i];
+        g_autofree char *candidate = g_build_filename(finder->folder, name, NULL);
+        if (name[strspn(name, ".")] && g_file_test(candidate, G_FILE_TEST_EXISTS)) {
+            return i == 0 ? 0 : strlen(passed);
+        }
+        g_autofree char *shorter = passed;
+        passed = g_build_filename(shorter, parts[i], NULL);
+    }
+    return 0;
+}
+
+static void find_files(Search *search) {
     const char *pattern = search->pattern.text;
     if (strlen(pattern) >= PATH_MAX) {
         reader_fail(search->reader, &search->pattern, "this path is longer than the limit of %d bytes",
@@ -150,9 +173,12 @@ static void find_files(const Search *search) {
     }
     const int32_t before = search->finder->found.count;
     g_auto(GStrv) parts = g_strsplit(pattern, "/", -1);
-    follow(search, g_path_is_absolute(pattern) ? "/" : "", parts);
+    const char *root = g_path_is_absolute(pattern) ? "/" : "";
+    search->skipped =
+        search->finder->confined && *pattern ? count_bytes_to_skip(search->finder, root, parts) : 0;
+    follow(search, root, parts);
     if (search->finder->found.count == before) {
-        g_autofree char *full = full_path(search->finder, pattern);
+        g_autofree char *full = full_path(search, pattern);
         reader_fail(search->reader, &search->pattern, "no input file found for '%s': %s %s", pattern, full,
                     g_file_test(full, G_FILE_TEST_IS_DIR) ? "holds no files" : "does not exist");
     }
@@ -165,7 +191,7 @@ void read_input_files(Reader *reader, InputFinder *finder, const Node *paths, Da
     }
     const int32_t first = finder->found.count;
     for (int32_t i = 0; i < items.count; i++) {
-        const Search search = {reader, finder, read_text(reader, items.nodes[i])};
+        Search search = {reader, finder, read_text(reader, items.nodes[i]), 0};
         if (!reader->error) {
             find_files(&search);
         }
