@@ -66,6 +66,16 @@ Test(check, a_cut_off_trace_cannot_show_progress_and_a_bad_one_is_refused) {
     assert_contains(ran.err, "would overwrite the trace");
 }
 
+Test(check, a_trace_that_no_rule_can_judge_does_not_pass) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = RESTAGE(sandbox, "check",
+                            sandbox_write(sandbox, "header.jsonl",
+                                          "{\"restage_trace\": 1, \"cluster\": {\"executors\": 1}, "
+                                          "\"stages\": [{\"name\": \"a\", \"partitions\": 1}]}\n"));
+    assert_status(ran, 2);
+    assert_contains(ran.err, "nothing to judge");
+}
+
 Test(check, reads_back_what_show_prints_of_a_real_run) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     Ran ran = RESTAGE(sandbox, "run", SOURCE_DIR "/scenarios/example.yaml", "--trace-dir", "kept");

@@ -44,6 +44,15 @@ static void print_json(const char *path, const Trace *trace, const Judgement *ju
     fputs(out->str, stdout);
 }
 
+static bool judges_anything(const Judgement *judgement) {
+    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (judgement->status[rule] == RULE_HELD || judgement->status[rule] == RULE_BROKEN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ExitStatus check_trace(const char *path, const bool *skipped, bool as_json) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Trace) trace = trace_read(path, &error);
@@ -52,6 +61,10 @@ static ExitStatus check_trace(const char *path, const bool *skipped, bool as_jso
     }
     const Judgement judgement =
         without_rules(oracle_judge(&trace->header, &trace->events, trace->arena), skipped, trace->arena);
+    if (!judges_anything(&judgement)) {
+        fail_input(&error, "%s: nothing to judge: every rule is skipped or lacks its events", path);
+        return report_error(error);
+    }
     if (as_json) {
         print_json(path, trace, &judgement);
     } else {
