@@ -131,6 +131,7 @@ Test(run, a_mistake_in_any_file_stops_everything_before_it_starts) {
         {"--defect", "nope", "nope"},
         {"--set", "cluster.cors=2", "cores"},
         {"--seed", "x", "seed"},
+        {"--junit", "suite/b.yaml", "would overwrite a scenario"},
         {"--bogus", "1", "--bogus"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(USAGE); i++) {

@@ -10,6 +10,9 @@ Test(usage, help_and_version_succeed_and_no_command_is_a_usage_error) {
     ran = RESTAGE(sandbox, "--help");
     assert_status(ran, 0);
     assert_contains(ran.out, "Exit status");
+    ran = RESTAGE(sandbox, "help", "run");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "--junit");
     ran = RUN(sandbox, RESTAGE_BINARY);
     assert_status(ran, 2);
 }

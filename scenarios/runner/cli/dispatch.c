@@ -33,6 +33,11 @@ static void print_help(FILE *stream) {
 }
 
 static ExitStatus run_named(int argc, char **argv) {
+    char help[] = "--help";
+    char *asking_for_help[] = {argv[argc - 1], help, NULL};
+    if (argc == 2 && strcmp(argv[0], "help") == 0) {
+        argv = asking_for_help;
+    }
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0 || strcmp(argv[0], "help") == 0) {
         print_help(stdout);
         return EXIT_PASSED;

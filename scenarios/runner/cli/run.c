@@ -78,6 +78,11 @@ static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GEr
     options->output_folder = flags->output_dir;
     options->assume_full_blocks = flags->assume_full_blocks;
     options->master = flags->master;
+    // As in `run --junit *.yaml`, where the report's name was forgotten.
+    if (flags->junit && is_named_as_scenario(flags->junit)) {
+        return fail_input(error, "--junit %s would overwrite a scenario; it takes the report's name",
+                          flags->junit);
+    }
     if (flags->master && options->engine != ENGINE_SPARK) {
         return fail_input(error, "--master goes with --on spark");
     }

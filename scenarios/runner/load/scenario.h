@@ -93,6 +93,8 @@ Scenario *scenario_parse(const char *text, const char *label, const char *folder
                          GError **error);
 char *scenario_confined_path(const char *input_path);
 
+bool is_named_as_scenario(const char *path);
+
 // Scenario files under files and folders, each folder sorted and without its _*.yaml. A path with none is an
 // error.
 GPtrArray *scenario_files_find(const char *const *paths, GError **error);

@@ -9,6 +9,10 @@ static int compare_entries(const FTSENT **left, const FTSENT **right) {
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }
 
+bool is_named_as_scenario(const char *path) {
+    return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+}
+
 static bool is_passed_over(const FTSENT *entry) {
     const char *name = entry->fts_name;
     if (entry->fts_level == FTS_ROOTLEVEL) {
@@ -17,8 +21,7 @@ static bool is_passed_over(const FTSENT *entry) {
     if (entry->fts_info == FTS_D || entry->fts_info == FTS_DNR) {
         return *name == '.' || strcmp(name, FAILURES_FOLDER) == 0;
     }
-    return *name == '.' || *name == '_' ||
-           !(g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".yml"));
+    return *name == '.' || *name == '_' || !is_named_as_scenario(name);
 }
 
 static bool add_files_under(const char *path, GPtrArray *files, GError **error) {
