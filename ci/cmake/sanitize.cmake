@@ -14,3 +14,13 @@ if(RESTAGE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
   add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
+
+# In every build, so that it is compiled and linted with the rest.
+if(RESTAGE_TESTS)
+  add_library(thread_sanitizer_support OBJECT tests/sanitize/thread.c)
+  target_link_libraries(thread_sanitizer_support PRIVATE PkgConfig::glib-2.0)
+endif()
+if(RESTAGE_SANITIZE STREQUAL thread)
+  add_link_options(LINKER:--wrap=g_async_queue_push,--wrap=g_async_queue_pop)
+  link_libraries($<BUILD_INTERFACE:thread_sanitizer_support>)
+endif()
