@@ -14,7 +14,8 @@ enum {
 };
 
 #define FOR_EACH_ITEM(item, list) \
-    for (Tree **item = (list)->u.array.values; item < (list)->u.array.values + (list)->u.array.len; item++)
+    for (Tree **item = (list)->u.array.values; item && item < (list)->u.array.values + (list)->u.array.len; \
+         item++)
 
 static Tree *read_answers(const char *program) {
     g_autofree char *path = g_strdup_printf("%.*s.json", (int)(strlen(program) - strlen(".yaml")), program);
