@@ -70,6 +70,9 @@ Test(run, known_failures_optional_faults_and_overridden_orders_pass) {
     Ran ran = RESTAGE(sandbox, "run", "--json", "known.yaml");
     assert_status(ran, 0);
     assert_contains(ran.out, "\"verdict\":\"xfail\"");
+    ran = RESTAGE(sandbox, "run", "--set", "faults=[{kill_task: {stage: pairs, attempt: 5}}]", "known.yaml");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "never fired");
 
     sandbox_write(sandbox, "optional.yaml",
                   JOB "faults: [{kill_task: {stage: pairs, attempt: 5}, optional: true}]\n");
@@ -91,6 +94,7 @@ Test(run, a_pass_says_what_it_does_not_cover) {
         {"sim", "expect={recomputed: {pairs: [3]}, stages: {pairs: {attempts: 2}}}", "\"notes\":[]"},
         {"sim", "expect={results: [[]], stages: {pairs: {spills: 9}}}", "has no data: results, spills\"]"},
         {"sim", "expect.violations=[same-result]", "has no data: the violation of same-result"},
+        {"sim", "faults=[{kill_task: {stage: pairs, point: {record: 26}}}]", "enough records for kill_task"},
         {"sim", "expect.known_failure=old", "the known failure (old) did not show"},
         {"local", "cluster.order=seeded", "since --set changed the order"},
         {"local", "faults=[{hold_task: {stage: pairs, partitions: 0}}]", "so the hold on pairs[0] attempt 0"},

@@ -89,8 +89,24 @@ static void note_what_needs_data(Verdict *verdict) {
             g_string_append_printf(keys, ", the violation of %s", ORACLE_RULE_NAMES[rule]);
         }
     }
+    for (int32_t r = 0; r < verdict->scenario->rule_count; r++) {
+        const Rule *rule = &verdict->scenario->rules[r];
+        if (!rule->optional && (rule->record > 0 || rule->at.record > 0)) {
+            g_string_append_printf(keys, ", that there are enough records for %s (%s)",
+                                   FAULT_NAMES[rule->kind], rule_place(verdict->scenario, rule));
+        }
+    }
     if (keys->len > 0) {
         ADD_NOTE(verdict, "not checked, since a simulation has no data:%s", keys->str + 1);
+    }
+}
+
+// An xfail lists no failures, and this kind may mean that the scenario no longer tries its bug.
+static void note_unfired_faults(Verdict *verdict) {
+    for (int32_t i = 0; i < verdict->failures.count; i++) {
+        if (g_str_equal(verdict->failures.items[i].check, "faults")) {
+            ADD_NOTE(verdict, "%s", verdict->failures.items[i].message);
+        }
     }
 }
 
@@ -107,6 +123,9 @@ void notes_gather(Verdict *verdict) {
     }
     if (verdict->summary.simulated) {
         note_what_needs_data(verdict);
+    }
+    if (verdict->kind == VERDICT_XFAIL) {
+        note_unfired_faults(verdict);
     }
     if (scenario->expect.known_failure && verdict->kind == VERDICT_PASS) {
         ADD_NOTE(verdict, "the known failure (%s) did not show here, which does not mean that it is fixed",
