@@ -58,15 +58,20 @@ static bool configure(Executor *executor, const Request *request, Arena *arena, 
     return executor->workers != NULL;
 }
 
-static void check_outputs(Executor *executor, const Request *request, Arena *arena) {
+static bool check_outputs(Executor *executor, const Request *request, Arena *arena, GError **error) {
     uint8_t *intact = ARENA_NEW(arena, uint8_t, request->output_count);
     for (int32_t i = 0; i < request->output_count; i++) {
         const StoredOutput *output = &request->outputs[i];
         g_autofree char *disk = store_disk_path(FOLDER, output->executor, output->incarnation);
-        intact[i] = store_output_is_intact(disk, output->task);
+        const ReadStatus status = store_check_output(disk, output->task);
+        if (status == READ_UNREADABLE) {
+            return fail_testbed(error, "cannot check an output: %s", read_status_text(status));
+        }
+        intact[i] = status == READ_OK;
     }
     send_answer(executor,
                 &(Answer){.kind = ANSWER_DONE, .intact = intact, .intact_count = request->output_count});
+    return true;
 }
 
 static bool on_request(Inbox *inbox, const msgpack_object *message, GError **error) {
@@ -88,8 +93,7 @@ static bool on_request(Inbox *inbox, const msgpack_object *message, GError **err
         }
         break;
     case REQUEST_CHECK:
-        check_outputs(executor, &request, arena);
-        break;
+        return check_outputs(executor, &request, arena, error);
     case REQUEST_FIND_LEAKS:
         // Running threads leave blocks that look possibly lost, so only certain leaks count here.
         (void)VALGRIND_MONITOR_COMMAND("leak_check full kinds definite any");

@@ -66,8 +66,8 @@ bool store_evict_block(const char *disk, BlockId block, TaskId writer, GError **
 }
 
 // Leaves the payload of the block's last frame, if it has one.
-static bool block_is_intact(const char *disk, OutputName name, int32_t block, FrameReader *reader,
-                            const char **payload) {
+static ReadStatus check_block(const char *disk, OutputName name, int32_t block, FrameReader *reader,
+                              const char **payload) {
     StoredBlock stored;
     ReadStatus status = stored_block_open(&stored, disk, name, block, 0);
     frame_reader_start(reader, stored_block_read, &stored, output_block_seed(name, block), 0, stored.size);
@@ -75,21 +75,24 @@ static bool block_is_intact(const char *disk, OutputName name, int32_t block, Fr
         status = frame_reader_next(reader, payload);
     }
     stored_block_close(&stored);
-    return status == READ_OK;
+    return status;
 }
 
-bool store_output_is_intact(const char *disk, TaskId copy) {
+ReadStatus store_check_output(const char *disk, TaskId copy) {
     const OutputName name = output_of_task(copy);
     FrameReader reader = {0};
     const char *payload = NULL;
     uint64_t blocks = 0;
-    bool intact = block_is_intact(disk, name, STAMP_BLOCK, &reader, &payload) && payload &&
-                  reader.payload_length == RECORD_SIZE(1) && record_parse(payload, &blocks, 1);
-    for (int32_t block = 0; intact && block < (int32_t)blocks; block++) {
-        intact = block_is_intact(disk, name, block, &reader, &payload);
+    ReadStatus status = check_block(disk, name, STAMP_BLOCK, &reader, &payload);
+    if (status == READ_OK &&
+        !(payload && reader.payload_length == RECORD_SIZE(1) && record_parse(payload, &blocks, 1))) {
+        status = READ_DAMAGED;
+    }
+    for (int32_t block = 0; status == READ_OK && block < (int32_t)blocks; block++) {
+        status = check_block(disk, name, block, &reader, &payload);
     }
     frame_reader_free(&reader);
-    return intact;
+    return status;
 }
 
 bool store_block_sizes(const char *disk, TaskId copy, int64_t *sizes, int32_t reducers, GError **error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/shuffle/frame.h"
 #include "engine/trace/event.h"
 
 // The driver makes these folders, and deletes a disk when its executor or host dies.
@@ -21,7 +22,8 @@ typedef enum {
 // `damage` is REASON_DELETED, REASON_CORRUPTED or REASON_TRUNCATED. Afterwards the copy fails its check and
 // every fetch of a block that held records, however often it is damaged.
 bool store_damage_output(const char *disk, TaskId copy, Reason damage, OutputFiles files, GError **error);
-bool store_output_is_intact(const char *disk, TaskId copy);
+// Reads all of it. READ_UNREADABLE is no news of the output.
+ReadStatus store_check_output(const char *disk, TaskId copy);
 bool store_evict_block(const char *disk, BlockId block, TaskId writer, GError **error);
 
 // The size of each reducer's block, for the simulator.

@@ -6,6 +6,7 @@
 #include "engine/task/part.h"
 #include "engine/task/result.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 // The bounds are kept as one more part of the sample stage.
@@ -84,6 +85,12 @@ bool sample_finish(const TaskSettings *settings, const TaskId *parts, int32_t co
 
 ColumnBuffer *bounds_load(const TaskSettings *settings, int32_t sample_stage, const Type *type,
                           GError **error) {
+    g_autofree char *path = part_path(settings, bounds_part(sample_stage));
+    if (sample_stage != NONE && access(path, F_OK) != 0 && errno == ENOENT) {
+        fail_input(error, "it was launched before %s had picked the key ranges",
+                   plan_graph(settings->plan)->stages[sample_stage].name);
+        return NULL;
+    }
     BatchBuffer bounds = batch_buffer_new(type, type_scalar(TYPE_DOUBLE));
     const bool loaded =
         sample_stage == NONE || append_part(&bounds, settings, bounds_part(sample_stage), error);

@@ -5,6 +5,7 @@
 #include "engine/task/task.h"
 
 // Ascending, whichever way the sort goes, and widened to hold keys of `type`.
+// That there are none yet is an ERROR_INPUT; any other failure is the machine's.
 ColumnBuffer *bounds_load(const TaskSettings *settings, int32_t sample_stage, const Type *type,
                           GError **error);
 

@@ -174,7 +174,7 @@ static void load_bounds(OutputSink *self, const Type *keys) {
     g_autoptr(GError) error = NULL;
     self->bounds = bounds_load(task->settings, stage, keys, &error);
     if (!self->bounds) {
-        task_fail(task, REASON_ERROR, "%s", error->message);
+        task_fail_with(task, error);
     }
 }
 

@@ -86,6 +86,6 @@ bool fuzz_shuffle(FuzzInput input, GError **error) {
     store(input, kind, false);
     int64_t sizes[FUZZED_BLOCKS];
     store_block_sizes(input.folder, FUZZED_WRITER, sizes, FUZZED_BLOCKS, NULL);
-    const bool intact = store_output_is_intact(input.folder, FUZZED_WRITER);
+    const bool intact = store_check_output(input.folder, FUZZED_WRITER) == READ_OK;
     return fetch(input.folder, type, error) && (intact || fail_input(error, "the output is not intact"));
 }

@@ -38,6 +38,11 @@ static int64_t number_at(int32_t block, int64_t row) {
 }
 
 // The pieces of the two blocks alternate in the data file.
+static bool is_lost(const char *disk, TaskId copy) {
+    const ReadStatus status = store_check_output(disk, copy);
+    return status != READ_OK && status != READ_UNREADABLE;
+}
+
 static void write_output(const Fixture *fixture) {
     Path path;
     unlink(output_path(&path, fixture->disk, output_of_task(COPY), "data"));
@@ -55,9 +60,9 @@ static void write_output(const Fixture *fixture) {
     }
     cr_assert(output_writer_finish(writer) && map_status_publish(fixture->disk, COPY, writer, REDUCERS));
     unlink(output_path(&path, fixture->disk, output_of_task(COPY), "index"));
-    cr_assert_not(store_output_is_intact(fixture->disk, COPY), "it exists before its commit");
+    cr_assert(is_lost(fixture->disk, COPY), "it exists before its commit");
     cr_assert(output_writer_commit(writer));
-    cr_assert(store_output_is_intact(fixture->disk, COPY));
+    cr_assert(store_check_output(fixture->disk, COPY) == READ_OK);
 }
 
 static void stop_serving(uv_async_t *stop) {
@@ -166,7 +171,7 @@ Test(shuffle, injected_damage_fails_the_check_and_every_fetch) {
             write_output(&fixture);
             for (int again = 0; again < 2; again++) {
                 cr_assert(store_damage_output(fixture.disk, COPY, DAMAGE[i], files, NULL));
-                cr_assert_not(store_output_is_intact(fixture.disk, COPY));
+                cr_assert(is_lost(fixture.disk, COPY));
                 cr_assert(fetch(&fixture, false, NULL) == 0 && fetch(&fixture, true, NULL) == 0);
             }
         }
@@ -186,9 +191,9 @@ Test(shuffle, any_flipped_byte_or_cut_is_noticed) {
         cr_assert(size > 0 && size < (ssize_t)sizeof bytes);
         for (ssize_t at = 0; at < size; at++) {
             const char flipped = (char)(bytes[at] ^ 1 << at % 8);
-            bool noticed = pwrite(file, &flipped, 1, at) == 1 && !store_output_is_intact(fixture.disk, COPY);
+            bool noticed = pwrite(file, &flipped, 1, at) == 1 && is_lost(fixture.disk, COPY);
             fetch(&fixture, at % 2, NULL);
-            noticed &= ftruncate(file, at) == 0 && !store_output_is_intact(fixture.disk, COPY);
+            noticed &= ftruncate(file, at) == 0 && is_lost(fixture.disk, COPY);
             fetch(&fixture, at % 2, NULL);
             cr_assert(noticed && pwrite(file, bytes, (size_t)size, 0) == size, "byte %zd of %s", at,
                       path.text);
