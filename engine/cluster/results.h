@@ -18,6 +18,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
 // WorldMethods.finish_stage.
 const char *results_finish_stage(Results *results, World *world, int32_t stage, const TaskId *parts,
                                  int32_t count);
-
-// A task that the machine let down says nothing about recovery, so it fails the world and is never judged.
-void world_check_report(World *world, const Event *report, Resume last_answer);

@@ -42,3 +42,6 @@ struct World {
     const WorldMethods *methods;
     GError *error;
 };
+
+// A task that the machine let down says nothing about recovery, so it fails the world and is never judged.
+void world_check_report(World *world, const Event *report, Resume last_answer);

@@ -36,9 +36,6 @@ bool task_fail(Task *task, Reason reason, const char *format, ...) G_GNUC_PRINTF
 bool task_fail_to_write(Task *task); // by errno
 bool task_fail_with(Task *task, const GError *error);
 
-// The machine failed, and not the job: the driver ends the run without a verdict.
-#define REASON_TESTBED REASON_HUNG
-
 // Waits for the driver. An answer that ends the attempt stops the task.
 Resume task_park(Task *task, Event event);
 // Parks if the point is armed.

@@ -40,6 +40,9 @@ typedef struct {
     bool skip_combine;
 } Arming;
 
+// In a task_failed: the machine failed, and not the job. The driver ends the run, so no trace holds one.
+#define REASON_TESTBED REASON_HUNG
+
 // What a parked task does next.
 typedef enum {
     RESUME_CONTINUE, // also: the commit is granted

@@ -1,6 +1,7 @@
 #include "engine/task/pipeline.h"
 
 #include "engine/plan/dataset.h"
+#include "engine/task/cache_writer.h"
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/narrow.h"
 #include "engine/task/stored.h"

@@ -1,4 +1,4 @@
-// Streams over what other attempts stored, and the stream that stores a cache block.
+// Streams over what other attempts stored.
 #pragma once
 
 #include "engine/task/stream.h"
@@ -8,9 +8,6 @@ Stream *shuffle_stream(Task *task, int32_t stage, int32_t reducer);
 
 // The partition as a checkpoint or a cache block has it, or NULL if it has to be computed.
 Stream *stored_partition_stream(Task *task, int32_t dataset, int32_t partition);
-
-// Passes its input on, and keeps it as a cache block.
-Stream *caching_stream(Stream *input, int32_t dataset, int32_t partition);
 
 // Stops the task if any cache block that its launch lists is gone.
 bool check_cached_inputs(Task *task);

@@ -20,7 +20,7 @@ typedef struct {
     bool all_local;       // the in-process reference run: no servers, every copy is read by path
 } TaskSettings;
 
-// State kept between tasks: buffers, connections, the count of scratch bytes.
+// What is kept between tasks: each pipeline's needs, and the count of scratch bytes.
 typedef struct TaskRunner TaskRunner;
 TaskRunner *task_runner_new(const TaskSettings *settings);
 void task_runner_free(TaskRunner *runner);

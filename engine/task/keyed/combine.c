@@ -1,5 +1,6 @@
 #include "engine/data/buffer.h"
 #include "engine/task/keyed/accumulators.h"
+#include "engine/task/keyed/held_records.h"
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/keyed/spill.h"
 #include "engine/task/narrow.h"

@@ -1,4 +1,5 @@
 #include "engine/data/buffer.h"
+#include "engine/task/keyed/held_records.h"
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/keyed/order.h"
 #include "engine/task/keyed/spill.h"

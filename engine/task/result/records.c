@@ -2,14 +2,10 @@
 
 #include "engine/base/random.h"
 #include "engine/data/cells.h"
-#include "engine/data/format.h"
+#include "engine/data/value_json.h"
 
 #include <math.h>
 #include <xxhash.h>
-
-enum {
-    PREVIEW_BYTES = 100
-};
 
 // Sums of doubles differ by about this much with the order of their terms; the floor is for those that
 // cancel.
@@ -231,51 +227,4 @@ char *records_difference(const Value *actual, const Value *expected, const Resul
     sort_values(wanted.items, wanted.count);
     char *difference = sorted_difference(got, wanted);
     return difference ? difference : g_steal_pointer(&misordered);
-}
-
-// Spends `budget` on values and on the bytes of strings, and leaves out what comes after.
-static void write_json(const Value *value, Json *json, size_t *budget) {
-    const size_t cost = MIN(value->kind == VALUE_STRING ? value->length + 1 : 1, *budget);
-    *budget -= cost;
-    switch (value->kind) {
-    case VALUE_NULL:
-        json_null(json, NULL);
-        break;
-    case VALUE_BOOL:
-        json_bool(json, NULL, value->boolean);
-        break;
-    case VALUE_INT: { // yajl's own way is sprintf, which would be most of the cost of a large collect
-        char digits[INT_TEXT_ROOM];
-        json_raw(json, NULL, digits, format_int(digits, value->integer));
-        break;
-    }
-    case VALUE_DOUBLE:
-        json_double(json, NULL, value->real);
-        break;
-    case VALUE_STRING:
-        json_text(json, NULL, value->length ? value->string : "", MIN(value->length, cost));
-        break;
-    case VALUE_LIST:
-        json_open_array(json, NULL);
-        for (size_t i = 0; i<value->length && * budget> 0; i++) {
-            write_json(&value->items[i], json, budget);
-        }
-        json_close_array(json);
-        break;
-    }
-}
-
-void value_to_json(const Value *value, Json *json) {
-    write_json(value, json, &(size_t){SIZE_MAX});
-}
-
-char *value_preview(const Value *value) {
-    GString *text = g_string_new(NULL);
-    g_autoptr(Json) json = json_new(text);
-    write_json(value, json, &(size_t){2 * (size_t)PREVIEW_BYTES});
-    if (text->len > PREVIEW_BYTES) {
-        const char *cut = g_utf8_find_prev_char(text->str, text->str + PREVIEW_BYTES);
-        g_string_append(g_string_truncate(text, (size_t)(cut - text->str)), "...");
-    }
-    return g_string_free(text, false);
 }

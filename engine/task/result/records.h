@@ -1,7 +1,6 @@
-// Comparing, hashing and showing results as plain values. A record is a list of its key and its value.
+// Comparing and hashing results as plain values. A record is a list of its key and its value.
 #pragma once
 
-#include "engine/base/json.h"
 #include "engine/data/type.h"
 #include "engine/data/value.h"
 
@@ -28,8 +27,3 @@ uint64_t digest_finish(const RecordsDigest *digest);
 // NULL if they are the same; otherwise the first difference, in words.
 char *value_difference(const Value *actual, const Value *expected, const ResultShape *shape);
 char *records_difference(const Value *actual, const Value *expected, const ResultShape *shape);
-
-void value_to_json(const Value *value, Json *json);
-
-// As JSON, cut short to fit in a line.
-char *value_preview(const Value *value);

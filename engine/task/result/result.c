@@ -1,6 +1,7 @@
 #include "engine/task/result.h"
 
 #include "engine/data/buffer.h"
+#include "engine/data/value_json.h"
 #include "engine/plan/dataset.h"
 #include "engine/task/part.h"
 #include "engine/task/result/records.h"

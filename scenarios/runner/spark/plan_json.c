@@ -1,8 +1,8 @@
 #include "scenarios/runner/spark/plan_json.h"
 
 #include "engine/base/files.h"
+#include "engine/data/value_json.h"
 #include "engine/plan/dataset.h"
-#include "engine/task/result/records.h"
 #include "engine/task/source.h"
 
 #include <stdio.h>

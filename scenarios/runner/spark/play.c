@@ -1,6 +1,7 @@
 #include "scenarios/runner/spark/play.h"
 
 #include "engine/base/files.h"
+#include "engine/task/result/save.h"
 #include "faults/spark/audit/audit.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/spark/job.h"
@@ -57,7 +58,7 @@ static bool write_parts(const char *folder, const Value *parts, GError **error) 
             const Value *line = &parts->items[i].items[j];
             g_string_append_c(g_string_append_len(text, line->string, (gssize)line->length), '\n');
         }
-        g_autofree char *path = g_strdup_printf("%s/part-%05zu", folder, i);
+        g_autofree char *path = save_part_path(folder, (int32_t)i);
         if (!write_new_file(path, text->str, text->len, error)) {
             return false;
         }
