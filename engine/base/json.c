@@ -103,3 +103,11 @@ void json_raw(Json *json, const char *key, const char *encoded, size_t length) {
     write_key(json, key);
     yajl_gen_number(json, encoded, length);
 }
+
+void json_int32s(Json *json, const char *key, const int32_t *numbers, int32_t count) {
+    json_open_array(json, key);
+    for (int32_t i = 0; i < count; i++) {
+        json_int(json, NULL, numbers[i]);
+    }
+    json_close_array(json);
+}

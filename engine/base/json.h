@@ -28,3 +28,4 @@ void json_double(Json *json, const char *key, double value);      // NaN and inf
 void json_string(Json *json, const char *key, const char *value); // NULL becomes null
 void json_text(Json *json, const char *key, const char *bytes, size_t length);
 void json_raw(Json *json, const char *key, const char *encoded, size_t length);
+void json_int32s(Json *json, const char *key, const int32_t *numbers, int32_t count);

@@ -16,7 +16,7 @@ int32_t find_name(const char *name, const char *const *known, size_t count) {
             return (int32_t)i;
         }
     }
-    return -1;
+    return NONE;
 }
 
 static size_t edit_distance(const char *from, const char *to) {

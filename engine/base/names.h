@@ -4,7 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Its index, or -1.
+#include "engine/base/index_list.h"
+
+// Its index, or NONE.
 int32_t find_name(const char *name, const char *const *known, size_t count);
 
 // The known name that `name` is most likely a slip for, or NULL if there are none.

@@ -1,10 +1,9 @@
 // Order and hashing, which must agree on what is equal.
+#include "engine/base/compare.h"
 #include "engine/base/random.h"
 #include "engine/data/cells.h"
 
 #include <xxhash.h>
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_texts(Text a, Text b) {
     const int order = memcmp(a.bytes, b.bytes, MIN(a.length, b.length));

@@ -24,7 +24,6 @@ const Expr *expr_widen(Arena *arena, const Expr *expr, const Type *type);
 
 // Refuses a type with too many parts, since each `(value, value)` in a chain of datasets doubles them.
 bool type_check_size(const Type *type, const Located *place, GError **error);
-bool type_has_array(const Type *type);
 const Type *type_of_value(Arena *arena,
                           const Value *value); // a list is an array; NULL if its items are mixed
 

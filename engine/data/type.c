@@ -38,6 +38,14 @@ bool type_equal(const Type *a, const Type *b) {
     return equal;
 }
 
+bool type_contains(const Type *type, TypeKind kind) {
+    bool found = type->kind == kind;
+    for (int32_t i = 0; !found && i < type->child_count; i++) {
+        found = type_contains(type->children[i], kind);
+    }
+    return found;
+}
+
 static bool widens_to(const Type *from, const Type *to) {
     return from->kind == TYPE_NULL || (from->kind == TYPE_INT && to->kind == TYPE_DOUBLE);
 }

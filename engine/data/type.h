@@ -28,6 +28,7 @@ const Type *type_tuple(Arena *arena, const Type *const *fields, int32_t count); 
 const Type *type_pair(Arena *arena, const Type *first, const Type *second);
 
 bool type_equal(const Type *a, const Type *b);
+bool type_contains(const Type *type, TypeKind kind); // or is one
 
 // The type that holds both, or NULL: null widens to anything and an integer to a double, at any depth.
 const Type *type_common(Arena *arena, const Type *a, const Type *b);

@@ -30,7 +30,7 @@ static void write_json(const Value *value, Json *json, size_t *budget) {
         break;
     case VALUE_LIST:
         json_open_array(json, NULL);
-        for (size_t i = 0; i<value->length && * budget> 0; i++) {
+        for (size_t i = 0; *budget > 0 && i < value->length; i++) {
             write_json(&value->items[i], json, budget);
         }
         json_close_array(json);

@@ -103,7 +103,7 @@ static void add_dataset(Cutter *cutter, int32_t index) {
 
 // Stages of that kind which belong to the marked datasets. Stages are in order of lineage already.
 static const int32_t *list_stages(const Cutter *cutter, StageKind kind, const bool *marked, int32_t *count) {
-    ARENA_LIST(int32_t) list = {0};
+    IndexList list = {0};
     for (int32_t i = 0; i < cutter->stages.count; i++) {
         const GraphStage *stage = &cutter->stages.items[i];
         if (stage->kind == kind &&

@@ -73,9 +73,10 @@ static bool type_outputs(const Compiler *compiler, PlanDataset *dataset, const E
     }
     dataset->key_type = dataset->key ? expr_type(dataset->key) : dataset->key_type;
     dataset->value_type = dataset->value ? expr_type(dataset->value) : dataset->value_type;
-    dataset->arrays_are_bags &=
-        (dataset->key ? passes_any_array(dataset->key, count) : type_has_array(dataset->key_type)) ||
-        (dataset->value ? passes_any_array(dataset->value, count) : type_has_array(dataset->value_type));
+    dataset->arrays_are_bags &= (dataset->key ? passes_any_array(dataset->key, count)
+                                              : type_contains(dataset->key_type, TYPE_ARRAY)) ||
+                                (dataset->value ? passes_any_array(dataset->value, count)
+                                                : type_contains(dataset->value_type, TYPE_ARRAY));
     return true;
 }
 

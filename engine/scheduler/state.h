@@ -86,9 +86,9 @@ typedef struct {
 
 // What the last walk found.
 typedef struct {
-    ARENA_LIST(int32_t) shuffles;
+    IndexList shuffles;
     ARENA_LIST(Piece) cached;
-    ARENA_LIST(int32_t) uncached; // cached datasets that had no block
+    IndexList uncached; // cached datasets that had no block
     bool indeterminate;
     bool varies; // another partition of the same dataset might read something else
 } Reads;

@@ -4,9 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    NONE = -1
-};
+#include "engine/base/index_list.h"
 
 // Which partitions of the parent a child's partition p reads.
 typedef enum {

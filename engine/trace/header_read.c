@@ -1,10 +1,5 @@
 #include "engine/trace/json_reader.h"
 
-enum {
-    DEFAULT_LIMIT = 4,
-    DEFAULT_FETCH_RETRIES = 3,
-};
-
 static JsonNode *object_member(JsonReader *reader, JsonNode *object, const char *key) {
     return json_node_of_kind(reader, json_node_member(object, key), JSON_OBJECT);
 }
@@ -19,14 +14,14 @@ static int32_t read_at_least(JsonReader *reader, JsonNode *node, int32_t least, 
 
 static void read_policy(JsonReader *reader, JsonNode *object, Policy *policy) {
     policy->recovery =
-        (Recovery)json_node_choice(reader, json_node_member(object, "recovery"), TRACE_RECOVERY_NAMES,
-                                   G_N_ELEMENTS(TRACE_RECOVERY_NAMES), RECOVERY_PRECISE);
+        (Recovery)json_node_choice(reader, json_node_member(object, "recovery"), RECOVERY_NAMES,
+                                   G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
     policy->shuffle_service = json_node_bool(reader, json_node_member(object, "shuffle_service"), false);
     policy->speculation = json_node_bool(reader, json_node_member(object, "speculation"), false);
     policy->max_task_failures =
-        read_at_least(reader, json_node_member(object, "max_task_failures"), 1, DEFAULT_LIMIT);
+        read_at_least(reader, json_node_member(object, "max_task_failures"), 1, DEFAULT_TASK_FAILURES);
     policy->max_stage_attempts =
-        read_at_least(reader, json_node_member(object, "max_stage_attempts"), 1, DEFAULT_LIMIT);
+        read_at_least(reader, json_node_member(object, "max_stage_attempts"), 1, DEFAULT_STAGE_ATTEMPTS);
     policy->fetch_retries =
         read_at_least(reader, json_node_member(object, "fetch_retries"), 0, DEFAULT_FETCH_RETRIES);
     policy->spark = json_node_bool(reader, json_node_member(object, "spark"), false);
@@ -44,8 +39,8 @@ static void read_cluster(JsonReader *reader, JsonNode *object, Cluster *cluster)
                          cluster->executors);
     }
     cluster->placement =
-        (Placement)json_node_choice(reader, json_node_member(object, "placement"), TRACE_PLACEMENT_NAMES,
-                                    G_N_ELEMENTS(TRACE_PLACEMENT_NAMES), PLACEMENT_FIXED);
+        (Placement)json_node_choice(reader, json_node_member(object, "placement"), PLACEMENT_NAMES,
+                                    G_N_ELEMENTS(PLACEMENT_NAMES), PLACEMENT_FIXED);
     JsonNode *pins = json_node_member(object, "pins");
     Pin *pin = json_node_items(reader, pins, sizeof *pin, &cluster->pin_count);
     cluster->pins = pin;

@@ -3,8 +3,8 @@
 const char *const STAGE_KIND_NAMES[STAGE_CHECKPOINT + 1] = {"map", "result", "sample", "checkpoint"};
 const char *const DEPENDENCY_KIND_NAMES[DEPENDENCY_SHUFFLE + 1] = {"one_to_one", "range", "coalesce",
                                                                    "shuffle"};
-const char *const TRACE_RECOVERY_NAMES[RECOVERY_HOST + 1] = {"precise", "executor", "host"};
-const char *const TRACE_PLACEMENT_NAMES[PLACEMENT_ANY + 1] = {"fixed", "any"};
+const char *const RECOVERY_NAMES[RECOVERY_HOST + 1] = {"precise", "executor", "host"};
+const char *const PLACEMENT_NAMES[PLACEMENT_ANY + 1] = {"fixed", "any"};
 
 static void write_if_given(Json *json, const char *key, const char *text) {
     if (text) {
@@ -14,7 +14,7 @@ static void write_if_given(Json *json, const char *key, const char *text) {
 
 void policy_to_json(Json *json, const Policy *policy) {
     json_open_object(json, "policy");
-    json_string(json, "recovery", TRACE_RECOVERY_NAMES[policy->recovery]);
+    json_string(json, "recovery", RECOVERY_NAMES[policy->recovery]);
     json_bool(json, "shuffle_service", policy->shuffle_service);
     json_bool(json, "speculation", policy->speculation);
     json_int(json, "max_task_failures", policy->max_task_failures);
@@ -32,7 +32,7 @@ static void write_cluster(Json *json, const Graph *graph, const Cluster *cluster
     if (cluster->executor_hosts) {
         json_int32s(json, "executor_hosts", cluster->executor_hosts, cluster->executors);
     }
-    json_string(json, "placement", TRACE_PLACEMENT_NAMES[cluster->placement]);
+    json_string(json, "placement", PLACEMENT_NAMES[cluster->placement]);
     json_open_array(json, "pins");
     for (int32_t i = 0; i < cluster->pin_count; i++) {
         const Pin *pin = &cluster->pins[i];

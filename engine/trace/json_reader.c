@@ -281,11 +281,3 @@ void json_digest(Json *json, const char *key, uint64_t digest) {
     g_snprintf(digits, sizeof digits, "%016" PRIx64, digest);
     json_string(json, key, digits);
 }
-
-void json_int32s(Json *json, const char *key, const int32_t *numbers, int32_t count) {
-    json_open_array(json, key);
-    for (int32_t i = 0; i < count; i++) {
-        json_int(json, NULL, numbers[i]);
-    }
-    json_close_array(json);
-}

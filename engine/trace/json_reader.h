@@ -68,4 +68,3 @@ void event_from_node(JsonReader *reader, JsonNode *object, const Setup *setup, E
 
 // What both writers need.
 void json_digest(Json *json, const char *key, uint64_t digest);
-void json_int32s(Json *json, const char *key, const int32_t *numbers, int32_t count);

@@ -20,6 +20,13 @@ typedef struct {
     bool spark; // Spark's duplicates, task sets, rollback and aborts are costs, not violations
 } Policy;
 
+// Spark's own.
+enum {
+    DEFAULT_TASK_FAILURES = 4,
+    DEFAULT_STAGE_ATTEMPTS = 4,
+    DEFAULT_FETCH_RETRIES = 3,
+};
+
 typedef enum {
     PLACEMENT_FIXED,
     PLACEMENT_ANY,

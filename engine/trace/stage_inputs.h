@@ -5,8 +5,8 @@
 #include "engine/trace/graph.h"
 
 typedef struct {
-    ARENA_LIST(int32_t) shuffles;    // map stages
-    ARENA_LIST(int32_t) checkpoints; // checkpoint stages
+    IndexList shuffles;    // map stages
+    IndexList checkpoints; // checkpoint stages
     bool renumbers; // a union or a coalesce stands between its partitions and the reducers that they read
 } StageInputs;
 

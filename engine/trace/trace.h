@@ -18,11 +18,11 @@ enum {
     TRACE_MAX_RECORD_BYTES = 64 * 1024 * 1024, // the header, or one event
 };
 
-// As a header spells them.
+// As headers and scenarios spell them.
 extern const char *const STAGE_KIND_NAMES[STAGE_CHECKPOINT + 1];
 extern const char *const DEPENDENCY_KIND_NAMES[DEPENDENCY_SHUFFLE + 1];
-extern const char *const TRACE_RECOVERY_NAMES[RECOVERY_HOST + 1];
-extern const char *const TRACE_PLACEMENT_NAMES[PLACEMENT_ANY + 1];
+extern const char *const RECOVERY_NAMES[RECOVERY_HOST + 1];
+extern const char *const PLACEMENT_NAMES[PLACEMENT_ANY + 1];
 
 typedef struct {
     const char *path; // as the scenario reaches it, relative to the scenario's folder

@@ -181,7 +181,7 @@ typedef struct {
     bool any_replaced;
     bool run_ended;
     bool cleanup_checked;
-    ARENA_LIST(int32_t) results; // and references
+    IndexList results; // and references
 
     int64_t walk;
     Reach reach;

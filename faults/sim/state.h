@@ -48,8 +48,8 @@ typedef struct {
 // The copies in a snapshot that no fetch can get. All the readers of a snapshot share one scan of it.
 typedef struct {
     const Snapshot *snapshot;
-    int64_t losses;           // the world's count at the time of the scan
-    ARENA_LIST(int32_t) maps; // ascending
+    int64_t losses; // the world's count at the time of the scan
+    IndexList maps; // ascending
 } Unreadable;
 
 typedef struct {

@@ -1,3 +1,4 @@
+#include "engine/base/compare.h"
 #include "engine/data/expr/text.h"
 #include "engine/data/format.h"
 
@@ -120,14 +121,13 @@ static inline int compare_items(const void *a, const void *b, void *context) {
     const int32_t right = *(const int32_t *)b;
     const Column *items = order->items;
     if (items->type->kind == TYPE_INT && !items->nulls) {
-        return order->direction *
-               ((items->ints[left] > items->ints[right]) - (items->ints[left] < items->ints[right]));
+        return order->direction * COMPARE(items->ints[left], items->ints[right]);
     }
     return order->direction > 0 ? column_compare(items, left, items, right)
                                 : column_compare(items, right, items, left);
 }
 
-static void sort_indexes(int32_t *indexes, int64_t count, ItemOrder order) {
+static void sort_items(int32_t *indexes, int64_t count, ItemOrder order) {
     if (count > FEW_ITEMS) {
         qsort_r(indexes, (size_t)count, sizeof *indexes, compare_items, &order);
         return;
@@ -152,7 +152,7 @@ static bool sort(Call *call) {
         const Span span = call->out->spans[row];
         const bool ascending = call->expr->argument_count < 2 || CELL(&call->arguments[1], bools, row);
         list_span(rows + span.start, CELL(&call->arguments[0], spans, row));
-        sort_indexes(rows + span.start, span.length, (ItemOrder){items_of(call, 0), ascending ? 1 : -1});
+        sort_items(rows + span.start, span.length, (ItemOrder){items_of(call, 0), ascending ? 1 : -1});
     }
     *call->out->children = column_gather(call->arena, items_of(call, 0), rows, total);
     return true;

@@ -35,14 +35,6 @@ bool type_check_size(const Type *type, const Located *place, GError **error) {
                         MOST_TYPE_PARTS, MOST_TYPE_DEPTH);
 }
 
-bool type_has_array(const Type *type) {
-    bool found = type->kind == TYPE_ARRAY;
-    for (int32_t i = 0; !found && i < type->child_count; i++) {
-        found = type_has_array(type->children[i]);
-    }
-    return found;
-}
-
 static const Expr *keep(Arena *arena, Expr node) {
     return arena_copy(arena, &node, sizeof node);
 }
@@ -86,7 +78,7 @@ const Expr *expr_variable(Arena *arena, int32_t position, const Type *type) {
                               .type = type,
                               .position = position,
                               .variables = bit,
-                              .array_sources = type_has_array(type) ? bit : 0,
+                              .array_sources = type_contains(type, TYPE_ARRAY) ? bit : 0,
                               .size = 1});
 }
 
@@ -101,7 +93,7 @@ static void inherit_from_arguments(Expr *node) {
         node->size += argument->size;
     }
     const bool sorts = strcmp(node->function->name, "sort_array") == 0;
-    if (!type_has_array(sorts ? node->type->children[0] : node->type)) {
+    if (!type_contains(sorts ? node->type->children[0] : node->type, TYPE_ARRAY)) {
         node->array_sources = 0;
     }
 }

@@ -28,7 +28,7 @@ Accumulators *accumulators_new(Evaluator evaluator, const Type *type, CombineFun
         .evaluator = evaluator,
         .functions = functions,
         .buffer = column_buffer_new(type),
-        .has_arrays = type_has_array(type),
+        .has_arrays = type_contains(type, TYPE_ARRAY),
         .chain_heads = g_array_new(FALSE, TRUE, sizeof(int32_t)),
         .batch_arena = arena_new(),
         .round_arena = arena_new(),

@@ -1,4 +1,5 @@
 // cogroup merges the groups of its two sides, and a join multiplies each pair of groups out.
+#include "engine/base/compare.h"
 #include "engine/plan/dataset.h"
 #include "engine/task/keyed/keyed.h"
 
@@ -40,8 +41,7 @@ static void pair_up(Side *left, Side *right, Pairs *pairs) {
     int32_t j = (int32_t)right->taken;
     int64_t count = 0;
     for (; i < a.count && j < b.count; count++) {
-        const int order =
-            plain_integers ? (a.ints[i] > b.ints[j]) - (a.ints[i] < b.ints[j]) : column_compare(&a, i, &b, j);
+        const int order = plain_integers ? COMPARE(a.ints[i], b.ints[j]) : column_compare(&a, i, &b, j);
         pairs->left[count] = order <= 0 ? i : NONE;
         pairs->right[count] = order >= 0 ? j : NONE;
         i += order <= 0;

@@ -1,5 +1,6 @@
 #include "engine/task/result/records.h"
 
+#include "engine/base/compare.h"
 #include "engine/base/random.h"
 #include "engine/data/cells.h"
 #include "engine/data/value_json.h"
@@ -64,29 +65,24 @@ uint64_t digest_finish(const RecordsDigest *digest) {
     return chain(chain((uint64_t)digest->count, digest->sum), digest->key_order);
 }
 
-static int order_of(bool less, bool greater) {
-    return (int)greater - (int)less;
-}
-
 static int compare_doubles(double a, double b) {
     const double rounding = MAX(RELATIVE_ROUNDING * MAX(fabs(a), fabs(b)), ABSOLUTE_ROUNDING);
     if (isfinite(a) && isfinite(b) && fabs(a - b) <= rounding) {
         return 0;
     }
-    return order_of(ordered_double_bits(a) < ordered_double_bits(b),
-                    ordered_double_bits(a) > ordered_double_bits(b));
+    return COMPARE(ordered_double_bits(a), ordered_double_bits(b));
 }
 
 static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
     if (a->kind != b->kind) {
-        return order_of(a->kind<b->kind, a->kind> b->kind);
+        return COMPARE(a->kind, b->kind);
     }
     int order = 0;
     switch (a->kind) {
     case VALUE_BOOL:
         return a->boolean - b->boolean;
     case VALUE_INT:
-        return order_of(a->integer<b->integer, a->integer> b->integer);
+        return COMPARE(a->integer, b->integer);
     case VALUE_DOUBLE:
         return doubles_count ? compare_doubles(a->real, b->real) : 0;
     case VALUE_STRING:
@@ -100,12 +96,11 @@ static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
     default:
         return 0;
     }
-    return order ? order : order_of(a->length<b->length, a->length> b->length);
+    return order ? order : COMPARE(a->length, b->length);
 }
 
 // Doubles decide last, so that their rounding cannot pair a record with the wrong partner.
-static int compare_values(const void *a, const void *b, void *unused) {
-    (void)unused;
+static int compare_values(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
     const int order = compare_parts(a, b, false);
     return order ? order : compare_parts(a, b, true);
 }
@@ -187,8 +182,8 @@ static char *sorted_difference(Records got, Records wanted) {
     const Value *missing = NULL;
     for (size_t i = 0, j = 0; (i < got.count || j < wanted.count) && !(extra && missing);) {
         const bool both = i < got.count && j < wanted.count;
-        const int order = both ? compare_values(&got.items[i], &wanted.items[j], NULL)
-                               : order_of(i < got.count, j < wanted.count);
+        const int order =
+            both ? compare_values(&got.items[i], &wanted.items[j], NULL) : (i < got.count ? -1 : 1);
         extra = order < 0 && !extra ? &got.items[i] : extra;
         missing = order > 0 && !missing ? &wanted.items[j] : missing;
         i += order <= 0;

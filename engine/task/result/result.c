@@ -226,20 +226,12 @@ JobResult *job_result_from_value(const Plan *plan, int32_t job, const Value *val
     return ok ? g_steal_pointer(&result) : NULL;
 }
 
-static bool type_has_double(const Type *type) {
-    bool found = type->kind == TYPE_DOUBLE;
-    for (int32_t i = 0; !found && i < type->child_count; i++) {
-        found = type_has_double(type->children[i]);
-    }
-    return found;
-}
-
 // A save's records are its lines.
 static Value result_record(const JobResult *result, Arena *arena, int64_t index) {
     if (result->lines) {
         const Text line = column_buffer_view(result->lines)->texts[index];
-        const bool doubles =
-            type_has_double(result->dataset->key_type) || type_has_double(result->dataset->value_type);
+        const bool doubles = type_contains(result->dataset->key_type, TYPE_DOUBLE) ||
+                             type_contains(result->dataset->value_type, TYPE_DOUBLE);
         return saved_line_to_record(arena, line.bytes, line.length, doubles);
     }
     if (!result->records.keys) {

@@ -27,8 +27,8 @@ typedef struct {
 typedef struct {
     Judge *judge;
     SparkStage *stages;
-    ARENA_LIST(int32_t) in_repair;
-    ARENA_LIST(int32_t) queue;
+    IndexList in_repair;
+    IndexList queue;
     int32_t out_of_tries, out_of_attempts; // when a limit may last have been used up
 } SparkJudge;
 

@@ -1,5 +1,6 @@
 // The log has no shuffle ids, and a shuffle gets a new stage id in each later job. What identifies it is the
 // RDD that it is made from together with the RDD that reads it.
+#include "engine/base/compare.h"
 #include "faults/spark/audit/tracker.h"
 #include "faults/spark/log/indexes.h"
 
@@ -16,9 +17,7 @@ typedef struct {
 } Sighting;
 
 static int compare_ids(const void *left, const void *right) {
-    const int32_t a = ((const Sighting *)left)->id;
-    const int32_t b = ((const Sighting *)right)->id;
-    return (a > b) - (a < b);
+    return COMPARE(((const Sighting *)left)->id, ((const Sighting *)right)->id);
 }
 
 static void note_readers(const LogStage *child, Sighting *sightings) {

@@ -1,4 +1,5 @@
 // A reader for each kind of event that matters to recovery.
+#include "engine/base/names.h"
 #include "faults/spark/log/indexes.h"
 #include "faults/spark/log/reader.h"
 
@@ -168,12 +169,8 @@ static Ending ending_named(const char *reason) {
                                         [ENDING_EXECUTOR_LOST] = "ExecutorLostFailure",
                                         [ENDING_KILLED] = "TaskKilled",
                                         [ENDING_COMMIT_DENIED] = "TaskCommitDenied"};
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        if (NAMES[i] && strcmp(NAMES[i], reason) == 0) {
-            return (Ending)i;
-        }
-    }
-    return ENDING_FAILED;
+    const int32_t ending = find_name(reason, NAMES, G_N_ELEMENTS(NAMES));
+    return ending == NONE ? ENDING_FAILED : (Ending)ending;
 }
 
 // A broken connection fails every block of its request, so the output that a failure names may be intact.

@@ -4,9 +4,9 @@
 
 Policy default_policy(void) {
     return (Policy){.recovery = RECOVERY_EXECUTOR,
-                    .max_task_failures = 4,
-                    .max_stage_attempts = 4,
-                    .fetch_retries = 3,
+                    .max_task_failures = DEFAULT_TASK_FAILURES,
+                    .max_stage_attempts = DEFAULT_STAGE_ATTEMPTS,
+                    .fetch_retries = DEFAULT_FETCH_RETRIES,
                     .spark = true};
 }
 
@@ -25,7 +25,7 @@ static int32_t count_or(const char *text, int32_t least, int32_t otherwise) {
 static int32_t task_failure_limit(const Fields *fields) {
     const char *master = field_text(fields, FIELD_SET_MASTER);
     if (strcmp(master, "local") != 0 && !g_str_has_prefix(master, "local[")) {
-        return count_or(field_text(fields, FIELD_SET_TASK_FAILURES), 1, default_policy().max_task_failures);
+        return count_or(field_text(fields, FIELD_SET_TASK_FAILURES), 1, DEFAULT_TASK_FAILURES);
     }
     const char *comma = strchr(master, ',');
     return comma ? count_or(comma + 1, 1, 1) : 1;

@@ -87,8 +87,7 @@ static void fill_cluster(const Episode *episode, Node *cluster) {
     const Policy *policy = &episode->log->policy;
     node_add(arena, cluster, "executors", node_new_integer(arena, episode->executor_count));
     node_add(arena, cluster, "hosts", node_new_integer(arena, episode->host_count));
-    node_add(arena, cluster, "recovery",
-             node_new_string(arena, policy->recovery == RECOVERY_HOST ? "host" : "executor"));
+    node_add(arena, cluster, "recovery", node_new_string(arena, RECOVERY_NAMES[policy->recovery]));
     node_add(arena, cluster, "shuffle_service", node_new_bool(arena, policy->shuffle_service));
     node_add(arena, cluster, "max_task_failures",
              node_new_integer(arena, MIN(policy->max_task_failures, MAX_SETTING)));

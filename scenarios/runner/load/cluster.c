@@ -1,3 +1,4 @@
+#include "engine/trace/trace.h"
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
 
@@ -41,21 +42,21 @@ static void read_pins(Reader *reader, const Node *node, Scenario *scenario) {
 }
 
 static Policy read_policy(Reader *reader, const Node *node) {
-    static const char *const SCOPES[] = {
-        [RECOVERY_PRECISE] = "precise", [RECOVERY_EXECUTOR] = "executor", [RECOVERY_HOST] = "host"};
     Policy policy = {0};
-    policy.recovery = read_choice(reader, node_get(node, "recovery"), "recovery", SCOPES,
-                                  G_N_ELEMENTS(SCOPES), RECOVERY_PRECISE);
+    policy.recovery = read_choice(reader, node_get(node, "recovery"), "recovery", RECOVERY_NAMES,
+                                  G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
     policy.shuffle_service = read_bool(reader, node_get(node, "shuffle_service"), false);
     policy.speculation = read_bool(reader, node_get(node, "speculation"), false);
-    policy.max_task_failures = read_count(reader, node_get(node, "max_task_failures"), 1, MAX_TRIES, 4);
-    policy.max_stage_attempts = read_count(reader, node_get(node, "max_stage_attempts"), 1, MAX_TRIES, 4);
-    policy.fetch_retries = read_count(reader, node_get(node, "fetch_retries"), 0, MAX_TRIES, 3);
+    policy.max_task_failures =
+        read_count(reader, node_get(node, "max_task_failures"), 1, MAX_TRIES, DEFAULT_TASK_FAILURES);
+    policy.max_stage_attempts =
+        read_count(reader, node_get(node, "max_stage_attempts"), 1, MAX_TRIES, DEFAULT_STAGE_ATTEMPTS);
+    policy.fetch_retries =
+        read_count(reader, node_get(node, "fetch_retries"), 0, MAX_TRIES, DEFAULT_FETCH_RETRIES);
     return policy;
 }
 
 void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
-    static const char *const PLACEMENTS[] = {[PLACEMENT_FIXED] = "fixed", [PLACEMENT_ANY] = "any"};
     static const char *const ORDERS[] = {
         [ORDER_FIXED] = "fixed", [ORDER_SEEDED] = "seeded", [ORDER_FREE] = "free"};
     node = only_item(node);
@@ -72,8 +73,8 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
         reader_fail(reader, &hosts->place, "%d hosts need at least as many executors, but there are %d",
                     cluster->hosts, cluster->executors);
     }
-    cluster->placement = read_choice(reader, node_get(node, "placement"), "placement", PLACEMENTS,
-                                     G_N_ELEMENTS(PLACEMENTS), PLACEMENT_FIXED);
+    cluster->placement = read_choice(reader, node_get(node, "placement"), "placement", PLACEMENT_NAMES,
+                                     G_N_ELEMENTS(PLACEMENT_NAMES), PLACEMENT_FIXED);
     read_pins(reader, node_get(node, "pin"), scenario);
 
     scenario->setup.policy = read_policy(reader, node);

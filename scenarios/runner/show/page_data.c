@@ -114,14 +114,6 @@ static void write_parents(const Page *page, int32_t stage, int32_t *seen_by, int
     json_close_array(page->json);
 }
 
-static void write_counts(Json *json, const char *key, const int32_t *counts, int32_t length) {
-    json_open_array(json, key);
-    for (int32_t i = 0; i < length; i++) {
-        json_int(json, NULL, counts[i]);
-    }
-    json_close_array(json);
-}
-
 static void write_stages(const Page *page) {
     const Graph *graph = &page->header->setup.graph;
     const StageView *views = view_stages(page);
@@ -135,7 +127,7 @@ static void write_stages(const Page *page) {
         json_int(page->json, "partitions", graph->stages[i].partitions);
         json_int(page->json, "cellSize", views[i].cell_size);
         json_string(page->json, "cells", views[i].cells);
-        write_counts(page->json, "launches", views[i].launches, FATE_COUNT);
+        json_int32s(page->json, "launches", views[i].launches, FATE_COUNT);
         write_parents(page, i, seen_by, pending);
         json_close_object(page->json);
     }
@@ -230,7 +222,7 @@ static void write_load(const Page *page, const char *key, bool by_time) {
         for (int32_t slice = 1; slice < SLICES; slice++) {
             load[row][slice] += load[row][slice - 1];
         }
-        write_counts(page->json, NULL, load[row], SLICES);
+        json_int32s(page->json, NULL, load[row], SLICES);
     }
     json_close_array(page->json);
 }
@@ -305,7 +297,7 @@ void page_data_to_json(Json *json, const TraceHeader *header, const EventList *e
     json_string(json, "name", header->name);
     json_string(json, "engine", header->engine);
     json_string(json, "defect", header->defect);
-    json_string(json, "recovery", TRACE_RECOVERY_NAMES[header->setup.policy.recovery]);
+    json_string(json, "recovery", RECOVERY_NAMES[header->setup.policy.recovery]);
     json_int(json, "executors", executors);
     json_int(json, "executorsInRow", page.executors_in_row);
     json_int(json, "events", events->count);

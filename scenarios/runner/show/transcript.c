@@ -11,7 +11,7 @@ static void describe_opening(GString *out, const char *path, const TraceHeader *
     const Setup *setup = &header->setup;
     g_string_append_printf(out, "%s\n  engine %s, %d executors, %s recovery",
                            header->name ? header->name : path, header->engine, setup->cluster.executors,
-                           TRACE_RECOVERY_NAMES[setup->policy.recovery]);
+                           RECOVERY_NAMES[setup->policy.recovery]);
     if (header->defect) {
         g_string_append_printf(out, ", defect %s", header->defect);
     }

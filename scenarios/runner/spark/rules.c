@@ -119,14 +119,6 @@ static void write_point(Json *json, Point point, int64_t record) {
     json_int(json, "record", point == POINT_RECORD ? record : 0);
 }
 
-static void write_partitions(Json *json, const char *key, PartitionSet set) {
-    json_open_array(json, key);
-    for (int32_t i = 0; i < set.count; i++) {
-        json_int(json, NULL, set.items[i]);
-    }
-    json_close_array(json);
-}
-
 static void write_moment(Json *json, const char *key, const SparkFaults *faults, const Moment *moment) {
     if (moment->kind == MOMENT_NONE) {
         return;
@@ -152,9 +144,9 @@ static void write_rule(Json *json, const SparkFaults *faults, int32_t number) {
     json_string(json, "kind", FAULT_NAMES[rule->kind]);
     json_string(json, "place", rule->place);
     write_stage(json, faults, rule->stage);
-    write_partitions(json, "partitions", rule->partitions);
+    json_int32s(json, "partitions", rule->partitions.items, rule->partitions.count);
     json_int(json, "attempt", rule->attempt);
-    write_partitions(json, "reducers", rule->reducers);
+    json_int32s(json, "reducers", rule->reducers.items, rule->reducers.count);
     json_int(json, "times", rule->times);
     if (has_point(rule)) {
         write_point(json, rule->point, rule->record);
