@@ -1,5 +1,6 @@
 // Follows narrow dependencies by partition, to the shuffles, cache blocks and checkpoints where they stop.
 #include "engine/scheduler/state.h"
+#include "engine/trace/narrow.h"
 
 void lineage_prepare(State *state) {
     const Graph *graph = &state->setup->graph;
@@ -38,30 +39,19 @@ static void reach(State *state, int32_t dataset, int32_t partition) {
 }
 
 static void follow(State *state, const GraphDataset *child, int32_t partition, const Dependency *dependency) {
-    const int64_t parents = state->setup->graph.datasets[dependency->parent].partitions;
-    switch (dependency->kind) {
-    case DEPENDENCY_ONE_TO_ONE:
-        reach(state, dependency->parent, partition);
-        break;
-    case DEPENDENCY_RANGE:
-        state->reads.varies = true;
-        if (partition >= dependency->offset && partition - dependency->offset < parents) {
-            reach(state, dependency->parent, partition - dependency->offset);
-        }
-        break;
-    case DEPENDENCY_COALESCE:
-        state->reads.varies |= parents < child->partitions;
-        for (int64_t p = (partition + 1) * parents / child->partitions - 1;
-             p >= partition * parents / child->partitions; p--) {
-            reach(state, dependency->parent, (int32_t)p);
-        }
-        break;
-    case DEPENDENCY_SHUFFLE:
+    const Graph *graph = &state->setup->graph;
+    if (dependency->kind == DEPENDENCY_SHUFFLE) {
         if (state->stages[dependency->stage].walk != state->walk) {
             state->stages[dependency->stage].walk = state->walk;
             *ARENA_PUSH(state->arena, state->reads.shuffles) = dependency->stage;
         }
-        break;
+        return;
+    }
+    state->reads.varies |= dependency->kind == DEPENDENCY_RANGE ||
+                           graph->datasets[dependency->parent].partitions < child->partitions;
+    const PartitionRange parents = narrow_parents(graph, child, dependency, partition);
+    for (int32_t p = parents.end - 1; p >= parents.first; p--) {
+        reach(state, dependency->parent, p);
     }
 }
 

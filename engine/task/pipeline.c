@@ -5,6 +5,7 @@
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/narrow.h"
 #include "engine/task/stored.h"
+#include "engine/trace/narrow.h"
 
 // The partitions that a range of dependencies give a partition, one after the other. Each is opened only when
 // the one before it has been read and closed.
@@ -16,28 +17,13 @@ typedef struct {
     int32_t opened; // of this dependency's partitions
 } Inputs;
 
-static Span parent_partitions(const Graph *graph, const GraphDataset *child, const Dependency *dependency,
-                              int64_t partition) {
-    const int64_t parents = graph->datasets[dependency->parent].partitions;
-    if (dependency->kind == DEPENDENCY_COALESCE) {
-        const int64_t first = partition * parents / child->partitions;
-        return (Span){first, (partition + 1) * parents / child->partitions - first};
-    }
-    if (dependency->kind == DEPENDENCY_RANGE) {
-        const int64_t first = partition - dependency->offset;
-        return (Span){first, first >= 0 && first < parents};
-    }
-    return (Span){partition, 1};
-}
-
 static bool open_next_input(Inputs *self) {
     Task *task = self->stream.task;
     for (; self->dependency < self->end_dependency; self->dependency++, self->opened = 0) {
         const Dependency *dependency = &self->child->dependencies[self->dependency];
-        const Span parents = parent_partitions(task->graph, self->child, dependency, self->partition);
-        if (self->opened < parents.length) {
-            self->stream.input =
-                pipeline_open(task, dependency->parent, (int32_t)parents.start + self->opened++);
+        const PartitionRange parents = narrow_parents(task->graph, self->child, dependency, self->partition);
+        if (parents.first + self->opened < parents.end) {
+            self->stream.input = pipeline_open(task, dependency->parent, parents.first + self->opened++);
             return true;
         }
     }
