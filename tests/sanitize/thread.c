@@ -18,11 +18,12 @@ EXPORTED const char *__tsan_default_suppressions(void) {
            "race_top:eventfd$\n"
            "race_top:socketpair$\n"
            "race_top:epoll_create1$\n"
-           // GLib guards its own tables with bare futexes.
-           "race:g_variant_type_info_get\n";
+           // GLib guards its own tables and queues with bare futexes.
+           "race:g_variant_type_info_get\n"
+           "race:g_queue_pop_tail\n";
 }
 
-// Its queues too.
+// What is put in a queue happens before it is taken out.
 EXPORTED void __wrap_g_async_queue_push(GAsyncQueue *queue, void *item) {
     __tsan_release(queue);
     __real_g_async_queue_push(queue, item);
