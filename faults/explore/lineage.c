@@ -17,46 +17,36 @@ static IndexList shuffles_above(const Graph *graph, int32_t stage, bool across_s
     return shuffles;
 }
 
-static Reducers across(const Graph *graph, const GraphDataset *child, const Dependency *dependency,
-                       Reducers range) {
-    const int64_t parents = graph->datasets[dependency->parent].partitions;
-    if (dependency->kind == DEPENDENCY_RANGE) {
-        return (Reducers){MAX(range.first - dependency->offset, 0),
-                          (int32_t)MIN(range.end - dependency->offset, parents)};
-    }
-    if (dependency->kind == DEPENDENCY_COALESCE) {
-        return (Reducers){(int32_t)(range.first * parents / child->partitions),
-                          (int32_t)(range.end * parents / child->partitions)};
-    }
-    return range;
-}
-
-static void widen(Reducers *range, Reducers more) {
+static void widen(PartitionRange *range, PartitionRange more) {
     if (more.first < more.end) {
         *range = range->first < range->end
-                     ? (Reducers){MIN(range->first, more.first), MAX(range->end, more.end)}
+                     ? (PartitionRange){MIN(range->first, more.first), MAX(range->end, more.end)}
                      : more;
     }
 }
 
-static Reducers *find_reducers(const Graph *graph, const GraphStage *stage, IndexList parents, Arena *arena) {
-    Reducers *all = ARENA_NEW(arena, Reducers, (size_t)stage->partitions * (size_t)parents.count);
-    g_autofree Reducers *reached = g_new0(Reducers, (size_t)stage->dataset + 1);
-    g_autofree Reducers *by_shuffle = g_new0(Reducers, graph->stage_count);
+static PartitionRange *find_reducers(const Graph *graph, const GraphStage *stage, IndexList parents,
+                                     Arena *arena) {
+    PartitionRange *all = ARENA_NEW(arena, PartitionRange, (size_t)stage->partitions * (size_t)parents.count);
+    g_autofree PartitionRange *reached = g_new0(PartitionRange, (size_t)stage->dataset + 1);
+    g_autofree PartitionRange *by_shuffle = g_new0(PartitionRange, graph->stage_count);
     for (int32_t partition = 0; parents.count > 0 && partition < stage->partitions; partition++) {
-        reached[stage->dataset] = (Reducers){partition, partition + 1};
-        for (int32_t index = stage->dataset; index >= 0; reached[index--] = (Reducers){0}) {
+        reached[stage->dataset] = (PartitionRange){partition, partition + 1};
+        for (int32_t index = stage->dataset; index >= 0; reached[index--] = (PartitionRange){0}) {
             const GraphDataset *dataset = &graph->datasets[index];
             for (int32_t i = 0; reached[index].end > 0 && i < dataset->dependency_count; i++) {
                 const Dependency *dependency = &dataset->dependencies[i];
-                widen(dependency->kind == DEPENDENCY_SHUFFLE ? &by_shuffle[dependency->stage]
-                                                             : &reached[dependency->parent],
-                      across(graph, dataset, dependency, reached[index]));
+                if (dependency->kind == DEPENDENCY_SHUFFLE) {
+                    widen(&by_shuffle[dependency->stage], reached[index]);
+                } else {
+                    widen(&reached[dependency->parent],
+                          narrow_parents_of_range(graph, dataset, dependency, reached[index]));
+                }
             }
         }
         for (int32_t i = 0; i < parents.count; i++) {
             all[(size_t)partition * (size_t)parents.count + (size_t)i] = by_shuffle[parents.items[i]];
-            by_shuffle[parents.items[i]] = (Reducers){0};
+            by_shuffle[parents.items[i]] = (PartitionRange){0};
         }
     }
     return all;
@@ -65,7 +55,7 @@ static Reducers *find_reducers(const Graph *graph, const GraphStage *stage, Inde
 const Lineage *lineage_new(const Graph *graph, Arena *arena) {
     Lineage *lineage = ARENA_NEW(arena, Lineage, 1);
     lineage->parents = ARENA_NEW(arena, IndexList, graph->stage_count);
-    lineage->reducers = ARENA_NEW(arena, Reducers *, graph->stage_count);
+    lineage->reducers = ARENA_NEW(arena, PartitionRange *, graph->stage_count);
     lineage->of_job = ARENA_NEW(arena, IndexList, graph->job_count);
     for (int32_t stage = 0; stage < graph->stage_count; stage++) {
         lineage->parents[stage] = shuffles_above(graph, stage, false, arena);

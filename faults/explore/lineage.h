@@ -3,16 +3,11 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/index_list.h"
-#include "engine/trace/graph.h"
-
-// From `first` up to `end`.
-typedef struct {
-    int32_t first, end;
-} Reducers;
+#include "engine/trace/narrow.h"
 
 typedef struct {
-    Reducers *
-        *reducers; // by stage, then by partition and parent: the blocks of each map output that it may fetch
+    // By stage, then by partition and parent: the blocks of each map output that it may fetch.
+    PartitionRange **reducers;
     IndexList *parents; // by stage: the map stages that its tasks may fetch from
     IndexList *of_job;  // by job: every map stage in its lineage
 } Lineage;
@@ -21,6 +16,7 @@ const Lineage *lineage_new(const Graph *graph, Arena *arena);
 
 // One entry for each of the stage's parents. They differ from the task's own partition behind a union or
 // coalesce.
-static inline const Reducers *lineage_reducers(const Lineage *lineage, int32_t stage, int32_t partition) {
+static inline const PartitionRange *lineage_reducers(const Lineage *lineage, int32_t stage,
+                                                     int32_t partition) {
     return lineage->reducers[stage] + (size_t)partition * (size_t)lineage->parents[stage].count;
 }

@@ -235,7 +235,7 @@ static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
     add_attempt_site(builder, FAULT_HOLD_TASK, attempt, launch, launch);
     add_attempt_site(builder, FAULT_DISK_FULL, attempt, launch, launch);
     const IndexList *parents = &timeline->lineage->parents[attempt->task.stage];
-    const Reducers *reducers =
+    const PartitionRange *reducers =
         lineage_reducers(timeline->lineage, attempt->task.stage, attempt->task.partition);
     for (int32_t i = 0; i < parents->count; i++) {
         for (int32_t reducer = reducers[i].first; reducer < reducers[i].end; reducer++) {

@@ -1,4 +1,5 @@
 // A simulated attempt: it parks and reports wherever engine/task would.
+#include "engine/trace/narrow.h"
 #include "faults/sim/state.h"
 
 static bool same_partition(BlockId a, BlockId b) {
@@ -32,30 +33,21 @@ static bool is_given(const Launch *launch, const GraphDataset *dataset, BlockId 
 
 // Lists the shuffles that computing a partition reads, and the cache blocks that it stores.
 static void walk_lineage(SimWorld *world, SimTask *task, int32_t index, int32_t partition) {
-    const GraphDataset *datasets = world->setup->graph.datasets;
-    const GraphDataset *dataset = &datasets[index];
+    const Graph *graph = &world->setup->graph;
+    const GraphDataset *dataset = &graph->datasets[index];
     const BlockId block = {index, partition, task->launch->executor};
     if (!first_visit(world, index, partition) || is_given(task->launch, dataset, block)) {
         return;
     }
     for (int32_t i = 0; i < dataset->dependency_count; i++) {
         const Dependency *dependency = &dataset->dependencies[i];
-        const int64_t parents = datasets[dependency->parent].partitions;
-        int64_t first = partition;
-        int64_t end = partition + 1;
         if (dependency->kind == DEPENDENCY_SHUFFLE) {
             *ARENA_PUSH(world->arena, task->reads) = (ShuffleRead){dependency->stage, partition};
             continue;
         }
-        if (dependency->kind == DEPENDENCY_RANGE) {
-            first -= dependency->offset;
-            end -= dependency->offset;
-        } else if (dependency->kind == DEPENDENCY_COALESCE) {
-            first = first * parents / dataset->partitions;
-            end = end * parents / dataset->partitions;
-        }
-        for (int64_t parent = MAX(first, 0); parent < MIN(end, parents); parent++) {
-            walk_lineage(world, task, dependency->parent, (int32_t)parent);
+        const PartitionRange parents = narrow_parents(graph, dataset, dependency, partition);
+        for (int32_t parent = parents.first; parent < parents.end; parent++) {
+            walk_lineage(world, task, dependency->parent, parent);
         }
     }
     if (dataset->cached) {

@@ -1,5 +1,6 @@
 #include "scenarios/runner/explore/finding.h"
 
+#include "engine/base/compare.h"
 #include "scenarios/runner/explore/finding_file.h"
 #include "scenarios/runner/explore/reduce.h"
 #include "scenarios/runner/load/failures_folder.h"
@@ -107,7 +108,7 @@ static int compare_candidates(const void *left, const void *right) {
     if (a->faults != b->faults) {
         return a->faults - b->faults;
     }
-    return a->run != b->run ? (a->run > b->run) - (a->run < b->run) : (int)a->rule - (int)b->rule;
+    return a->run != b->run ? COMPARE(a->run, b->run) : (int)a->rule - (int)b->rule;
 }
 
 static bool same_cause(const Candidate *a, const Candidate *b) {
