@@ -39,3 +39,18 @@ const char *results_finish_stage(Results *results, World *world, int32_t stage, 
     }
     return results->last_failure;
 }
+
+void results_keep_succeeded(Results *results, const EventList *events) {
+    const int32_t count = plan_graph(results->settings.plan)->job_count;
+    g_autofree bool *succeeded = g_new0(bool, count);
+    for (int32_t i = 0; i < events->count; i++) {
+        if (events->items[i].type == EVENT_JOB_DONE) {
+            succeeded[events->items[i].number] = events->items[i].reason == REASON_NONE;
+        }
+    }
+    for (int32_t j = 0; j < count; j++) {
+        if (!succeeded[j]) {
+            g_clear_pointer(&results->by_job[j], job_result_free);
+        }
+    }
+}

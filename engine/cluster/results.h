@@ -18,3 +18,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
 // WorldMethods.finish_stage.
 const char *results_finish_stage(Results *results, World *world, int32_t stage, const TaskId *parts,
                                  int32_t count);
+
+// Call when the run is over. A job can still abort or hang after its action, in a checkpoint.
+void results_keep_succeeded(Results *results, const EventList *events);

@@ -210,6 +210,18 @@ Test(run, saved_files_are_kept_only_on_request_and_never_overwritten) {
     cr_assert_str_eq(sandbox_read(sandbox, "kept/out/counts/part-00001"), "mine");
 }
 
+Test(run, a_job_that_aborts_in_its_checkpoint_gives_and_saves_nothing) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "late.yaml",
+                  "datasets: {ids: {range: 4, partitions: 1, checkpoint: true}}\n"
+                  "jobs: [{count: ids}, {saveAsTextFile: ids, path: out}]\n"
+                  "faults: [{kill_task: {stage: ids.checkpoint, times: always}}]\n"
+                  "expect: {outcome: [aborted, aborted], results: [null, null]}\n");
+    const Ran ran = RESTAGE(sandbox, "run", "--output-dir", "kept", "late.yaml");
+    assert_status(ran, 0);
+    cr_assert_not(g_file_test(sandbox_path(sandbox, "kept/out"), G_FILE_TEST_EXISTS));
+}
+
 Test(run, a_scratch_path_too_long_for_a_socket_address_works) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "loss.yaml", JOB LOSS);

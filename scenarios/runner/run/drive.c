@@ -75,8 +75,13 @@ static bool play(Driver *driver, World *world, GError **error) {
                                .on_step = recorder_on_step,
                                .context = driver->recorder};
     SequenceOutcome outcome;
-    return sequence.scheduler && sequence_run(&sequence, driver->arena, &outcome, error) &&
-           recorder_check(driver->recorder, error);
+    if (!sequence.scheduler || !sequence_run(&sequence, driver->arena, &outcome, error)) {
+        return false;
+    }
+    if (driver->results.by_job) {
+        results_keep_succeeded(&driver->results, &outcome.events);
+    }
+    return recorder_check(driver->recorder, error);
 }
 
 static bool simulate(Driver *driver, GError **error) {

@@ -16,6 +16,7 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
                                .context = recorder};
     SequenceOutcome outcome;
     const bool ran = sequence_run(&sequence, arena, &outcome, error);
+    results_keep_succeeded(&reference->results, &outcome.events);
     reference->events = outcome.events;
     for (int32_t i = 0; i < reference->events.count; i++) {
         reference->events.items[i] = event_clone(arena, &reference->events.items[i]);
