@@ -4,12 +4,30 @@
 
 #include <string.h>
 
+static bool is_check_reply(const Pending *pending) {
+    return pending->kind == PENDING_MESSAGE && pending->event->type == EVENT_OUTPUTS_CHECKED;
+}
+
+// A reply does not say which check it answers, so no scheduler could tell a repeat from one that it awaits.
+static bool would_pass_for_an_answer(const Run *run, const Pending *repeat) {
+    for (const Pending *other = run->pending.next; other != &run->pending; other = other->next) {
+        if (is_check_reply(other) && !other->duplicate &&
+            other->event->task.stage == repeat->event->task.stage) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool can_move(const Run *run, const Pending *pending) {
     if (pending->hold != NONE || (pending->task && task_is_frozen(run, pending->task))) {
         return false;
     }
     if (pending->kind == PENDING_TASK) {
         return pending->task->state == TASK_MOVING || pending->task->state == TASK_SETTLED;
+    }
+    if (pending->duplicate && is_check_reply(pending)) {
+        return !would_pass_for_an_answer(run, pending);
     }
     return pending->kind == PENDING_MESSAGE;
 }
