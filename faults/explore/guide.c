@@ -22,7 +22,7 @@ Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_rules)
     return guide;
 }
 
-void seedling_free(Seedling *seedling) {
+static void seedling_free(Seedling *seedling) {
     if (seedling) {
         arena_free(seedling->arena);
     }

@@ -61,7 +61,6 @@ Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Prob
 
 // Takes over the seedling, which may be NULL.
 void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random);
-void seedling_free(Seedling *seedling);
 
 // The baseline that the guide is measured against.
 Schedule uniform_schedule(const Setup *setup, int32_t most_rules, Random *random, Arena *arena);

@@ -1,4 +1,5 @@
 // One to four rules, each field drawn evenly from the values that the loader would accept for this job.
+#include "engine/trace/shuffle_reader.h"
 #include "faults/explore/guide.h"
 #include "faults/explore/placement.h"
 
@@ -69,22 +70,9 @@ static void aim_at_message(const Dice *dice, Rule *rule) {
     }
 }
 
-// The reading side of the shuffle that a stage writes; NULL if it writes none.
-static const GraphDataset *reader_of(const Graph *graph, int32_t stage) {
-    for (int32_t index = 0; index < graph->dataset_count; index++) {
-        for (int32_t i = 0; i < graph->datasets[index].dependency_count; i++) {
-            const Dependency *dependency = &graph->datasets[index].dependencies[i];
-            if (dependency->kind == DEPENDENCY_SHUFFLE && dependency->stage == stage) {
-                return &graph->datasets[index];
-            }
-        }
-    }
-    return NULL;
-}
-
 static bool aim_at_shuffle(const Dice *dice, Rule *rule) {
     aim_at_tasks(dice, rule);
-    const GraphDataset *reader = reader_of(&dice->setup->graph, rule->stage);
+    const GraphDataset *reader = shuffle_reader(&dice->setup->graph, rule->stage);
     const Policy *policy = &dice->setup->policy;
     if (reader && !fault_strikes_once(rule->kind)) {
         rule->reducers = any_partitions(dice, reader->partitions);

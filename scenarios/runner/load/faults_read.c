@@ -1,5 +1,6 @@
 #include "engine/base/index_list.h"
 #include "engine/base/names.h"
+#include "engine/trace/shuffle_reader.h"
 #include "scenarios/runner/load/compose.h"
 #include "scenarios/runner/load/fault_syntax.h"
 #include "scenarios/runner/load/scenario_limits.h"
@@ -150,16 +151,8 @@ static PartitionSet read_partition_set(Reader *reader, const Node *node, const c
 }
 
 static int32_t count_reducers(const Graph *graph, int32_t stage) {
-    for (int32_t i = 0; i < graph->dataset_count; i++) {
-        const GraphDataset *dataset = &graph->datasets[i];
-        for (int32_t j = 0; j < dataset->dependency_count; j++) {
-            if (dataset->dependencies[j].kind == DEPENDENCY_SHUFFLE &&
-                dataset->dependencies[j].stage == stage) {
-                return dataset->partitions;
-            }
-        }
-    }
-    return NONE;
+    const GraphDataset *dataset = shuffle_reader(graph, stage);
+    return dataset ? dataset->partitions : NONE;
 }
 
 static void read_tasks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
