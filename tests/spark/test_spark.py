@@ -31,6 +31,7 @@ SHIPPED: dict[str, dict[str, list[int]] | None] = {
     "join-repairs-one-side": None,
     "loss-cascades-up-three-shuffles": None,
     "sort-loses-input-after-sampling": {"pairs": [1]},
+    "spark-suite/37-41-checkpoint-makes-it-determinate": None,
     "take-repairs-between-rounds": None,
     "unneeded-loss-is-not-repaired": {},
 }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.Dependency;
@@ -23,7 +22,7 @@ final class Datasets {
     private final Injector injector;
     private final Path folder;
     private final JsonNode plan;
-    private final Map<Integer, JavaPairRDD<Object, Object>> built = new HashMap<>();
+    private final Map<Integer, Step> built = new HashMap<>();
 
     Datasets(JavaSparkContext context, Injector injector, Path folder, JsonNode plan) {
         this.context = context;
@@ -36,10 +35,10 @@ final class Datasets {
         if (!built.containsKey(index)) {
             built.put(index, build(index, plan.get("datasets").get(index)));
         }
-        return built.get(index);
+        return watched(index, built.get(index));
     }
 
-    private JavaPairRDD<Object, Object> build(int index, JsonNode dataset) {
+    private Step build(int index, JsonNode dataset) {
         List<JavaPairRDD<Object, Object>> inputs = new ArrayList<>();
         dataset.get("inputs").forEach(input -> inputs.add(get(input.asInt())));
         context.setLocalProperty(Stages.RESULT_PROPERTY, dataset.path("sampleStage").textValue());
@@ -47,8 +46,8 @@ final class Datasets {
         JavaPairRDD<Object, Object> computed = new Operators(context, folder, dataset, inputs, seed).build();
         nameShuffles(dataset, computed.rdd(), inputs.stream().<RDD<?>>map(JavaPairRDD::rdd).toList());
 
-        IntFunction<List<String>> placement = partition -> locationsOf(index, partition);
-        Step stored = new Step(computed, true, (partition, records) -> records).placedBy(placement)
+        Step stored = new Step(computed, true, (partition, records) -> records)
+            .placedBy(partition -> locationsOf(index, partition))
             .indeterminateIf(dataset.get("indeterminate").asBoolean());
         stored.setName(dataset.get("name").asText());
         if (dataset.get("cache").asBoolean()) {
@@ -58,12 +57,20 @@ final class Datasets {
             stored.checkpoint();
             injector.stages().nameCheckpoint(stored.id(), dataset.get("checkpointStage").asText());
         }
-        // Above the cache, so that a task passes its points wherever its records come from.
-        List<String> stages = Values.listOf(dataset.get("stages")).stream().map(JsonNode::asText).toList();
+        return stored;
+    }
+
+    /**
+     * Above the cache, so that a task passes its points wherever its records come from. Each reader gets a new one:
+     * an RDD remembers that it was indeterminate, even once its parent has been checkpointed.
+     */
+    private JavaPairRDD<Object, Object> watched(int index, Step stored) {
+        JsonNode names = plan.get("datasets").get(index).get("stages");
+        List<String> stages = Values.listOf(names).stream().map(JsonNode::asText).toList();
         List<Watch> watches = injector.settings().watches().stream()
             .filter(watch -> stages.contains(watch.stage())).toList();
         Step.Work watch = (partition, records) -> watches.isEmpty() ? records : new WatchedRecords<>(records, watches);
-        return new Step(stored.pairs(), true, watch).placedBy(placement).pairs();
+        return new Step(stored.pairs(), true, watch).placedBy(partition -> locationsOf(index, partition)).pairs();
     }
 
     private void nameShuffles(JsonNode dataset, RDD<?> rdd, List<RDD<?>> inputs) {
