@@ -160,11 +160,16 @@ void program_stage_ended(Run *run, const Event *end) {
     }
 }
 
-// Until its action has succeeded. A job that is not running a stage of its own is cancelled at its next one.
+// While it has anything left to run. A job that is not running a stage of its own is cancelled at its next.
 bool program_can_cancel(const Run *run, int32_t job) {
-    const StageLedger *action = &run->stages[run->setup->graph.jobs[job].stage];
-    return run->jobs[job].state != JOB_ENDED && !run->jobs[job].cancelled &&
-           (action->running || !action->succeeded);
+    const GraphJob *planned = &run->setup->graph.jobs[job];
+    const StageLedger *action = &run->stages[planned->stage];
+    bool more = action->running || !action->succeeded ||
+                (planned->take != NONE && take_scan(run, job) > run->jobs[job].scanned);
+    for (int32_t i = 0; i < planned->checkpoint_count; i++) {
+        more |= !run->stages[planned->checkpoints[i]].succeeded;
+    }
+    return more && run->jobs[job].state != JOB_ENDED && !run->jobs[job].cancelled;
 }
 
 void program_cancel(Run *run, int32_t job) {
