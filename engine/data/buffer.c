@@ -157,9 +157,9 @@ void column_buffer_append_rows(ColumnBuffer *buffer, const Column *column, const
     arena_reset(buffer->scratch);
 }
 
-void column_buffer_replace(ColumnBuffer *buffer, const int32_t *rows, const Column *column) {
+void column_buffer_replace(ColumnBuffer *buffer, int32_t field, const int32_t *rows, const Column *column) {
     if (column->count) {
-        replace(buffer, &buffer->root, rows, column);
+        replace(buffer, field < 0 ? &buffer->root : &buffer->root.children[field], rows, column);
     }
     if (buffer->view.type->kind >= TYPE_STRING) {
         arena_reset(buffer->scratch);

@@ -17,8 +17,9 @@ void column_buffer_append(ColumnBuffer *buffer, const Column *column);
 void column_buffer_append_rows(ColumnBuffer *buffer, const Column *column, const int32_t *rows,
                                int64_t count);
 
-// Row i of `column` replaces row rows[i]. The strings and items of the old rows stay until it is cleared.
-void column_buffer_replace(ColumnBuffer *buffer, const int32_t *rows, const Column *column);
+// Row i of `column` replaces row rows[i], or only that field of it, unless `field` is negative. The strings
+// and items of the old rows stay until it is cleared.
+void column_buffer_replace(ColumnBuffer *buffer, int32_t field, const int32_t *rows, const Column *column);
 
 // Forgets the rows, and keeps the memory of the cells.
 void column_buffer_clear(ColumnBuffer *buffer);

@@ -27,15 +27,29 @@ bool type_check_size(const Type *type, const Located *place, GError **error);
 const Type *type_of_value(Arena *arena,
                           const Value *value); // a list is an array; NULL if its items are mixed
 
+// Variables that repeat from row to row, as a record does for each of its items. What depends on them alone
+// is worked out once for each record.
 typedef struct {
-    Arena *arena;            // for the result and anything temporary
-    const Column *variables; // `count` rows each; one that the expression does not use is never looked at
-    int64_t count;           // a hot key makes this 1 for call after call, so a call should cost little
-    Random *random;          // for rand(): one for each expression, so that batch sizes do not matter
+    const Column *variables; // the first `variable_count`, with a row for each record
+    int32_t variable_count;
+    const int32_t *records; // for each row, its record
+    int64_t record_count;
+    // With one record only, whose rows may go on for many batches: the Column of each Expr so far, or NULL.
+    GHashTable *known;
+    Arena *known_arena;
+} ExprRepeats;
+
+typedef struct {
+    Arena *arena;               // for the result and anything temporary
+    const Column *variables;    // `count` rows each; one that the expression does not use is never looked at
+    int64_t count;              // a hot key makes this 1 for call after call, so a call should cost little
+    Random *random;             // for rand(): one for each expression, so that batch sizes do not matter
+    const ExprRepeats *repeats; // or NULL
 } ExprInput;
 
 const Type *expr_type(const Expr *expr);
 bool expr_uses_variable(const Expr *expr, int32_t variable);
+bool expr_is_variable(const Expr *expr, int32_t variable);
 bool expr_is_random(const Expr *expr);
 // Whether the result may hold an array that is still in the order that it had in that variable.
 bool expr_passes_arrays(const Expr *expr, int32_t variable);
@@ -60,6 +74,10 @@ typedef struct {
 // `a + b`, `acc + abs(value)`. For a tuple of such numbers, one for each field, where field i of the result
 // folds field i of variable 0: `(acc._1 + value, acc._2 + 1)`. NULL if the expression has any other shape.
 const Fold *expr_folds(const Expr *expr);
+
+// For a `with` or `seq` that builds a tuple, not all of numbers, in which field i reads only field i of
+// variable 0: an expression for each field, whose variable 0 is that field. Otherwise NULL.
+const Expr *const *expr_field_steps(const Expr *expr);
 
 // -1 for `least` of the two variables and 1 for `greatest`, of any type; otherwise 0.
 int expr_extreme_direction(const Expr *expr);

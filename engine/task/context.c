@@ -89,16 +89,16 @@ Evaluator evaluator_new(Task *task, int32_t dataset, int32_t partition) {
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         seed = random_mix(seed + 1) + (uint64_t)parts[i];
     }
-    return (Evaluator){task, dataset, {random_mix(seed)}};
+    return (Evaluator){task, dataset, {random_mix(seed)}, NULL};
 }
 
 Evaluator evaluator_fork(Evaluator *evaluator) {
-    return (Evaluator){evaluator->task, evaluator->dataset, {random_next(&evaluator->random)}};
+    return (Evaluator){evaluator->task, evaluator->dataset, {random_next(&evaluator->random)}, NULL};
 }
 
 bool evaluate(Evaluator *evaluator, const Expr *expr, Arena *arena, const Column *variables, int64_t count,
               Column *result) {
     g_autoptr(GError) error = NULL;
-    const ExprInput input = {arena, variables, count, &evaluator->random};
+    const ExprInput input = {arena, variables, count, &evaluator->random, evaluator->repeats};
     return expr_evaluate(expr, &input, result, &error) || task_fail_with(evaluator->task, error);
 }

@@ -52,6 +52,7 @@ typedef struct {
     Task *task;
     int32_t dataset;
     Random random;
+    const ExprRepeats *repeats; // or NULL
 } Evaluator;
 
 Evaluator evaluator_new(Task *task, int32_t dataset, int32_t partition);

@@ -121,6 +121,9 @@ typedef struct {
     Batch parents;
     Column arrays;
     int64_t row, item; // the next to go out
+    ExprRepeats repeats;
+    GHashTable *known;
+    Arena *known_arena;
 } Exploder;
 
 static bool explode_next_batch(Exploder *self) {
@@ -153,6 +156,22 @@ static int64_t take_items(Exploder *self, int32_t *parents, int32_t *items) {
     return count;
 }
 
+// The parents of these items, which `parents` then counts from the first of them.
+static ExprRepeats describe_parents(Exploder *self, int32_t *parents, int64_t count) {
+    Arena *arena = self->transform.stream.arena;
+    const int32_t first = parents[0];
+    for (int64_t i = 0; i < count; i++) {
+        parents[i] -= first;
+    }
+    const int64_t parent_count = parents[count - 1] + 1;
+    const Batch used = batch_slice(arena, &self->parents, first, parent_count);
+    const Column *variables = arena_copy(arena, (Column[]){used.key, used.value}, 2 * sizeof(Column));
+    const bool rows_alone = self->transform.dataset->op == OPERATOR_MAP_PARTITIONS; // which has no key
+    return (ExprRepeats){
+        variables + rows_alone, 2 - rows_alone, parents, parent_count, parent_count == 1 ? self->known : NULL,
+        self->known_arena};
+}
+
 static bool next_exploded(Stream *stream, Batch *batch) {
     Exploder *self = (Exploder *)stream;
     if (self->row == self->arrays.count && !explode_next_batch(self)) {
@@ -160,31 +179,43 @@ static bool next_exploded(Stream *stream, Batch *batch) {
     }
     int32_t *parents = ARENA_TAKE(stream->arena, int32_t, BATCH_ROWS);
     int32_t *items = ARENA_TAKE(stream->arena, int32_t, BATCH_ROWS);
+    if (self->item < BATCH_ROWS) { // the last batch was not all of this parent
+        g_hash_table_remove_all(self->known);
+        arena_reset(self->known_arena);
+    }
     const int64_t count = take_items(self, parents, items);
     if (count == 0) {
         *batch = (Batch){0};
         return true;
     }
     const PlanDataset *dataset = self->transform.dataset;
-    const Column item = column_gather(stream->arena, self->arrays.children, items, count);
-    Column all[] = {self->parents.key, self->parents.value, item};
-    Column *variables = all + (dataset->op == OPERATOR_MAP_PARTITIONS); // which has `rows`, and no key
-    for (int32_t i = 0; &variables[i] < &all[2]; i++) {
+    const ExprRepeats repeats = describe_parents(self, parents, count);
+    Column *variables = ARENA_NEW(stream->arena, Column, repeats.variable_count + 1);
+    variables[repeats.variable_count] = column_gather(stream->arena, self->arrays.children, items, count);
+    for (int32_t i = 0; i < repeats.variable_count; i++) {
         if (expr_uses_variable(dataset->key, i) || expr_uses_variable(dataset->value, i)) {
-            variables[i] = column_gather(stream->arena, &variables[i], parents, count);
+            variables[i] = column_gather(stream->arena, &repeats.variables[i], parents, count);
         }
     }
+    self->repeats = repeats;
     return project(&self->transform, variables, count, batch);
 }
 
 static void release_exploder(Stream *stream) {
-    arena_free(((Exploder *)stream)->arrays_arena);
+    Exploder *self = (Exploder *)stream;
+    arena_free(self->arrays_arena);
+    arena_free(self->known_arena);
+    g_hash_table_destroy(self->known);
 }
 
 Stream *flat_map_stream(Stream *input, Evaluator evaluator) {
     static const StreamClass CLASS = {sizeof(Exploder), next_exploded, release_exploder};
     Exploder *self = transform_new(&CLASS, input, evaluator);
     self->arrays_arena = arena_new();
+    self->known_arena = arena_new();
+    self->known = g_hash_table_new(NULL, NULL);
+    self->transform.for_key.repeats = &self->repeats;
+    self->transform.for_value.repeats = &self->repeats;
     return &self->transform.stream;
 }
 

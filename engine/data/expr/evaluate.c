@@ -130,6 +130,41 @@ static bool evaluate_eagerly(Call *call) {
     return expr->function->kernel(&with_arguments);
 }
 
+// A record is wanted if any of its rows is. NULL if they all are.
+static uint8_t *unwanted_records(const Frame *frame) {
+    const ExprRepeats *repeats = frame->repeats;
+    const size_t count = (size_t)repeats->record_count;
+    uint8_t *unwanted = memset(arena_take(frame->arena, count), 1, count);
+    for (int64_t row = 0; row < frame->count; row++) {
+        unwanted[repeats->records[row]] &= frame->unwanted && frame->unwanted[row];
+    }
+    return memchr(unwanted, 1, count) ? unwanted : NULL;
+}
+
+static bool evaluate_once_a_record(const Expr *expr, const Frame *frame, Column *result) {
+    const ExprRepeats *repeats = frame->repeats;
+    Frame records = *frame;
+    records.variables = repeats->variables;
+    records.count = repeats->record_count;
+    records.unwanted = unwanted_records(frame);
+    records.repeats = NULL;
+    GHashTable *known = records.unwanted ? NULL : repeats->known;
+    const Column *column = known ? g_hash_table_lookup(known, expr) : NULL;
+    if (!column) {
+        records.arena = known ? repeats->known_arena : frame->arena;
+        Operand *operand = ARENA_TAKE(records.arena, Operand, 1);
+        if (!evaluate_operand(expr, &records, operand)) {
+            return false;
+        }
+        column = &operand->column;
+        if (known) {
+            g_hash_table_insert(known, (void *)expr, &operand->column);
+        }
+    }
+    *result = column_gather(frame->arena, column, repeats->records, frame->count);
+    return true;
+}
+
 bool evaluate_operand(const Expr *expr, const Frame *frame, Operand *operand) {
     if (expr->literal) {
         *operand = (Operand){.column = *expr->literal, .mask = 0};
@@ -139,6 +174,9 @@ bool evaluate_operand(const Expr *expr, const Frame *frame, Operand *operand) {
     if (expr->function == &VARIABLE_FUNCTION) {
         operand->column = frame->variables[expr->position];
         return true;
+    }
+    if (frame->repeats && expr->variables >> (unsigned)frame->repeats->variable_count == 0 && !expr->random) {
+        return evaluate_once_a_record(expr, frame, &operand->column);
     }
     Call call = {
         .expr = expr, .frame = frame, .arena = frame->arena, .count = frame->count, .out = &operand->column};
@@ -155,7 +193,8 @@ bool expr_evaluate(const Expr *expr, const ExprInput *input, Column *result, GEr
                    .variables = input->variables,
                    .count = input->count,
                    .room = &room,
-                   .error = error};
+                   .error = error,
+                   .repeats = input->repeats};
     if (expr->random) { // the stream moves by a step a row, however many calls there are
         frame.random_state = input->random->state;
         input->random->state += (uint64_t)input->count * RANDOM_STEP;

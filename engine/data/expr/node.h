@@ -21,6 +21,7 @@ struct Expr {
     int64_t size;
     const char *source; // the whole expression, for messages
     const Fold *folds;
+    const Expr *const *field_steps;
 };
 
 // A literal stays one row long: its mask is 0, and that of any other column all ones.
@@ -55,6 +56,7 @@ typedef struct {
     GError **error;
     // Rows whose result nobody will look at, or NULL. They are treated as null, so they cannot fail.
     uint8_t *unwanted;
+    const ExprRepeats *repeats;
 } Frame;
 
 typedef struct {
@@ -123,3 +125,4 @@ static inline const Column *literal_argument(const Expr *expr, int32_t argument)
 }
 
 const Fold *find_folds(Arena *arena, const Expr *expr);
+const Expr *const *find_field_steps(Arena *arena, const Expr *expr);

@@ -362,5 +362,6 @@ const Expr *expr_compile(Arena *arena, const Located *source, const ExprVariable
     }
     Expr *root = arena_copy(arena, expr, sizeof *expr);
     root->folds = find_folds(arena, root);
+    root->field_steps = find_field_steps(arena, root);
     return root;
 }

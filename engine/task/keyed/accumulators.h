@@ -17,5 +17,5 @@ bool accumulators_add_values(Accumulators *accumulators, const Column *values, c
 // By `with`.
 bool accumulators_merge(Accumulators *accumulators, const Column *others, const KeyMatches *matches);
 
-const Column *accumulators_column(const Accumulators *accumulators); // until they next change
+const Column *accumulators_column(Accumulators *accumulators); // until they next change
 int64_t accumulators_size(const Accumulators *accumulators);

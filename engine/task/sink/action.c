@@ -57,6 +57,7 @@ static void add_reduced(Sink *sink, const Batch *batch) {
                                 count - first};
     task->metrics.records += count;
     if (accumulators_add_values(self->total, &batch->value, &one_key) &&
+        accumulators_size(self->total) > task->settings->max_result_size && // the cheap bound first
         column_size(accumulators_column(self->total)) > task->settings->max_result_size) {
         task_fail(task, REASON_FATAL, RESULT_TOO_LARGE, task->settings->max_result_size);
     }

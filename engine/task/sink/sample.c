@@ -42,7 +42,8 @@ static void add_sampled(Sink *sink, const Batch *batch) {
     sink->task->metrics.records += batch->key.count;
     for (; self->next_pick < sink->task->metrics.records; skip_to_next_pick(self)) {
         const Column picked = column_slice(sink->arena, &batch->key, self->next_pick - first, 1);
-        column_buffer_replace(self->keys, &(int32_t){random_below(&self->random, self->capacity)}, &picked);
+        column_buffer_replace(self->keys, NONE, &(int32_t){random_below(&self->random, self->capacity)},
+                              &picked);
     }
 }
 

@@ -19,7 +19,7 @@ static bool evaluate(const Subject *subject, int64_t start, int64_t count, Colum
         slices[i] = column_slice(subject->arena, &subject->variables[i], start, count);
     }
     g_autoptr(GError) failure = NULL;
-    const ExprInput input = {subject->arena, slices, count, &(Random){0}};
+    const ExprInput input = {subject->arena, slices, count, &(Random){0}, NULL};
     const bool evaluated = expr_evaluate(subject->expr, &input, result, &failure);
     g_assert(evaluated ? result->count == count && type_equal(result->type, expr_type(subject->expr))
                        : failure != NULL);

@@ -76,7 +76,8 @@ static void check_rows(Arena *arena, const Table *table, const Expr *expr, GStrv
         columns[v] = column_gather(arena, &table->columns[v], rows, count);
     }
     Column result;
-    const bool ok = expr && expr_evaluate(expr, &(ExprInput){arena, columns, count, NULL}, &result, NULL);
+    const bool ok =
+        expr && expr_evaluate(expr, &(ExprInput){arena, columns, count, NULL, NULL}, &result, NULL);
     for (int i = 0; i < count; i++) {
         const char *got = ok ? answer_of(arena, &result, i) : "ERROR";
         if (strcmp(got, answers[rows[i] + 1]) != 0) {
@@ -172,7 +173,7 @@ Test(expressions, failures_give_their_cause_and_huge_values_are_refused) {
         g_autoptr(GError) error = NULL;
         Column result;
         const Expr *expr = compile(arena, cases[i][0], &variable, 1);
-        cr_assert_not(expr_evaluate(expr, &(ExprInput){arena, &column, 2, NULL}, &result, &error), "%s",
+        cr_assert_not(expr_evaluate(expr, &(ExprInput){arena, &column, 2, NULL, NULL}, &result, &error), "%s",
                       cases[i][0]);
         assert_contains(error->message, cases[i][1]);
     }
@@ -186,13 +187,13 @@ Test(expressions, rand_is_uniform_and_ignores_batch_boundaries) {
     const Expr *expr = compile(arena, "(rand(), if(rand() < 0.5, rand(), 2))", NULL, 0);
     cr_assert(expr_is_random(expr));
     Column whole;
-    cr_assert(expr_evaluate(expr, &(ExprInput){arena, NULL, COUNT, &(Random){5}}, &whole, NULL));
+    cr_assert(expr_evaluate(expr, &(ExprInput){arena, NULL, COUNT, &(Random){5}, NULL}, &whole, NULL));
     Random stream = {5};
     int low = 0;
     int taken = 0;
     for (int row = 0; row < COUNT; row++) {
         Column single;
-        cr_assert(expr_evaluate(expr, &(ExprInput){arena, NULL, 1, &stream}, &single, NULL));
+        cr_assert(expr_evaluate(expr, &(ExprInput){arena, NULL, 1, &stream, NULL}, &single, NULL));
         cr_assert_eq(column_compare(&whole, row, &single, 0), 0);
         low += whole.children[0].reals[row] < 0.25;
         taken += whole.children[1].reals[row] > 0.5 && whole.children[1].reals[row] < 1;
@@ -227,7 +228,8 @@ static int64_t fold_both_ways(Arena *arena, const char *zero, const char *step_t
     const int64_t done = expr_fold_rows(step, arena, &in_place, (int32_t[4]){0}, &values);
     for (int64_t row = 0; row < done; row++) {
         const Column sides[] = {expected, column_slice(arena, &values, row, 1)};
-        cr_assert(expr_evaluate(step, &(ExprInput){arena, sides, 1, NULL}, &expected, NULL), "%s", step_text);
+        cr_assert(expr_evaluate(step, &(ExprInput){arena, sides, 1, NULL, NULL}, &expected, NULL), "%s",
+                  step_text);
     }
     cr_expect_eq(column_compare(&in_place, 0, &expected, 0), 0, "%s", step_text);
     return done;

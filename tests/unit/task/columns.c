@@ -165,7 +165,7 @@ static void check_moves(const Case *test) {
     expect_rows(test, "append", *column_buffer_view(buffer), rows, 40);
     REQUIRE(column_buffer_size(buffer) == column_size(&whole), test, "size");
     const Column two = column_slice(arena, &whole, 19, 2);
-    column_buffer_replace(buffer, (int32_t[]){30, 2}, &two);
+    column_buffer_replace(buffer, -1, (int32_t[]){30, 2}, &two);
     rows[30] = rows[19];
     rows[2] = rows[20];
     expect_rows(test, "replace", *column_buffer_view(buffer), rows, 40);

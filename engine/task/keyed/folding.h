@@ -1,0 +1,55 @@
+// What the ways of folding rows into accumulators share. Private to accumulators.c, appends.c and rounds.c.
+#pragma once
+
+#include "engine/data/buffer.h"
+#include "engine/task/keyed/accumulators.h"
+
+// Strings or arrays that are yet to be joined to their accumulators.
+typedef struct {
+    ColumnBuffer *pieces; // NULL while there are none
+    GArray *keys;         // an int32_t for each
+    GArray *in_front;     // a bool for each
+} Appends;
+
+struct Accumulators {
+    Evaluator evaluator;
+    CombineFunctions functions;
+    ColumnBuffer *buffer;
+    int64_t live_size;   // of the buffer, leaving out what replacing has added since it was last compacted
+    GArray *chain_heads; // an int32_t for each key, 0 between batches
+    Appends *appends;    // for each field of a tuple, or one for any other type
+    int32_t append_count;
+    Arena *batch_arena;
+    Arena *round_arena;
+};
+
+// Row i of `values` goes into the accumulator of keys[i].
+typedef struct {
+    Accumulators *owner;
+    int32_t field; // the one that variable 0 of `step` stands for, or NONE for the whole accumulator
+    const Expr *step;
+    const int32_t *keys;
+    Column values;
+} Folding;
+
+// These two work on one field, or with NONE on the whole accumulators. Storing may move the cells.
+const Column *stored_accumulators(const Accumulators *self, int32_t field);
+void store_accumulators(Accumulators *self, int32_t field, const int32_t *keys, const Column *results);
+
+// Links each row to the next row of its key, or to NONE, and lists the first rows. Returns how many.
+int64_t chain_rows(Accumulators *self, const int32_t *keys, int32_t count, int32_t *next, int32_t *rows);
+
+// Evaluates the step for each of `rows` against the accumulator of each of `keys`.
+bool evaluate_step(const Folding *folding, const int32_t *keys, const int32_t *rows, int64_t count,
+                   Column *result);
+
+// Any expression: round n evaluates it at once for the nth row of every key.
+void fold_in_rounds(const Folding *folding);
+
+// `concat(..., acc, ...)`, with no null accumulators. False if it does not apply.
+bool fold_by_appending(const Folding *folding);
+
+// Brings one field of the buffer up to date, or with NONE all of it.
+void appends_apply(Accumulators *self, int32_t field);
+void appends_discard(Accumulators *self);
+int64_t appends_size(const Accumulators *self);
