@@ -96,6 +96,10 @@ static char *place_point(char *out, const char *digits, int count, int whole) {
 }
 
 size_t format_double(char *out, double real) {
+    return format_double_up_to(out, real, 7);
+}
+
+size_t format_double_up_to(char *out, double real, int most_whole_digits) {
     if (!isfinite(real)) {
         const char *infinity = real > 0 ? "Infinity" : "-Infinity";
         return g_strlcpy(out, isnan(real) ? "NaN" : infinity, DOUBLE_TEXT_ROOM);
@@ -108,7 +112,7 @@ size_t format_double(char *out, double real) {
     char digits[INT_TEXT_ROOM];
     const int count = (int)format_int(digits, decimal.digits);
     const int whole = count + decimal.exponent;
-    if (whole >= -2 && whole <= 7) {
+    if (whole >= -2 && whole <= most_whole_digits) {
         return (size_t)(place_point(at, digits, count, whole) - out);
     }
     at = place_point(at, digits, count, 1);

@@ -37,6 +37,7 @@ static inline size_t format_int(char *out, int64_t number) {
                                         : format_long_int(out, number);
 }
 size_t format_double(char *out, double real); // as Java: 1.0, 0.001, 1.0E7, NaN, Infinity
+size_t format_double_up_to(char *out, double real, int most_whole_digits); // with more it has an exponent
 
 // The fewest digits that read back as this positive, finite double: digits * 10^exponent.
 typedef struct {

@@ -2,9 +2,22 @@
 
 #include "engine/data/format.h"
 
+#include <float.h>
+#include <math.h>
+
 enum {
     PREVIEW_BYTES = 100
 };
+
+// Everyday numbers go round printf, which would be most of the cost of a large collect.
+static void write_double(double real, Json *json) {
+    if (fabs(real) >= 1e-3 && fabs(real) < 1e15) {
+        char digits[DOUBLE_TEXT_ROOM];
+        json_raw(json, NULL, digits, format_double_up_to(digits, real, DBL_DIG));
+    } else {
+        json_double(json, NULL, real);
+    }
+}
 
 // Spends `budget` on values and on the bytes of strings, and leaves out what comes after.
 static void write_json(const Value *value, Json *json, size_t *budget) {
@@ -23,7 +36,7 @@ static void write_json(const Value *value, Json *json, size_t *budget) {
         break;
     }
     case VALUE_DOUBLE:
-        json_double(json, NULL, value->real);
+        write_double(value->real, json);
         break;
     case VALUE_STRING:
         json_text(json, NULL, value->length ? value->string : "", MIN(value->length, cost));

@@ -73,6 +73,11 @@ object Peers {
       ("list-accumulators", "rdd", s => ids(3e6 * s, 8).map(v => (v * 7919 % 10007, v))
         .combineByKey[Array[Long]]((v: Long) => Array(v), (acc: Array[Long], v: Long) => acc :+ v,
           (a: Array[Long], b: Array[Long]) => a ++ b, 8).map(_._2.length.toLong).reduce(_ + _)),
+      ("hot-key-list", "rdd", s => ids(8e6 * s, 8).map(v => (if (v % 10 == 0) v * 7919 % 10007 else 0L, v))
+        .aggregateByKey((0L, Vector.empty[Long]), 8)((acc, v) => (acc._1 + 1, if (v % 4 == 0) acc._2 :+ v else acc._2),
+          (a, b) => (a._1 + b._1, a._2 ++ b._2)).map(r => r._2._1 + r._2._2.size).reduce(_ + _)),
+      ("hot-key-latest", "rdd", s => ids(2e7 * s, 8).map(v => (v % 2, (v, "event" + v % 1000)))
+        .reduceByKey((a, b) => if (a._1 > b._1) a else b, 8).map(r => r._2._1 + r._2._2.length).reduce(_ + _)),
       ("gzip", "rdd", _ => sc.textFile(gzip, 4).flatMap(_.split(" ")).map((_, 1L)).reduceByKey(_ + _, 8).count()))
 
     for ((name, peer, job) <- jobs if args.drop(2).contains(name)) best(name, peer, args(1).toDouble, job)

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     guint step;
-    size_t text_offset;
+    size_t offset; // in a string, bytes; in an array, words
 } Cursor;
 
 typedef struct {
@@ -139,6 +139,20 @@ static inline uint64_t text_word(Text text, size_t offset) {
     return __builtin_bswap64(load_short_bytes(text.bytes + offset, left)) | left;
 }
 
+// An array of integers has two words for each item: whether it is there, and its value.
+static inline uint64_t array_word(const Column *arrays, uint64_t row, size_t offset) {
+    const Span span = arrays->spans[row];
+    const int64_t item = (int64_t)(offset / 2);
+    return offset % 2 ? (uint64_t)arrays->children->ints[span.start + item] ^ 1ULL << 63U
+                      : item < span.length;
+}
+
+static bool has_words(const Step *step) {
+    const Column *column = step->column;
+    return step->kind == STEP_NULLS || column->type->kind != TYPE_ARRAY ||
+           (column->children->type->kind == TYPE_INT && !column->children->nulls);
+}
+
 static void read_words(const Sort *sort, Cursor cursor, const uint64_t *items, uint64_t *words,
                        int64_t count) {
     const Step *step = &g_array_index(sort->steps, Step, cursor.step);
@@ -158,9 +172,13 @@ static void read_words(const Sort *sort, Cursor cursor, const uint64_t *items, u
         for (int64_t i = 0; i < count; i++) {
             words[i] = flip ^ ordered_double_bits(column.reals[items[i] & rows]);
         }
+    } else if (column.type->kind == TYPE_ARRAY) {
+        for (int64_t i = 0; i < count; i++) {
+            words[i] = flip ^ array_word(&column, items[i] & rows, cursor.offset);
+        }
     } else {
         for (int64_t i = 0; i < count; i++) {
-            words[i] = flip ^ text_word(column.texts[items[i] & rows], cursor.text_offset);
+            words[i] = flip ^ text_word(column.texts[items[i] & rows], cursor.offset);
         }
     }
 }
@@ -173,20 +191,25 @@ static Cursor advance(const Sort *sort, Cursor cursor, uint64_t item) {
         return (Cursor){step->column->nulls[row] ? step->after_null : cursor.step + 1, 0};
     }
     if (step->column->type->kind == TYPE_STRING &&
-        step->column->texts[row].length - cursor.text_offset > TEXT_WORD_BYTES) {
-        return (Cursor){cursor.step, cursor.text_offset + TEXT_WORD_BYTES};
+        step->column->texts[row].length - cursor.offset > TEXT_WORD_BYTES) {
+        return (Cursor){cursor.step, cursor.offset + TEXT_WORD_BYTES};
+    }
+    if (step->column->type->kind == TYPE_ARRAY &&
+        (int64_t)(cursor.offset / 2) < step->column->spans[row].length) {
+        return (Cursor){cursor.step, cursor.offset + 1};
     }
     return (Cursor){cursor.step + 1, 0};
 }
 
 // Passes over a long prefix that all the strings share in one sweep, and not in a sweep for each word.
 static Cursor skip_shared_bytes(const Sort *sort, Cursor cursor, const uint64_t *items, int64_t count) {
-    if (cursor.text_offset == 0) {
+    if (cursor.offset == 0 ||
+        g_array_index(sort->steps, Step, cursor.step).column->type->kind != TYPE_STRING) {
         return cursor;
     }
     const Text *texts = g_array_index(sort->steps, Step, cursor.step).column->texts;
     const Text first = texts[items[0] & sort->row_mask];
-    const size_t start = cursor.text_offset;
+    const size_t start = cursor.offset;
     size_t end = first.length;
     for (int64_t i = 1; i < count && end > start; i++) {
         const Text text = texts[items[i] & sort->row_mask];
@@ -249,7 +272,7 @@ static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t
 static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uint64_t *items, uint64_t *spare,
                       int64_t count) {
     const Step *step = &g_array_index(sort->steps, Step, cursor.step);
-    if (word_is_used_up && cursor.step + 1 == sort->steps->len && step->column->type->kind != TYPE_STRING) {
+    if (word_is_used_up && cursor.step + 1 == sort->steps->len && step->column->type->kind < TYPE_STRING) {
         return;
     }
     for (int64_t start = 0, end = 1; start < count; start = end++) {
@@ -267,7 +290,7 @@ static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uin
 static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count) {
     while (cursor.step < sort->steps->len) {
         const Step *step = &g_array_index(sort->steps, Step, cursor.step);
-        if (count <= FEW_ROWS || (step->kind == STEP_CELLS && step->column->type->kind == TYPE_ARRAY)) {
+        if (count <= FEW_ROWS || !has_words(step)) {
             sort_by_comparing(sort, items, count);
             return;
         }
