@@ -1,4 +1,5 @@
 // However a run ends, its processes and scratch files go with it.
+#include "engine/trace/trace.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
@@ -42,6 +43,19 @@ static bool is_stopped(const char *process) {
     return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "State:\tT");
 }
 
+// The pause strikes within the first step, which is written only once it is over.
+static bool has_traced_a_step(const Sandbox *sandbox) {
+    g_autoptr(GDir) runs = g_dir_open(sandbox_path(sandbox, "scratch"), 0, NULL);
+    for (const char *run; (run = g_dir_read_name(runs));) {
+        g_autofree char *path = g_build_filename(sandbox->path, "scratch", run, "files/run.trace", NULL);
+        g_autoptr(Trace) trace = trace_read(path, NULL);
+        if (trace && trace->events.count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 typedef struct {
     GPid command;
     GPid driver;
@@ -64,7 +78,7 @@ static Processes start_endless(const Sandbox *sandbox) {
         g_auto(GStrv) drivers = children_of(command);
         g_auto(GStrv) executors = drivers[0] ? children_of(drivers[0]) : g_new0(char *, 1);
         for (size_t i = 0; executors[i]; i++) {
-            if (is_stopped(executors[i])) {
+            if (is_stopped(executors[i]) && has_traced_a_step(sandbox)) {
                 started.driver = (GPid)g_ascii_strtoll(drivers[0], NULL, 10);
                 started.stopped_executor = (GPid)g_ascii_strtoll(executors[i], NULL, 10);
             }
