@@ -24,6 +24,7 @@ foreach(library glib-2.0 libuv msgpack yaml-0.1 yajl libxxhash liblz4 libzstd zl
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
+include(ci/cmake/linked_in.cmake)
 include(ci/cmake/module.cmake)
 include(ci/cmake/sanitize.cmake)
 

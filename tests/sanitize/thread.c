@@ -37,6 +37,7 @@ EXPORTED void *__wrap_g_async_queue_pop(GAsyncQueue *queue) {
 
 // Criterion shares memory with each test's process at 0x200000000000 + (rand_r() << 24), and TSan keeps
 // nearly all of that range for itself. This picks from the part that is left to programs.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc names it with a reserved word
 EXPORTED int rand_r(unsigned *state) {
     enum {
         FIRST_FREE = 0x350000,

@@ -11,6 +11,8 @@
 #include "scenarios/runner/run/task_settings.h"
 #include "scenarios/runner/spark/play.h"
 
+#include <pthread.h>
+
 enum {
     WORK_FOLDER,
     REFERENCE_FOLDER
@@ -186,6 +188,25 @@ static bool run_driver(Driver *driver, GError **error) {
     return run_on_processes(driver, error) && report_results(driver, error);
 }
 
+static void *remove_folder(void *path) {
+    remove_tree(path);
+    return NULL;
+}
+
+// Side by side, since deleting is a tenth of a small run. What cannot be removed is found afterwards, and
+// breaks clean-exit.
+static void remove_folders(const Driver *driver) {
+    char *reference = subfolder(driver, REFERENCE_FOLDER);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, NULL, remove_folder, reference) == 0;
+    remove_folder(subfolder(driver, WORK_FOLDER));
+    if (started) {
+        pthread_join(thread, NULL);
+    } else {
+        remove_folder(reference);
+    }
+}
+
 GVariant *drive(const Drive *request) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) results_json = g_string_new(NULL);
@@ -200,9 +221,7 @@ GVariant *drive(const Drive *request) {
     g_clear_pointer(&driver.external, external_scheduler_free);
     results_clear(&driver.results);
     results_clear(&driver.reference.results);
-    // What cannot be removed is found afterwards, and breaks clean-exit.
-    remove_tree(subfolder(&driver, WORK_FOLDER));
-    remove_tree(subfolder(&driver, REFERENCE_FOLDER));
+    remove_folders(&driver);
     g_ptr_array_add(misses, NULL);
     return g_variant_ref_sink(g_variant_new("(i^ay^ay^aay)", error ? (int)error_code(error) : 0,
                                             error ? error->message : "", results_json->str, misses->pdata));
