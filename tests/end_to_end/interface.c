@@ -118,7 +118,6 @@ Test(interface, options_and_json_fields) {
         {"run --json --scheduler true job.yaml", 2, "\"verdict\":\"error\""},
         {"run --stages job.yaml", 0, "peak_memory  stage\n"},
         {"replay --scheduler true kept/job/run.trace", 2, "the scheduler `true` exited"},
-        {"replay --memcheck kept/job/run.trace", 0, "under memcheck"},
         {"plan --json job.yaml", 0,
          "\"jobs\":[{\"name\":\"job0\",\"sample\":false,\"stages\":[{\"name\":\"pairs\",\"kind\":"
          "\"ShuffleMapStage\","

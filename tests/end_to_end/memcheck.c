@@ -57,3 +57,14 @@ Test(memcheck, without_valgrind_there_is_no_verdict) {
     assert_status(ran, 3);
     assert_contains(ran.err, "needs valgrind");
 }
+
+Test(memcheck, a_replay_runs_under_it_too) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "canary.yaml", SCENARIO);
+    Ran ran = RESTAGE(sandbox, "run", "--trace-dir", "kept", "canary.yaml");
+    assert_status(ran, 0);
+    ran = RESTAGE(sandbox, "replay", "--memcheck", "kept/canary/run.trace");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "under memcheck");
+    assert_contains(ran.out, "The replay gave the same ");
+}
