@@ -15,7 +15,9 @@ static const char CLICK[] =
 static void need_chromium(void) {
     g_autofree char *chromium = g_find_program_in_path("chromium");
     if (!chromium) {
-        cr_log_warn("no chromium on PATH, so show --html is not tested in a browser (ci/setup chromium)");
+        // Not cr_log_warn: a warning makes Criterion exit with a failure.
+        fputs("NOT RUN: show --html in a browser, since chromium is not on PATH (ci/setup chromium)\n",
+              stderr);
         cr_skip_test("no chromium on PATH");
     }
 }
