@@ -28,10 +28,11 @@ include(ci/cmake/linked_in.cmake)
 include(ci/cmake/module.cmake)
 include(ci/cmake/sanitize.cmake)
 
-foreach(folder base trace data plan shuffle task scheduler cluster)
+foreach(folder base model process trace data plan shuffle task scheduler cluster)
   add_subdirectory(engine/${folder})
 endforeach()
-foreach(folder inject oracle sequence defects external sim explore spark)
+foreach(folder inject oracle sequence sim explore schedulers/defects schedulers/program
+               spark/log spark/audit spark/launch)
   add_subdirectory(faults/${folder})
 endforeach()
 add_subdirectory(scenarios/runner)

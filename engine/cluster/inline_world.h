@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cluster/results.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 // It works in the folder of `results`, whose settings must be `all_local`, and fills them in.
 World *inline_world_new(const Setup *setup, Results *results);

@@ -3,7 +3,7 @@
 
 #include "engine/cluster/results.h"
 #include "engine/cluster/spawn.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 // Starts the executors, without waiting for them. It works in the folder of `results`, and fills them in.
 // It is never NULL: a failure to start is in its `error`.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/plan/spec.h"
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 
 typedef struct Plan Plan;
 

@@ -1,6 +1,6 @@
 // Follows narrow dependencies by partition, to the shuffles, cache blocks and checkpoints where they stop.
 #include "engine/scheduler/state.h"
-#include "engine/trace/narrow.h"
+#include "engine/model/narrow.h"
 
 void lineage_prepare(State *state) {
     const Graph *graph = &state->setup->graph;

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/trace/event.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 typedef struct Scheduler Scheduler;
 struct Scheduler {

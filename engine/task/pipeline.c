@@ -5,7 +5,7 @@
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/narrow.h"
 #include "engine/task/stored.h"
-#include "engine/trace/narrow.h"
+#include "engine/model/narrow.h"
 
 // The partitions that a range of dependencies give a partition, one after the other. Each is opened only when
 // the one before it has been read and closed.

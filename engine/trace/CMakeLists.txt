@@ -1,1 +1,1 @@
-restage_module(trace base)
+restage_module(trace model)

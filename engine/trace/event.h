@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/arena.h"
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 
 // An attempt at a partition, and the copy of its output. `attempt` counts the partition's earlier launches.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/trace/event.h"
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 
 // By stage, then by partition.
 void partitions_sort(TaskId *tasks, int32_t count);

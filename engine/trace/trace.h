@@ -4,7 +4,7 @@
 #include "engine/base/error.h"
 #include "engine/base/json.h"
 #include "engine/trace/event.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 #include <inttypes.h>
 #include <msgpack.h>

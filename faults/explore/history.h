@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/trace/event.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 typedef enum {
     PATH_TASK_FAILURE,

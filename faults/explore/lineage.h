@@ -3,7 +3,7 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/index_list.h"
-#include "engine/trace/narrow.h"
+#include "engine/model/narrow.h"
 
 typedef struct {
     // By stage, then by partition and parent: the blocks of each map output that it may fetch.

@@ -1,5 +1,5 @@
 // One to four rules, each field drawn evenly from the values that the loader would accept for this job.
-#include "engine/trace/shuffle_reader.h"
+#include "engine/model/shuffle_reader.h"
 #include "faults/explore/guide.h"
 #include "faults/explore/placement.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/random.h"
-#include "engine/trace/stage_inputs.h"
+#include "engine/model/stage_inputs.h"
 #include "faults/inject/injector.h"
 #include "faults/sequence/sequencer.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cluster/world.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 // What the data decides: which blocks are empty, and how each partition's task ends. Immutable once built,
 // so any number of worlds and threads may share it. It lives in `arena` and borrows the setup.

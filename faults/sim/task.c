@@ -1,5 +1,5 @@
 // A simulated attempt: it parks and reports wherever engine/task would.
-#include "engine/trace/narrow.h"
+#include "engine/model/narrow.h"
 #include "faults/sim/state.h"
 
 static bool same_partition(BlockId a, BlockId b) {

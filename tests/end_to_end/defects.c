@@ -1,4 +1,4 @@
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>

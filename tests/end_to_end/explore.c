@@ -1,4 +1,4 @@
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/load/scenario.h"
 #include "tests/support/json_tree.h"
 #include "tests/support/sandbox.h"

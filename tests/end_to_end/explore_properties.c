@@ -1,5 +1,5 @@
 // Seeded slices of tests/bench/explore.sh, and the properties that the search rests on.
-#include "scenarios/runner/explore/draft.h"
+#include "scenarios/runner/findings/draft.h"
 #include "tests/support/exploring.h"
 #include "tests/support/random_job.h"
 #include "tests/support/sandbox.h"

@@ -1,6 +1,6 @@
 #include "tests/support/exploring.h"
 
-#include "scenarios/runner/explore/draft.h"
+#include "scenarios/runner/findings/draft.h"
 
 #include <criterion/criterion.h>
 #include <xxhash.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "faults/explore/explore.h"
-#include "scenarios/runner/explore/rig.h"
+#include "scenarios/runner/findings/rig.h"
 
 typedef struct Watched Watched;
 struct Watched {

@@ -6,7 +6,7 @@
 #include "engine/base/error.h"
 #include "engine/base/index_list.h"
 #include "engine/trace/event.h"
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 
 // A shuffle that a stage reads.
 typedef struct {

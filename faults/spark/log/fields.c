@@ -1,6 +1,6 @@
 #include "faults/spark/log/fields.h"
 
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 #include "faults/spark/log/prune.h"
 
 #include <string.h>

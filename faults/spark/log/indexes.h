@@ -1,7 +1,7 @@
 // Tables from Spark's numbers to our indexes.
 #pragma once
 
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 
 #include <glib.h>
 

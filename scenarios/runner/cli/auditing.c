@@ -2,9 +2,9 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "scenarios/runner/audit/episode.h"
+#include "scenarios/runner/spark/incident/episode.h"
 #include "scenarios/runner/cli/options.h"
-#include "scenarios/runner/show/page.h"
+#include "scenarios/runner/report/page/page.h"
 
 static bool check_output_path(const char *option, const char *path, const char *log_path, GError **error) {
     if (!path) {

@@ -1,7 +1,7 @@
 #include "engine/base/names.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
-#include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/report/violations.h"
 
 #include <string.h>
 

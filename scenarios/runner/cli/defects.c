@@ -1,5 +1,5 @@
 #include "engine/base/json.h"
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/cli/command.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
-#include "scenarios/runner/explore/campaign.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "scenarios/runner/findings/campaign.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 
 #include <sched.h>

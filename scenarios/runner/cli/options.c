@@ -1,6 +1,6 @@
 #include "scenarios/runner/cli/options.h"
 
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/cli/command.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/load/scenario.h"
-#include "scenarios/runner/plan/outline.h"
+#include "scenarios/runner/report/plan/outline.h"
 
 ExitStatus command_plan(int argc, char **argv) {
     gboolean json = false;

@@ -4,7 +4,7 @@
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 
 static void print_replay(const Replay *replay, const TrialFlags *flags) {

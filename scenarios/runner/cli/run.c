@@ -2,7 +2,7 @@
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/spark/job.h"
 

@@ -1,8 +1,8 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
-#include "scenarios/runner/show/page.h"
-#include "scenarios/runner/show/transcript.h"
+#include "scenarios/runner/report/page/page.h"
+#include "scenarios/runner/report/transcript.h"
 
 static bool show_trace(const char *path, bool as_json, const char *page, GError **error) {
     if (page && is_same_file(page, path)) {

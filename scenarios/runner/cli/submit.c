@@ -3,8 +3,8 @@
 #include "faults/spark/audit/audit.h"
 #include "scenarios/runner/cli/auditing.h"
 #include "scenarios/runner/cli/options.h"
-#include "scenarios/runner/run/expect.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "scenarios/runner/verdict/expect.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/spark/submission.h"
 

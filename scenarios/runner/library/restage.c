@@ -1,12 +1,12 @@
 #include "scenarios/runner/library/restage.h"
 
 #include "engine/base/text.h"
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/library/seat.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/trial.h"
-#include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/report/violations.h"
 
 #include <dlfcn.h>
 #include <signal.h>

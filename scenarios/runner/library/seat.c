@@ -2,7 +2,7 @@
 
 #include "engine/base/names.h"
 #include "engine/trace/fields.h"
-#include "engine/trace/stage_inputs.h"
+#include "engine/model/stage_inputs.h"
 #include "engine/trace/trace.h"
 #include "scenarios/runner/library/restage.h"
 

@@ -1,7 +1,7 @@
 // Fault rules to and from their YAML form.
 #pragma once
 
-#include "engine/trace/setup.h"
+#include "engine/model/setup.h"
 #include "faults/inject/rule.h"
 #include "scenarios/runner/load/document.h"
 

@@ -1,6 +1,6 @@
 #include "engine/base/index_list.h"
 #include "engine/base/names.h"
-#include "engine/trace/shuffle_reader.h"
+#include "engine/model/shuffle_reader.h"
 #include "scenarios/runner/load/compose.h"
 #include "scenarios/runner/load/fault_syntax.h"
 #include "scenarios/runner/load/scenario_limits.h"

@@ -1,5 +1,5 @@
 #include "engine/base/names.h"
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 #include "scenarios/runner/load/compose.h"
 #include "scenarios/runner/load/scenario_limits.h"
 

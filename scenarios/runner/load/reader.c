@@ -1,7 +1,7 @@
 #include "scenarios/runner/load/reader.h"
 
 #include "engine/base/names.h"
-#include "engine/trace/graph.h"
+#include "engine/model/graph.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "scenarios/runner/report/report.h"
-#include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/report/violations.h"
 
 #include <string.h>
 

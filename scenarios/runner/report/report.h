@@ -1,7 +1,7 @@
 // The forms in which a verdict is reported.
 #pragma once
 
-#include "scenarios/runner/run/verdict.h"
+#include "scenarios/runner/verdict/verdict.h"
 
 // For people, to go out through print_text. `with_stages` adds a table of each stage's figures.
 void report_text(GString *out, const Verdict *verdict, bool with_stages);

@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/trace/partitions.h"
-#include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/report/violations.h"
 #include "scenarios/runner/spark/comparison.h"
 
 enum {

@@ -1,7 +1,7 @@
 // A verdict in words. The text holds users' names as they are; whoever shows it escapes it.
 #pragma once
 
-#include "scenarios/runner/run/verdict.h"
+#include "scenarios/runner/verdict/verdict.h"
 
 // Every reason why it did not pass, a line or more each: the rule, expected against actual, the causes.
 void story_of_failure(GString *out, const Verdict *verdict);

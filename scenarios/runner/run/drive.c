@@ -2,8 +2,8 @@
 
 #include "engine/base/files.h"
 #include "engine/cluster/local_world.h"
-#include "faults/defects/defect.h"
-#include "faults/external/external.h"
+#include "faults/schedulers/defects/defect.h"
+#include "faults/schedulers/program/external.h"
 #include "faults/sim/sim.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/recorder.h"

@@ -1,6 +1,6 @@
 #include "scenarios/runner/run/replay.h"
 
-#include "faults/defects/defect.h"
+#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/run/input_digests.h"
 
 static bool same_graph(const Graph *a, const Graph *b) {

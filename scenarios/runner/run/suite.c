@@ -1,6 +1,6 @@
 #include "scenarios/runner/run/suite.h"
 
-#include "scenarios/runner/run/interrupt.h"
+#include "engine/process/interrupt.h"
 
 #include <pthread.h>
 

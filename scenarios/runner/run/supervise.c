@@ -2,7 +2,7 @@
 
 #include "engine/cluster/loop.h"
 #include "engine/cluster/spawn.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "engine/process/interrupt.h"
 
 #include <errno.h>
 #include <signal.h>

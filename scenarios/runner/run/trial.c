@@ -2,7 +2,7 @@
 
 #include "scenarios/runner/run/evidence.h"
 #include "scenarios/runner/run/input_digests.h"
-#include "scenarios/runner/run/interrupt.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/memcheck.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/progress_line.h"

@@ -1,7 +1,7 @@
 // One run of one scenario, from an empty scratch folder to a verdict.
 #pragma once
 
-#include "scenarios/runner/run/verdict.h"
+#include "scenarios/runner/verdict/verdict.h"
 
 typedef enum {
     ENGINE_LOCAL,

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "engine/trace/trace.h"
-#include "scenarios/runner/spark/installation.h"
-#include "scenarios/runner/spark/process.h"
+#include "faults/spark/launch/installation.h"
+#include "faults/spark/launch/process.h"
 #include "scenarios/runner/spark/rules.h"
-#include "scenarios/runner/spark/submit_line.h"
+#include "faults/spark/launch/submit_line.h"
 
 #define SPARK_PLUGIN_JAR "restage-spark.jar"
 #define SPARK_EVENT_LOG "events.jsonl"

@@ -1,7 +1,7 @@
 // A verdict on Spark beside the one on restage's own engine, its `counterpart`.
 #pragma once
 
-#include "scenarios/runner/run/verdict.h"
+#include "scenarios/runner/verdict/verdict.h"
 
 // The trace has the stages that Spark's log shows; the summary has those of the scenario's plan.
 Summary spark_summarize(const Trace *trace, const Graph *planned, Arena *arena);

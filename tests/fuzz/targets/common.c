@@ -1,8 +1,8 @@
 #include "engine/base/files.h"
 #include "faults/sim/sim.h"
-#include "scenarios/runner/show/page.h"
-#include "scenarios/runner/show/transcript.h"
-#include "scenarios/runner/show/violations.h"
+#include "scenarios/runner/report/page/page.h"
+#include "scenarios/runner/report/transcript.h"
+#include "scenarios/runner/report/violations.h"
 #include "tests/fuzz/targets.h"
 
 #include <string.h>

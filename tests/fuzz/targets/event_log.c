@@ -1,5 +1,5 @@
-#include "scenarios/runner/audit/episode.h"
-#include "scenarios/runner/show/page.h"
+#include "scenarios/runner/spark/incident/episode.h"
+#include "scenarios/runner/report/page/page.h"
 #include "tests/fuzz/targets.h"
 
 // Whatever scenario it writes has to load.

@@ -1,4 +1,4 @@
-#include "faults/external/answer.h"
+#include "faults/schedulers/program/answer.h"
 #include "tests/fuzz/targets.h"
 
 #include <string.h>

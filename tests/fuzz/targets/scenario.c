@@ -1,5 +1,5 @@
 #include "scenarios/runner/load/document.h"
-#include "scenarios/runner/plan/outline.h"
+#include "scenarios/runner/report/plan/outline.h"
 #include "tests/fuzz/targets.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 // Orders of events that Spark's scheduler allows, and ones that it does not. Each expected count is worked
 // out from Spark's rules, and each task takes one second.
-#include "scenarios/runner/audit/view.h"
+#include "scenarios/runner/report/audit/view.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/spark_script.h"
 

@@ -1,6 +1,6 @@
 #include "faults/explore/shrink.h"
-#include "scenarios/runner/explore/draft.h"
-#include "scenarios/runner/explore/reduce.h"
+#include "scenarios/runner/findings/draft.h"
+#include "scenarios/runner/findings/reduce.h"
 #include "tests/support/exploring.h"
 
 #include <criterion/criterion.h>

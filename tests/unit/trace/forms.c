@@ -1,6 +1,6 @@
 #include "engine/base/random.h"
 #include "faults/oracle/oracle.h"
-#include "scenarios/runner/show/page_data.h"
+#include "scenarios/runner/report/page/page_data.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>

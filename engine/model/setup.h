@@ -1,0 +1,61 @@
+// What is fixed before a run starts. It opens every trace, and is all that a scheduler knows at first.
+#pragma once
+
+#include "engine/model/graph.h"
+
+// What a fetch failure unregisters besides the output that it names.
+typedef enum {
+    RECOVERY_PRECISE,
+    RECOVERY_EXECUTOR,
+    RECOVERY_HOST,
+} Recovery;
+
+typedef struct {
+    Recovery recovery;
+    bool shuffle_service;
+    bool speculation;
+    int32_t max_task_failures;
+    int32_t max_stage_attempts;
+    int32_t fetch_retries;
+    bool spark; // Spark's duplicates, task sets, rollback and aborts are costs, not violations
+} Policy;
+
+// Spark's own.
+enum {
+    DEFAULT_TASK_FAILURES = 4,
+    DEFAULT_STAGE_ATTEMPTS = 4,
+    DEFAULT_FETCH_RETRIES = 3,
+};
+
+typedef enum {
+    PLACEMENT_FIXED,
+    PLACEMENT_ANY,
+} Placement;
+
+typedef struct {
+    int32_t stage;
+    int32_t partition;
+    const int32_t *executors; // one for each launch; later launches follow the placement
+    int32_t count;
+} Pin;
+
+// Every executor starts alive, as incarnation 0.
+typedef struct {
+    int32_t executors;
+    int32_t cores;
+    int32_t hosts;
+    const int32_t *executor_hosts; // NULL: executor e is on host e mod hosts
+    Placement placement;
+    const Pin *pins;
+    int32_t pin_count;
+} Cluster;
+
+typedef struct {
+    Graph graph;
+    Policy policy;
+    Cluster cluster;
+} Setup;
+
+static inline int32_t cluster_host_of(const Cluster *cluster, int32_t executor) {
+    return cluster->executor_hosts ? cluster->executor_hosts[executor] : executor % cluster->hosts;
+}

@@ -1,1 +1,0 @@
-restage_module(external scheduler)

@@ -1,0 +1,1 @@
+restage_module(spark_audit spark_log oracle)

@@ -1,0 +1,10 @@
+# cmake -DFOLDER=... -DOUTPUT=... -P embed_java.cmake writes the definitions for java_sources.h.
+file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.java)
+set(code "#include \"faults/spark/launch/java_sources.h\"\n\nconst JavaSource JAVA_SOURCES[] = {\n")
+foreach(name IN LISTS names)
+  file(READ ${FOLDER}/${name} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
+  string(APPEND code "    {\"${name}\", \"${escaped}\"},\n")
+endforeach()
+list(LENGTH names count)
+file(WRITE ${OUTPUT} "${code}};\nconst size_t JAVA_SOURCE_COUNT = ${count};\n")

@@ -1,0 +1,18 @@
+// What a search covered and found, for people and for scripts.
+#pragma once
+
+#include "scenarios/runner/findings/finding.h"
+
+typedef struct {
+    const Scenario *scenario;
+    Engine engine;
+    int32_t depth; // of an exhaustive search, or 0
+    Scope scope;
+    uint64_t seed;
+    Exploration exploration;
+    double seconds; // of the search, without shrinking
+    Findings findings;
+} ExploreReport;
+
+void explore_report_text(GString *out, const ExploreReport *report);
+void explore_report_json(GString *out, const ExploreReport *report);

@@ -1,0 +1,178 @@
+#include "scenarios/runner/verdict/expect.h"
+
+#include "engine/plan/dataset.h"
+#include "engine/trace/partitions.h"
+#include "faults/inject/injector.h"
+
+#include <string.h>
+
+static bool ended_as(const Event *done, const ExpectedOutcome *expected) {
+    if (done->reason == REASON_NONE) {
+        return !expected->aborted;
+    }
+    return expected->aborted && (!expected->error || (done->text && strstr(done->text, expected->error)));
+}
+
+static void fail_outcome(Verdict *verdict, const char *subject, const ExpectedOutcome *expected,
+                         const Event *done) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "expected %s to %s", subject, expected->aborted ? "abort" : "succeed");
+    if (expected->error) {
+        g_string_append_printf(text, " with \"%s\"", expected->error);
+    }
+    if (!done) {
+        g_string_append(text, ", but the run hung");
+    } else if (done->reason == REASON_NONE) {
+        g_string_append(text, ", but it succeeded");
+    } else {
+        g_string_append_printf(text, ", but job %d aborted: %s", (int)done->number,
+                               done->text ? done->text : REASON_NAMES[done->reason]);
+    }
+    verdict_add_failure(verdict, "outcome", "%s", text->str);
+}
+
+static void check_outcome(Verdict *verdict) {
+    const Expectations *expect = &verdict->scenario->expect;
+    const Event *telling = NULL; // the first abort, or else any end
+    bool any_as_expected = false;
+    for (int32_t j = 0; j < verdict->scenario->setup.graph.job_count; j++) {
+        const Event *done = verdict->summary.jobs[j].done;
+        if (expect->outcome_per_job && done && !ended_as(done, &expect->outcomes[j])) {
+            g_autofree char *subject = g_strdup_printf("job %d", j);
+            fail_outcome(verdict, subject, &expect->outcomes[j], done);
+        }
+        any_as_expected |= done && ended_as(done, expect->outcomes);
+        telling = done && (!telling || telling->reason == REASON_NONE) ? done : telling;
+    }
+    // A hang breaks `progress`, so it fails unless the scenario asks for just that.
+    const bool met = expect->outcomes->aborted ? any_as_expected : !verdict->summary.aborted;
+    if (!expect->outcome_per_job && !met) {
+        fail_outcome(verdict, "the run", expect->outcomes,
+                     verdict->summary.hung && !verdict->summary.aborted ? NULL : telling);
+    }
+}
+
+static void check_partitions(Verdict *verdict, const char *check, const ExpectedPartitions *expected,
+                             const Partitions *actual) {
+    bool same = expected->count == actual->count;
+    for (int32_t i = 0; same && i < actual->count; i++) {
+        same = expected->tasks[i].stage == actual->items[i].stage &&
+               expected->tasks[i].partition == actual->items[i].partition;
+    }
+    if (expected->given && !same) {
+        const Graph *graph = &verdict->scenario->setup.graph;
+        g_autoptr(GString) text = g_string_new("expected ");
+        partitions_describe(text, graph, expected->tasks, expected->count);
+        g_string_append(text, ", got ");
+        partitions_describe(text, graph, actual->items, actual->count);
+        verdict_add_failure(verdict, check, "%s", text->str);
+    }
+}
+
+bool metric_needs_data(StageMetric metric) {
+    return metric != METRIC_ATTEMPTS && metric != METRIC_TASKS_LAUNCHED;
+}
+
+static void check_bound(Verdict *verdict, const StageBound *bound) {
+    const int64_t actual = verdict->summary.stages[bound->stage].metrics[bound->metric];
+    const bool needs_data = metric_needs_data(bound->metric);
+    if ((actual >= bound->min && actual <= bound->max) || (needs_data && verdict->summary.simulated)) {
+        return;
+    }
+    const char *relation = actual < bound->min ? "at least " : "at most ";
+    verdict_add_failure(verdict, "stages", "expected %s of %s to be %s%" PRId64 ", got %" PRId64,
+                        METRIC_NAMES[bound->metric], verdict->scenario->setup.graph.stages[bound->stage].name,
+                        bound->min == bound->max ? "" : relation,
+                        actual < bound->min ? bound->min : bound->max, actual);
+}
+
+static void check_violations(Verdict *verdict) {
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        const RuleStatus status = verdict->judgement->status[rule];
+        const bool beyond_simulation = status == RULE_NOT_JUDGED && verdict->summary.simulated;
+        if (verdict->scenario->expect.violations[rule] && status != RULE_BROKEN && !beyond_simulation) {
+            verdict_add_failure(verdict, "violations", "expected %s to be broken, but it %s",
+                                ORACLE_RULE_NAMES[rule], status == RULE_HELD ? "held" : "was not judged");
+        }
+    }
+}
+
+const char *rule_place(const Scenario *scenario, const Rule *rule) {
+    return rule->place ? rule->place : scenario->path;
+}
+
+bool is_firing(const Event *event, int32_t rule_count) {
+    return event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < rule_count;
+}
+
+const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *arena) {
+    bool *fired = ARENA_NEW(arena, bool, rule_count);
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (is_firing(event, rule_count)) {
+            fired[event->number] = true;
+        }
+    }
+    return fired;
+}
+
+// Only a success reports its spills, so with no success this cannot be known.
+static bool is_known_not_to_spill(const EventList *events, const Rule *rule) {
+    bool known = false;
+    for (int32_t i = 0; i < events->count; i++) {
+        const Event *event = &events->items[i];
+        if (event->type == EVENT_TASK_SUCCEEDED && event->metrics && event->task.stage == rule->stage &&
+            partition_set_has(rule->partitions, event->task.partition) &&
+            (rule->attempt == NONE || rule->attempt == event->task.attempt)) {
+            if (event->metrics->spills > 0) {
+                return false;
+            }
+            known = true;
+        }
+    }
+    return known;
+}
+
+// These two fire as a task is launched, before it is known whether they have anything to act on.
+static const char *why_without_effect(const Verdict *verdict, const Rule *rule) {
+    if (rule->kind == FAULT_SKIP_COMBINE &&
+        !plan_stage(verdict->scenario->plan, rule->stage)->map_side_combine) {
+        return "its stage does not combine before a shuffle";
+    }
+    if (rule->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
+        is_known_not_to_spill(&verdict->trace->events, rule)) {
+        return "its tasks do not combine, sort or join as many records as 'every' says";
+    }
+    return NULL;
+}
+
+static void check_faults_fired(Verdict *verdict) {
+    const Scenario *scenario = verdict->scenario;
+    const bool *fired = rules_fired(&verdict->trace->events, scenario->rule_count, verdict->arena);
+    for (int32_t r = 0; r < scenario->rule_count; r++) {
+        const Rule *rule = &scenario->rules[r];
+        if (rule->optional) {
+            continue;
+        }
+        const char *why = why_without_effect(verdict, rule);
+        if (!fired[r]) {
+            verdict_add_failure(verdict, "faults", NEVER_FIRED, FAULT_NAMES[rule->kind],
+                                rule_place(scenario, rule));
+        } else if (why) {
+            verdict_add_failure(verdict, "faults", "%s (%s) never fired: %s", FAULT_NAMES[rule->kind],
+                                rule_place(scenario, rule), why);
+        }
+    }
+}
+
+void expectations_check(Verdict *verdict) {
+    const Expectations *expect = &verdict->scenario->expect;
+    check_faults_fired(verdict);
+    check_outcome(verdict);
+    check_partitions(verdict, "recomputed", &expect->recomputed, &verdict->summary.recomputed);
+    check_partitions(verdict, "retried", &expect->retried, &verdict->summary.retried);
+    for (int32_t i = 0; i < expect->bound_count; i++) {
+        check_bound(verdict, &expect->bounds[i]);
+    }
+    check_violations(verdict);
+}
