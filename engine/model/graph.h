@@ -48,6 +48,16 @@ typedef struct {
     bool commits; // its tasks need the scheduler's permission to commit a file
 } GraphStage;
 
+typedef struct {
+    int32_t dataset;
+    int32_t partition;
+} DatasetPartition;
+
+typedef struct {
+    int32_t stage;
+    int32_t partition;
+} StagePartition;
+
 // A user's job is a series of scheduler jobs, each named by its ResultStage: the samples in its lineage, its
 // own stage (for a take, several times, each with more partitions), then the checkpoints in its lineage.
 // A sample or checkpoint that is already done is skipped.

@@ -22,8 +22,8 @@ void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative
     const Reads *reads = lineage_walk_slot(state, slot, STOP_AT_CACHE);
     BlockId *blocks = reads->cached.count ? ARENA_NEW(state->arena, BlockId, reads->cached.count) : NULL;
     for (int32_t i = 0; i < reads->cached.count; i++) {
-        const Piece piece = reads->cached.items[i];
-        blocks[i] = (BlockId){piece.dataset, piece.partition, tracker_block_holder(state, piece, executor)};
+        const DatasetPartition at = reads->cached.items[i];
+        blocks[i] = (BlockId){at.dataset, at.partition, tracker_block_holder(state, at, executor)};
     }
     Event *launch = command(state, EVENT_LAUNCH, attempt_id(attempt));
     launch->executor = executor;

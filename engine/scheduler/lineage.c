@@ -1,6 +1,6 @@
 // Follows narrow dependencies by partition, to the shuffles, cache blocks and checkpoints where they stop.
-#include "engine/scheduler/state.h"
 #include "engine/model/narrow.h"
+#include "engine/scheduler/state.h"
 
 void lineage_prepare(State *state) {
     const Graph *graph = &state->setup->graph;
@@ -35,7 +35,7 @@ static void reach(State *state, int32_t dataset, int32_t partition) {
         }
         walks[partition] = state->walk;
     }
-    *ARENA_PUSH(state->arena, state->unwalked) = (Piece){dataset, partition};
+    *ARENA_PUSH(state->arena, state->unwalked) = (DatasetPartition){dataset, partition};
 }
 
 static void follow(State *state, const GraphDataset *child, int32_t partition, const Dependency *dependency) {
@@ -55,37 +55,37 @@ static void follow(State *state, const GraphDataset *child, int32_t partition, c
     }
 }
 
-const Reads *lineage_walk(State *state, Piece start, WalkDepth depth) {
+const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth) {
     Reads *reads = &state->reads;
     reads->shuffles.count = reads->cached.count = reads->uncached.count = 0;
     reads->indeterminate = reads->varies = false;
     state->walk++;
     reach(state, start.dataset, start.partition);
     while (state->unwalked.count > 0) {
-        const Piece piece = state->unwalked.items[--state->unwalked.count];
-        const GraphDataset *dataset = &state->setup->graph.datasets[piece.dataset];
+        const DatasetPartition at = state->unwalked.items[--state->unwalked.count];
+        const GraphDataset *dataset = &state->setup->graph.datasets[at.dataset];
         if (dataset->checkpoint_stage != NONE && state->stages[dataset->checkpoint_stage].job_succeeded) {
             continue;
         }
         if (dataset->cached && depth == STOP_AT_CACHE) {
             reads->varies = true;
-            if (state->datasets[piece.dataset].holders[piece.partition]) {
-                *ARENA_PUSH(state->arena, reads->cached) = piece;
+            if (state->datasets[at.dataset].holders[at.partition]) {
+                *ARENA_PUSH(state->arena, reads->cached) = at;
                 continue;
             }
-            *ARENA_PUSH(state->arena, reads->uncached) = piece.dataset;
+            *ARENA_PUSH(state->arena, reads->uncached) = at.dataset;
         }
         reads->indeterminate |= dataset->declared_indeterminate;
         for (int32_t i = dataset->dependency_count - 1; i >= 0; i--) {
-            follow(state, dataset, piece.partition, &dataset->dependencies[i]);
+            follow(state, dataset, at.partition, &dataset->dependencies[i]);
         }
     }
     return reads;
 }
 
 const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth) {
-    return lineage_walk(state, (Piece){state->setup->graph.stages[slot->stage].dataset, slot->partition},
-                        depth);
+    return lineage_walk(
+        state, (DatasetPartition){state->setup->graph.stages[slot->stage].dataset, slot->partition}, depth);
 }
 
 // Marks every stage that a running job could ever need.

@@ -28,7 +28,7 @@ static void discard_derived_blocks(State *state, int32_t dataset) {
     Holder **holders = state->datasets[dataset].holders;
     for (int32_t p = 0; holders && p < state->setup->graph.datasets[dataset].partitions; p++) {
         if (holders[p] &&
-            reads_marked_stage(state, lineage_walk(state, (Piece){dataset, p}, THROUGH_CACHE))) {
+            reads_marked_stage(state, lineage_walk(state, (DatasetPartition){dataset, p}, THROUGH_CACHE))) {
             holders[p] = NULL;
         }
     }

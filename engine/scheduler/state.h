@@ -79,15 +79,10 @@ typedef struct {
     bool marked;
 } Dataset;
 
-typedef struct {
-    int32_t dataset;
-    int32_t partition;
-} Piece;
-
 // What the last walk found.
 typedef struct {
     IndexList shuffles;
-    ARENA_LIST(Piece) cached;
+    ARENA_LIST(DatasetPartition) cached;
     IndexList uncached; // cached datasets that had no block
     bool indeterminate;
     bool varies; // another partition of the same dataset might read something else
@@ -109,7 +104,7 @@ typedef struct {
     bool timer_set;
     int64_t timers;
     uint32_t walk;
-    ARENA_LIST(Piece) unwalked;
+    ARENA_LIST(DatasetPartition) unwalked;
     Reads reads;
 } State;
 
@@ -141,7 +136,7 @@ typedef enum {
     THROUGH_CACHE,
 } WalkDepth;
 void lineage_prepare(State *state);
-const Reads *lineage_walk(State *state, Piece start, WalkDepth depth);
+const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth);
 const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth);
 void lineage_mark_running_jobs(State *state);
 
@@ -159,7 +154,7 @@ void tracker_unregister_scope(State *state, Scope scope, Reason reason);
 void tracker_add_block(State *state, BlockId block, int32_t by_stage);
 void tracker_drop_block(State *state, BlockId block);
 void tracker_drop_blocks_of(State *state, int32_t executor);
-int32_t tracker_block_holder(const State *state, Piece piece, int32_t preferred);
+int32_t tracker_block_holder(const State *state, DatasetPartition at, int32_t preferred);
 
 // attempts.c
 void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative);

@@ -87,9 +87,9 @@ void tracker_drop_blocks_of(State *state, int32_t executor) {
     }
 }
 
-int32_t tracker_block_holder(const State *state, Piece piece, int32_t preferred) {
-    if (*holder_link(state, (BlockId){piece.dataset, piece.partition, preferred})) {
+int32_t tracker_block_holder(const State *state, DatasetPartition at, int32_t preferred) {
+    if (*holder_link(state, (BlockId){at.dataset, at.partition, preferred})) {
         return preferred;
     }
-    return state->datasets[piece.dataset].holders[piece.partition]->executor;
+    return state->datasets[at.dataset].holders[at.partition]->executor;
 }

@@ -24,17 +24,11 @@ typedef struct {
     int32_t incarnation;
 } CachedCopy;
 
-// A set of map partitions whose fetches park; partition NONE means all of the stage.
-typedef struct {
-    int32_t stage;
-    int32_t partition;
-} ArmedFetch;
-
 typedef struct {
     uint32_t points;        // a bit for each Point, but for the two that have lists
     const int64_t *records; // ascending, each at least 1
     int32_t record_count;
-    const ArmedFetch *fetches;
+    const StagePartition *fetches; // map outputs whose fetches park; partition NONE means all of the stage
     int32_t fetch_count;
     int64_t spill_every; // force_spill: records between spills, or 0
     bool skip_combine;

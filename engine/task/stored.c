@@ -133,7 +133,7 @@ static bool *find_armed_maps(Reader *reader, int32_t maps) {
         return armed;
     }
     for (int32_t i = 0; i < arming->fetch_count; i++) {
-        const ArmedFetch maps_armed = arming->fetches[i];
+        const StagePartition maps_armed = arming->fetches[i];
         if (maps_armed.stage == reader->stage && maps_armed.partition == NONE) {
             memset(armed, true, (size_t)maps);
         } else if (maps_armed.stage == reader->stage && maps_armed.partition < maps) {

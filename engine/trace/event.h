@@ -51,7 +51,7 @@ typedef enum {
     EVENT_JOB_ABORTED,   // stage, reason, text
 
     // Ground truth and notes, which the scheduler never sees.
-    EVENT_FAULT_FIRED,      // number (of the rule), text
+    EVENT_FAULT_FIRED,      // number (of the fault), text
     EVENT_TASK_AT,          // task, process, point; at a fetch, copy and number (the reducer);
                             // at a record, number
     EVENT_OUTPUT_DESTROYED, // copy, reason
@@ -60,8 +60,8 @@ typedef enum {
     EVENT_EXECUTOR_DIED,    // process, files_lost (false if a shuffle service still serves them)
     EVENT_EXECUTOR_STOPPED, // process, files_lost (likewise)
     EVENT_EXECUTOR_RESUMED, // process
-    EVENT_HOLD_STARTED,     // number (of the rule), text
-    EVENT_HOLD_RELEASED,    // number (of the rule), forced (nothing else could move), text
+    EVENT_HOLD_STARTED,     // number (of the fault), text
+    EVENT_HOLD_RELEASED,    // number (of the fault), forced (nothing else could move), text
     EVENT_REPLY_DELIVERED,  // task, granted: a commit reply reached its task
     EVENT_STAGE_STARTED,    // stage, number (of the stage's attempt, from 1)
     EVENT_STAGE_DONE,       // stage

@@ -3,7 +3,7 @@
 Reached reached_by(Schedule schedule, const Probe *probe, const History *history) {
     Reached reached = {.paths = history->paths, .failed = probe_violation(probe) != NULL};
     for (int32_t i = 0; i < schedule.count; i++) {
-        reached.faults |= (uint32_t)probe->fired[i] << (unsigned)schedule.rules[i].kind;
+        reached.faults |= (uint32_t)probe->fired[i] << (unsigned)schedule.faults[i].kind;
     }
     return reached;
 }

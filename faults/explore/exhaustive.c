@@ -144,8 +144,8 @@ static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline 
                     const FaultPlacement *placement) {
     Arena *arena = walk->walkers[thread].levels[parent.count + 1];
     arena_reset(arena);
-    const Schedule schedule = {parent.rules, parent.count + 1};
-    schedule.rules[parent.count] = placement_rule(timeline, placement, arena);
+    const Schedule schedule = {parent.faults, parent.count + 1};
+    schedule.faults[parent.count] = placement_fault(timeline, placement, arena);
     const Timeline *next = NULL;
     if (scope_is_out_of_time(&walk->search->scope) || !run_schedule(walk, thread, schedule, &next)) {
         return false;
@@ -168,7 +168,7 @@ static bool follow_branch(void *context, int32_t thread, int64_t item, Arena *sc
     const Scope *scope = &walk->search->scope;
     Walker *walker = &walk->walkers[thread];
     walker->branch = item * MAX(scope->shards, 1) + scope->shard;
-    const Schedule empty = {ARENA_NEW(scratch, Rule, walk->search->depth), 0};
+    const Schedule empty = {ARENA_NEW(scratch, Fault, walk->search->depth), 0};
     const bool done = descend(walk, thread, empty, walk->root, &walk->branches.items[walker->branch]);
     walker->found.branches_done += done;
     return done;

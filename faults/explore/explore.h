@@ -39,7 +39,7 @@ typedef struct {
 
 typedef enum {
     STRATEGY_GUIDED,
-    STRATEGY_UNIFORM, // the baseline: any rule that could be written, with no look at any trace
+    STRATEGY_UNIFORM, // the baseline: any fault that could be written, with no look at any trace
 } Strategy;
 
 typedef enum {
@@ -54,8 +54,8 @@ typedef struct {
     Stop stop;
     uint64_t seed;
     int64_t runs;
-    int32_t most_rules; // in a schedule; 0 for the default
-    uint32_t ignored;   // a bit for each OracleRule that makes no suspect
+    int32_t most_faults; // in a schedule; 0 for the default
+    uint32_t ignored;    // a bit for each OracleRule that makes no suspect
 } RandomSearch;
 
 // Unless the deadline cuts it short, the outcome does not depend on the size of the crew. It is in `arena`.

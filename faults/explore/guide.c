@@ -7,7 +7,7 @@ enum {
     TASKS_IN_A_BED = 50000, // a seedling takes a kilobyte or so for each
 };
 
-Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_rules) {
+Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults) {
     int64_t tasks = 1;
     for (int32_t stage = 0; stage < setup->graph.stage_count; stage++) {
         tasks += setup->graph.stages[stage].partitions;
@@ -15,7 +15,7 @@ Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_rules)
     Guide *guide = g_new0(Guide, 1);
     guide->setup = setup;
     guide->lineage = lineage;
-    guide->most_rules = most_rules;
+    guide->most_faults = most_faults;
     guide->bed_size = (int32_t)CLAMP(TASKS_IN_A_BED / tasks, SMALLEST_BED, LARGEST_BED);
     guide->rare.items = g_new(Seedling *, guide->bed_size);
     guide->common.items = g_new(Seedling *, guide->bed_size);
@@ -73,9 +73,9 @@ Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Prob
             arena_copy(arena, history->exchanges.items, sizeof(Exchange) * (size_t)history->exchanges.count),
         .exchange_count = history->exchanges.count,
     };
-    for (int32_t rule = proposal->schedule.count - 1; rule >= 0; rule--) {
-        if (!probe->fired[rule]) {
-            schedule_remove(&seedling->schedule, rule);
+    for (int32_t fault = proposal->schedule.count - 1; fault >= 0; fault--) {
+        if (!probe->fired[fault]) {
+            schedule_remove(&seedling->schedule, fault);
         }
     }
     return seedling;

@@ -23,7 +23,7 @@ typedef struct {
 } Bed;
 
 enum {
-    DEFAULT_MOST_RULES = 12,
+    DEFAULT_MOST_FAULTS = 12,
     GUIDE_TABLE_SIZE = 1 << 16,
     GUIDE_STATE_BITS = 1 << 22,
 };
@@ -31,7 +31,7 @@ enum {
 typedef struct {
     const Setup *setup;
     const Lineage *lineage;
-    int32_t most_rules;
+    int32_t most_faults;
     Seedling *root; // the run without faults
     Bed rare;       // they met a new situation
     Bed common;     // they only met a known one in a new state
@@ -48,7 +48,7 @@ typedef struct {
     uint32_t move; // its entry in `tries`
 } Proposal;
 
-Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_rules);
+Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults);
 void guide_free(Guide *guide);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
 
@@ -63,4 +63,4 @@ Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Prob
 void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random);
 
 // The baseline that the guide is measured against.
-Schedule uniform_schedule(const Setup *setup, int32_t most_rules, Random *random, Arena *arena);
+Schedule uniform_schedule(const Setup *setup, int32_t most_faults, Random *random, Arena *arena);

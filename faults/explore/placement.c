@@ -42,76 +42,76 @@ bool placement_is_symmetric(const Timeline *timeline, const FaultPlacement *plac
             !timeline->setup->graph.stages[placement->site->task.stage].commits);
 }
 
-static void name_task(Rule *rule, TaskId task, Arena *arena) {
-    rule->stage = task.stage;
-    rule->attempt = task.attempt;
+static void name_task(Fault *fault, TaskId task, Arena *arena) {
+    fault->stage = task.stage;
+    fault->attempt = task.attempt;
     if (task.partition != NONE) {
-        rule->partitions = one_partition(arena, task.partition);
+        fault->partitions = one_partition(arena, task.partition);
     }
 }
 
-static void name_fetch(Rule *rule, const Timeline *timeline, const Site *site, int32_t map, Arena *arena) {
-    name_task(rule, (TaskId){site->shuffle, map, NONE}, arena);
-    rule->reducers = one_partition(arena, site->subject);
-    rule->times = 1 + timeline->setup->policy.fetch_retries;
-    rule->at = moment_of_kind(MOMENT_TASK_START);
-    rule->at.task = site->task;
+static void name_fetch(Fault *fault, const Timeline *timeline, const Site *site, int32_t map, Arena *arena) {
+    name_task(fault, (TaskId){site->shuffle, map, NONE}, arena);
+    fault->reducers = one_partition(arena, site->subject);
+    fault->times = 1 + timeline->setup->policy.fetch_retries;
+    fault->at = moment_of_kind(MOMENT_TASK_START);
+    fault->at.task = site->task;
 }
 
-static void name_death(Rule *rule, const Timeline *timeline, int32_t variant) {
-    rule->restart = !(variant & DEATH_IS_FINAL);
+static void name_death(Fault *fault, const Timeline *timeline, int32_t variant) {
+    fault->restart = !(variant & DEATH_IS_FINAL);
     if (variant & DEATH_IS_HEARD_LATE) {
         // With no `until` it would be heard at once. This one holds it for as long as anything can move.
-        rule->until = moment_of_kind(MOMENT_JOB_DONE);
-        rule->until.job = timeline->setup->graph.job_count - 1;
+        fault->until = moment_of_kind(MOMENT_JOB_DONE);
+        fault->until.job = timeline->setup->graph.job_count - 1;
     }
 }
 
-Rule placement_rule(const Timeline *timeline, const FaultPlacement *placement, Arena *arena) {
+Fault placement_fault(const Timeline *timeline, const FaultPlacement *placement, Arena *arena) {
     const Site *site = placement->site;
-    Rule rule = rule_of_kind(placement->kind);
-    if (fault_strikes_once(rule.kind) || site->repeated) {
-        rule.at = timeline->steps.items[placement->step].moment;
+    Fault fault = fault_of_kind(placement->kind);
+    if (fault_strikes_once(fault.kind) || site->repeated) {
+        fault.at = timeline->steps.items[placement->step].moment;
     }
     switch (placement->kind) {
     case FAULT_KILL_TASK:
     case FAULT_HOLD_TASK:
-        rule.point = POINTS[placement->variant];
-        name_task(&rule, site->task, arena);
+        fault.point = POINTS[placement->variant];
+        name_task(&fault, site->task, arena);
         break;
     case FAULT_DROP_FETCH:
-        name_fetch(&rule, timeline, site, placement->variant, arena);
+        name_fetch(&fault, timeline, site, placement->variant, arena);
         break;
     case FAULT_HOLD:
     case FAULT_DUPLICATE:
-        rule.message = site->message;
-        rule.executor = site->subject;
-        name_task(&rule, site->task, arena);
+        fault.message = site->message;
+        fault.executor = site->subject;
+        name_task(&fault, site->task, arena);
         break;
     case FAULT_DELETE_OUTPUT:
-        rule.kind = DAMAGES[placement->variant];
-        name_task(&rule, (TaskId){site->task.stage, site->task.partition, NONE}, arena);
+        fault.kind = DAMAGES[placement->variant];
+        name_task(&fault, (TaskId){site->task.stage, site->task.partition, NONE}, arena);
         break;
     case FAULT_EVICT_CACHE:
-        rule.dataset = site->task.stage;
-        rule.partitions = one_partition(arena, site->task.partition);
+        fault.dataset = site->task.stage;
+        fault.partitions = one_partition(arena, site->task.partition);
         break;
     case FAULT_KILL_EXECUTOR:
-        rule.executor = site->subject;
-        name_death(&rule, timeline, placement->variant);
+        fault.executor = site->subject;
+        name_death(&fault, timeline, placement->variant);
         break;
     case FAULT_KILL_HOST:
-        rule.host = site->subject;
-        name_death(&rule, timeline, placement->variant);
+        fault.host = site->subject;
+        name_death(&fault, timeline, placement->variant);
         break;
     case FAULT_PAUSE_EXECUTOR:
-        rule.executor = site->subject;
+        fault.executor = site->subject;
         break;
     case FAULT_CANCEL_JOB:
-        rule.job = site->subject;
+        fault.job = site->subject;
         break;
     default:
-        name_task(&rule, site->task, arena);
+        name_task(&fault, site->task, arena);
     }
-    return rule;
+    return fault;
 }

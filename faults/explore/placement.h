@@ -1,4 +1,4 @@
-// One fault on one site at one step of a timeline, and the rule that says so.
+// One fault on one site at one step of a timeline, and the fault that says so.
 #pragma once
 
 #include "faults/explore/timeline.h"
@@ -17,7 +17,7 @@ int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site 
 bool placement_is_symmetric(const Timeline *timeline, const FaultPlacement *placement);
 
 // Holds and pauses last until nothing else can move, and a fetch fails on all its tries.
-Rule placement_rule(const Timeline *timeline, const FaultPlacement *placement, Arena *arena);
+Fault placement_fault(const Timeline *timeline, const FaultPlacement *placement, Arena *arena);
 
 // Nobody is told of these, so they matter only to whoever looks next.
 static inline bool fault_is_silent(FaultKind kind) {

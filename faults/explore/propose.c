@@ -6,7 +6,7 @@
 enum {
     CANDIDATES = 4,
     OPENING_RUNS = 1000,
-    MOST_RULES_LATER = 8,
+    MOST_FAULTS_LATER = 8,
     FEWEST_COMPANIONS = 3,
     MOST_COMPANIONS = 7,
     COMPANION_CANDIDATES = 3,
@@ -28,7 +28,7 @@ static const int32_t WEIGHTS[FAULT_KIND_COUNT] = {
 typedef struct {
     const Seedling *parent;
     uint32_t mix;
-    int32_t hold;             // the rule to end at `placement.step`, or NONE
+    int32_t hold;             // the fault to end at `placement.step`, or NONE
     FaultPlacement placement; // no site: nothing could be drawn
     bool wide;                // on all partitions
     bool repeated;            // up to the limits
@@ -50,7 +50,7 @@ static bool is_opening(const Guide *guide) {
 }
 
 static bool has_room(const Guide *guide, Schedule schedule) {
-    return schedule.count < guide->most_rules && (is_opening(guide) || schedule.count < MOST_RULES_LATER);
+    return schedule.count < guide->most_faults && (is_opening(guide) || schedule.count < MOST_FAULTS_LATER);
 }
 
 static const Seedling *draw_parent(const Guide *guide, Random *random) {
@@ -132,17 +132,17 @@ static void draw_fault(Move *move, Random *random) {
 }
 
 // A duplicate is given one too, which delays the repeat.
-static bool has_an_end(const Rule *rule) {
-    return fault_is_a_hold(rule->kind) || rule->kind == FAULT_DUPLICATE || rule->until.kind != MOMENT_NONE;
+static bool has_an_end(const Fault *fault) {
+    return fault_is_a_hold(fault->kind) || fault->kind == FAULT_DUPLICATE || fault->until.kind != MOMENT_NONE;
 }
 
 static void draw_release(Move *move, Random *random) {
     const Seedling *parent = move->parent;
-    const int32_t rule = random_below(random, parent->schedule.count);
-    if (has_an_end(&parent->schedule.rules[rule]) && parent->timeline->steps.count > 0) {
-        move->hold = rule;
+    const int32_t fault = random_below(random, parent->schedule.count);
+    if (has_an_end(&parent->schedule.faults[fault]) && parent->timeline->steps.count > 0) {
+        move->hold = fault;
         move->placement.step = random_below(random, parent->timeline->steps.count);
-        move->key = hash_step(hash_step(2, parent->schedule.rules[rule].kind),
+        move->key = hash_step(hash_step(2, parent->schedule.faults[fault].kind),
                               parent->timeline->steps.items[move->placement.step].situation);
     }
 }
@@ -178,48 +178,48 @@ static Move choose_move(const Guide *guide, Random *random) {
     return best;
 }
 
-static void vary_fetch(Rule *rule, const Move *move, const Policy *policy, Random *random) {
+static void vary_fetch(Fault *fault, const Move *move, const Policy *policy, Random *random) {
     if (move->repeated) {
-        rule->times *= between(random, 2, policy->max_stage_attempts + 2);
+        fault->times *= between(random, 2, policy->max_stage_attempts + 2);
     } else if (one_in(random, 8)) {
-        rule->times = between(random, 1, rule->times);
+        fault->times = between(random, 1, fault->times);
     } else if (one_in(random, 8)) {
-        rule->kind = FAULT_HOLD_FETCH;
-        rule->times = 1;
+        fault->kind = FAULT_HOLD_FETCH;
+        fault->times = 1;
         return;
     }
-    rule->kind = between(random, FAULT_DROP_FETCH, FAULT_TRUNCATE_FETCH);
+    fault->kind = between(random, FAULT_DROP_FETCH, FAULT_TRUNCATE_FETCH);
 }
 
-static Rule make_rule(const Move *move, Random *random, Arena *arena) {
+static Fault make_fault(const Move *move, Random *random, Arena *arena) {
     const Timeline *timeline = move->parent->timeline;
-    Rule rule = placement_rule(timeline, &move->placement, arena);
+    Fault fault = placement_fault(timeline, &move->placement, arena);
     if (move->wide) {
-        *(rule.kind == FAULT_DROP_FETCH ? &rule.reducers : &rule.partitions) = (PartitionSet){0};
-        rule.attempt = NONE;
+        *(fault.kind == FAULT_DROP_FETCH ? &fault.reducers : &fault.partitions) = (PartitionSet){0};
+        fault.attempt = NONE;
     }
-    if (rule.kind == FAULT_DROP_FETCH) {
-        vary_fetch(&rule, move, &timeline->setup->policy, random);
-    } else if (rule.kind == FAULT_KILL_TASK && move->repeated) {
-        rule.attempt = NONE;
-        rule.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
-    } else if (fault_is_silent(rule.kind) && rule.kind != FAULT_EVICT_CACHE) {
-        rule.files = between(random, FILES_BOTH, FILES_INDEX);
-    } else if (rule.kind == FAULT_SPECULATE && one_in(random, 4)) {
-        rule.executor = random_below(random, timeline->setup->cluster.executors);
+    if (fault.kind == FAULT_DROP_FETCH) {
+        vary_fetch(&fault, move, &timeline->setup->policy, random);
+    } else if (fault.kind == FAULT_KILL_TASK && move->repeated) {
+        fault.attempt = NONE;
+        fault.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
+    } else if (fault_is_silent(fault.kind) && fault.kind != FAULT_EVICT_CACHE) {
+        fault.files = between(random, FILES_BOTH, FILES_INDEX);
+    } else if (fault.kind == FAULT_SPECULATE && one_in(random, 4)) {
+        fault.executor = random_below(random, timeline->setup->cluster.executors);
     }
-    if (has_an_end(&rule) && one_in(random, 3)) {
-        rule.until =
+    if (has_an_end(&fault) && one_in(random, 3)) {
+        fault.until =
             timeline->steps.items[between(random, move->placement.step, timeline->steps.count - 1)].moment;
     }
-    return rule;
+    return fault;
 }
 
 static void make_move(const Move *move, Schedule *schedule, Random *random, Arena *arena) {
     if (move->hold != NONE) {
-        schedule->rules[move->hold].until = move->parent->timeline->steps.items[move->placement.step].moment;
+        schedule->faults[move->hold].until = move->parent->timeline->steps.items[move->placement.step].moment;
     } else if (move->placement.site) {
-        schedule->rules[schedule->count++] = make_rule(move, random, arena);
+        schedule->faults[schedule->count++] = make_fault(move, random, arena);
     }
 }
 
@@ -251,14 +251,14 @@ static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
     return best;
 }
 
-// The limit that deaths run into is the size of the cluster, however many rules that takes.
+// The limit that deaths run into is the size of the cluster, however many faults that takes.
 static void kill_the_other_executors(const Move *move, Schedule *schedule) {
-    Rule *first = &schedule->rules[schedule->count - 1];
+    Fault *first = &schedule->faults[schedule->count - 1];
     first->restart = false;
     for (int32_t executor = 0; executor < move->parent->timeline->setup->cluster.executors; executor++) {
         if (executor != first->executor) {
-            schedule->rules[schedule->count] = *first;
-            schedule->rules[schedule->count++].executor = executor;
+            schedule->faults[schedule->count] = *first;
+            schedule->faults[schedule->count++].executor = executor;
         }
     }
 }
@@ -270,8 +270,8 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     const Move move = choose_move(guide, random);
     const int32_t executors = guide->setup->cluster.executors;
     const bool wipeout = move.placement.kind == FAULT_KILL_EXECUTOR && move.repeated &&
-                         (guide->most_rules == DEFAULT_MOST_RULES ||
-                          move.parent->schedule.count + executors <= guide->most_rules);
+                         (guide->most_faults == DEFAULT_MOST_FAULTS ||
+                          move.parent->schedule.count + executors <= guide->most_faults);
     Schedule schedule =
         schedule_copy(arena, move.parent->schedule, (wipeout ? executors : 1) + MOST_COMPANIONS);
     make_move(&move, &schedule, random, arena);

@@ -36,7 +36,7 @@ static Proposal propose(const Search *search, int64_t run, Arena *arena) {
     Random random = {random_mix(random_mix(options->seed + 1) + (uint64_t)across_shards)};
     if (options->strategy == STRATEGY_UNIFORM && run > 0) {
         return (Proposal){
-            .schedule = uniform_schedule(search->subject->setup, search->guide->most_rules, &random, arena)};
+            .schedule = uniform_schedule(search->subject->setup, search->guide->most_faults, &random, arena)};
     }
     return guide_propose(search->guide, &random, arena);
 }
@@ -124,7 +124,7 @@ bool explore_randomly(const Subject *subject, const RandomSearch *options, Arena
                       GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     g_autoptr(Guide) guide = guide_new(subject->setup, lineage_new(&subject->setup->graph, scratch),
-                                       options->most_rules ? options->most_rules : DEFAULT_MOST_RULES);
+                                       options->most_faults ? options->most_faults : DEFAULT_MOST_FAULTS);
     Search *search = ARENA_NEW(scratch, Search, 1);
     search->subject = subject;
     search->options = options;

@@ -43,7 +43,7 @@ bool goal_is_met(const Subject *subject, const Goal *goal, Schedule schedule, bo
     return finish(&shrinker, error);
 }
 
-bool goal_search(const Subject *subject, const Goal *goal, int32_t most_rules, Arena *arena,
+bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Arena *arena,
                  Schedule *schedule, bool *found, GError **error) {
     int64_t events = 16;
     for (int32_t stage = 0; stage < subject->setup->graph.stage_count; stage++) {
@@ -51,15 +51,16 @@ bool goal_search(const Subject *subject, const Goal *goal, int32_t most_rules, A
     }
     const RandomSearch search = {.stop = STOP_AT_FIRST,
                                  .seed = goal->seed,
-                                 .runs = most_rules == 0 ? 1 : MAX(goal->effort / events, FEWEST_SEARCH_RUNS),
-                                 .most_rules = most_rules,
+                                 .runs =
+                                     most_faults == 0 ? 1 : MAX(goal->effort / events, FEWEST_SEARCH_RUNS),
+                                 .most_faults = most_faults,
                                  .ignored = ~(1U << goal->rule)};
     Exploration exploration;
     if (!explore_randomly(subject, &search, arena, &exploration, error)) {
         return false;
     }
     *found = exploration.suspects[goal->rule].run != 0 &&
-             exploration.suspects[goal->rule].schedule.count <= most_rules;
+             exploration.suspects[goal->rule].schedule.count <= most_faults;
     if (*found) {
         *schedule = exploration.suspects[goal->rule].schedule;
     }
@@ -74,13 +75,13 @@ static bool adopt_if_failing(Shrinker *shrinker, Schedule candidate) {
     return fails;
 }
 
-static bool try_rule(Shrinker *shrinker, int32_t index, const Rule *rule) {
+static bool try_fault(Shrinker *shrinker, int32_t index, const Fault *fault) {
     const Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
-    candidate.rules[index] = *rule;
+    candidate.faults[index] = *fault;
     return adopt_if_failing(shrinker, candidate);
 }
 
-static bool remove_a_rule(Shrinker *shrinker) {
+static bool remove_a_fault(Shrinker *shrinker) {
     for (int32_t index = shrinker->best.count - 1; index >= 0; index--) {
         Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
         schedule_remove(&candidate, index);
@@ -91,20 +92,20 @@ static bool remove_a_rule(Shrinker *shrinker) {
     return false;
 }
 
-// Two rules of a kind on one stage may be one rule that is wider, or that fires more often.
+// Two faults of a kind on one stage may be one fault that is wider, or that fires more often.
 static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
-    const Rule *other = &shrinker->best.rules[gone];
+    const Fault *other = &shrinker->best.faults[gone];
     for (int32_t wide = 0; wide < 2; wide++) {
         Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
-        Rule *rule = &candidate.rules[kept];
-        if (rule->kind != other->kind || rule->stage != other->stage || rule->dataset != other->dataset) {
+        Fault *fault = &candidate.faults[kept];
+        if (fault->kind != other->kind || fault->stage != other->stage || fault->dataset != other->dataset) {
             return false;
         }
-        rule->attempt = NONE;
+        fault->attempt = NONE;
         if (wide) {
-            rule->partitions = rule->reducers = (PartitionSet){0};
-        } else if (!fault_strikes_once(rule->kind)) {
-            rule->times += other->times;
+            fault->partitions = fault->reducers = (PartitionSet){0};
+        } else if (!fault_strikes_once(fault->kind)) {
+            fault->times += other->times;
         }
         schedule_remove(&candidate, gone);
         if (adopt_if_failing(shrinker, candidate)) {
@@ -114,7 +115,7 @@ static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
     return false;
 }
 
-static bool merge_two_rules(Shrinker *shrinker) {
+static bool merge_two_faults(Shrinker *shrinker) {
     for (int32_t kept = 0; kept < shrinker->best.count; kept++) {
         for (int32_t gone = 0; gone < shrinker->best.count; gone++) {
             if (gone != kept && merge_pair(shrinker, kept, gone)) {
@@ -125,8 +126,8 @@ static bool merge_two_rules(Shrinker *shrinker) {
     return false;
 }
 
-// Each makes a rule plainer in one way, and returns false if it is already so.
-typedef bool (*Simplification)(Rule *rule);
+// Each makes a fault plainer in one way, and returns false if it is already so.
+typedef bool (*Simplification)(Fault *fault);
 
 static bool forget(int32_t *field) {
     const bool was_given = *field != NONE;
@@ -140,67 +141,67 @@ static bool forget_moment(Moment *moment) {
     return was_given;
 }
 
-static bool use_plainest_kind(Rule *rule) {
-    const FaultKind before = rule->kind;
+static bool use_plainest_kind(Fault *fault) {
+    const FaultKind before = fault->kind;
     if (fault_spoils_fetch(before)) {
-        rule->kind = FAULT_DROP_FETCH;
+        fault->kind = FAULT_DROP_FETCH;
     } else if (before == FAULT_CORRUPT_OUTPUT || before == FAULT_TRUNCATE_OUTPUT) {
-        rule->kind = FAULT_DELETE_OUTPUT;
+        fault->kind = FAULT_DELETE_OUTPUT;
     } else if (before == FAULT_DISK_FULL) {
-        rule->kind = FAULT_KILL_TASK;
+        fault->kind = FAULT_KILL_TASK;
     }
-    return rule->kind != before;
+    return fault->kind != before;
 }
 
-static bool damage_both_files(Rule *rule) {
-    const bool changes = rule->files != FILES_BOTH;
-    rule->files = FILES_BOTH;
+static bool damage_both_files(Fault *fault) {
+    const bool changes = fault->files != FILES_BOTH;
+    fault->files = FILES_BOTH;
     return changes;
 }
 
-static bool act_at_start(Rule *rule) {
-    const bool changes = rule->point != POINT_START;
-    rule->point = POINT_START;
+static bool act_at_start(Fault *fault) {
+    const bool changes = fault->point != POINT_START;
+    fault->point = POINT_START;
     return changes;
 }
 
-static bool restart(Rule *rule) {
-    const bool changes = !rule->restart;
-    rule->restart = true;
+static bool restart(Fault *fault) {
+    const bool changes = !fault->restart;
+    fault->restart = true;
     return changes;
 }
 
-static bool halve_times(Rule *rule) {
-    rule->times /= 2;
-    return rule->times > 0;
+static bool halve_times(Fault *fault) {
+    fault->times /= 2;
+    return fault->times > 0;
 }
 
-static bool lower_times(Rule *rule) {
-    return --rule->times > 0;
+static bool lower_times(Fault *fault) {
+    return --fault->times > 0;
 }
 
-static bool arm_from_start(Rule *rule) {
-    return !fault_strikes_once(rule->kind) && forget_moment(&rule->at);
+static bool arm_from_start(Fault *fault) {
+    return !fault_strikes_once(fault->kind) && forget_moment(&fault->at);
 }
 
-static bool forget_until(Rule *rule) {
-    return forget_moment(&rule->until);
+static bool forget_until(Fault *fault) {
+    return forget_moment(&fault->until);
 }
 
-static bool forget_attempt(Rule *rule) {
-    return forget(&rule->attempt);
+static bool forget_attempt(Fault *fault) {
+    return forget(&fault->attempt);
 }
 
-static bool forget_attempt_at(Rule *rule) {
-    return forget(&rule->at.task.attempt);
+static bool forget_attempt_at(Fault *fault) {
+    return forget(&fault->at.task.attempt);
 }
 
-static bool forget_attempt_until(Rule *rule) {
-    return forget(&rule->until.task.attempt);
+static bool forget_attempt_until(Fault *fault) {
+    return forget(&fault->until.task.attempt);
 }
 
-static bool copy_anywhere(Rule *rule) {
-    return rule->kind == FAULT_SPECULATE && forget(&rule->executor);
+static bool copy_anywhere(Fault *fault) {
+    return fault->kind == FAULT_SPECULATE && forget(&fault->executor);
 }
 
 static bool simplify_fields(Shrinker *shrinker, int32_t index) {
@@ -209,8 +210,8 @@ static bool simplify_fields(Shrinker *shrinker, int32_t index) {
                                                      halve_times,       lower_times,          forget_attempt,
                                                      forget_attempt_at, forget_attempt_until, copy_anywhere};
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLIFICATIONS); i++) {
-        Rule rule = shrinker->best.rules[index];
-        if (SIMPLIFICATIONS[i](&rule) && try_rule(shrinker, index, &rule)) {
+        Fault fault = shrinker->best.faults[index];
+        if (SIMPLIFICATIONS[i](&fault) && try_fault(shrinker, index, &fault)) {
             return true;
         }
     }
@@ -220,17 +221,17 @@ static bool simplify_fields(Shrinker *shrinker, int32_t index) {
 // One partition in place of all is one fault in place of many.
 static bool narrow(Shrinker *shrinker, int32_t index) {
     const Graph *graph = &shrinker->subject->setup->graph;
-    Rule rule = shrinker->best.rules[index];
-    int32_t partitions = rule.dataset != NONE ? graph->datasets[rule.dataset].partitions : 0;
-    if (rule.stage != NONE && rule.message != MESSAGE_CHECK_REPLY) {
-        partitions = graph->stages[rule.stage].partitions;
+    Fault fault = shrinker->best.faults[index];
+    int32_t partitions = fault.dataset != NONE ? graph->datasets[fault.dataset].partitions : 0;
+    if (fault.stage != NONE && fault.message != MESSAGE_CHECK_REPLY) {
+        partitions = graph->stages[fault.stage].partitions;
     }
-    if (rule.partitions.count > 0 || partitions < 2) {
+    if (fault.partitions.count > 0 || partitions < 2) {
         return false;
     }
     for (int32_t partition = 0; partition < MIN(partitions, MOST_MOMENTS_TRIED); partition++) {
-        rule.partitions = one_partition(shrinker->arena, partition);
-        if (try_rule(shrinker, index, &rule)) {
+        fault.partitions = one_partition(shrinker->arena, partition);
+        if (try_fault(shrinker, index, &fault)) {
             return true;
         }
     }
@@ -247,15 +248,15 @@ static int32_t obscurity(const Moment *moment) {
 }
 
 static bool try_plainer_moments(Shrinker *shrinker, int32_t index, const Timeline *timeline, bool until) {
-    Rule rule = shrinker->best.rules[index];
-    Moment *moment = until ? &rule.until : &rule.at;
+    Fault fault = shrinker->best.faults[index];
+    Moment *moment = until ? &fault.until : &fault.at;
     const int32_t present = obscurity(moment);
     int32_t tried = 0;
     for (int32_t wanted = 1; wanted < present; wanted++) {
         for (int32_t step = 0; step < timeline->steps.count && tried < MOST_MOMENTS_TRIED; step++) {
             *moment = timeline->steps.items[step].moment;
             moment->task.attempt = moment->task.attempt == 0 ? NONE : moment->task.attempt;
-            if (obscurity(moment) == wanted && ++tried && try_rule(shrinker, index, &rule)) {
+            if (obscurity(moment) == wanted && ++tried && try_fault(shrinker, index, &fault)) {
                 return true;
             }
         }
@@ -263,7 +264,7 @@ static bool try_plainer_moments(Shrinker *shrinker, int32_t index, const Timelin
     return false;
 }
 
-static bool simplify_a_rule(Shrinker *shrinker) {
+static bool simplify_a_fault(Shrinker *shrinker) {
     for (int32_t index = 0; index < shrinker->best.count; index++) {
         if (simplify_fields(shrinker, index) || narrow(shrinker, index)) {
             return true;
@@ -303,7 +304,7 @@ bool shrink_schedule(const Subject *subject, const Goal *goal, Schedule *schedul
                      GError **error) {
     Shrinker shrinker = {
         .subject = subject, .goal = goal, .arena = arena, .scratch = arena_new(), .best = *schedule};
-    while (remove_a_rule(&shrinker) || simplify_a_rule(&shrinker) || merge_two_rules(&shrinker) ||
+    while (remove_a_fault(&shrinker) || simplify_a_fault(&shrinker) || merge_two_faults(&shrinker) ||
            simplify_a_moment(&shrinker) || find_shorter(&shrinker)) {
     }
     *schedule = shrinker.best;

@@ -9,13 +9,13 @@ typedef struct {
     int64_t effort; // events to spend on each search for another way to the same failure
 } Goal;
 
-// Sets `fails` to whether the schedule meets the goal with every rule firing.
+// Sets `fails` to whether the schedule meets the goal with every fault firing.
 bool goal_is_met(const Subject *subject, const Goal *goal, Schedule schedule, bool *fails, GError **error);
 
-// Looks for any schedule of at most `most_rules` that meets the goal. It is in `arena`.
-bool goal_search(const Subject *subject, const Goal *goal, int32_t most_rules, Arena *arena,
+// Looks for any schedule of at most `most_faults` that meets the goal. It is in `arena`.
+bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Arena *arena,
                  Schedule *schedule, bool *found, GError **error);
 
-// Afterwards no rule can go, and no field of one can be left to its default. The result is in `arena`.
+// Afterwards no fault can go, and no field of one can be left to its default. The result is in `arena`.
 bool shrink_schedule(const Subject *subject, const Goal *goal, Schedule *schedule, Arena *arena,
                      GError **error);

@@ -9,20 +9,20 @@ static PartitionSet copy_set(Arena *arena, PartitionSet set) {
 }
 
 Schedule schedule_copy(Arena *arena, Schedule schedule, int32_t spare) {
-    Rule *rules = arena_take(arena, sizeof(Rule) * (size_t)(schedule.count + spare + 1));
+    Fault *faults = arena_take(arena, sizeof(Fault) * (size_t)(schedule.count + spare + 1));
     for (int32_t i = 0; i < schedule.count; i++) {
-        rules[i] = schedule.rules[i];
-        rules[i].partitions = copy_set(arena, rules[i].partitions);
-        rules[i].reducers = copy_set(arena, rules[i].reducers);
-        rules[i].place = NULL;
+        faults[i] = schedule.faults[i];
+        faults[i].partitions = copy_set(arena, faults[i].partitions);
+        faults[i].reducers = copy_set(arena, faults[i].reducers);
+        faults[i].place = NULL;
     }
-    return (Schedule){rules, schedule.count};
+    return (Schedule){faults, schedule.count};
 }
 
 void schedule_remove(Schedule *schedule, int32_t index) {
     schedule->count--;
-    memmove(&schedule->rules[index], &schedule->rules[index + 1],
-            sizeof(Rule) * (size_t)(schedule->count - index));
+    memmove(&schedule->faults[index], &schedule->faults[index + 1],
+            sizeof(Fault) * (size_t)(schedule->count - index));
 }
 
 PartitionSet one_partition(Arena *arena, int32_t partition) {
@@ -45,8 +45,8 @@ bool probe_fired_all(const Probe *probe, Schedule schedule) {
 bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
                     Arena *arena, Probe *probe, GError **error) {
     const Sequence sequence = {.setup = setup,
-                               .rules = schedule.rules,
-                               .rule_count = schedule.count,
+                               .faults = schedule.faults,
+                               .fault_count = schedule.count,
                                .order = ORDER_FIXED,
                                .world = sim_world_new(model, arena),
                                .scheduler = scheduler};

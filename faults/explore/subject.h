@@ -3,25 +3,25 @@
 
 #include "engine/scheduler/scheduler.h"
 #include "faults/explore/crew.h"
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 #include "faults/oracle/oracle.h"
 #include "faults/sim/sim.h"
 
 // Faults, and the holds that reorder deliveries, under `order: fixed`: a scenario's `faults` and nothing
 // more.
 typedef struct {
-    Rule *rules;
+    Fault *faults;
     int32_t count;
 } Schedule;
 
-// A deep copy with room for `spare` more rules.
+// A deep copy with room for `spare` more faults.
 Schedule schedule_copy(Arena *arena, Schedule schedule, int32_t spare);
 void schedule_remove(Schedule *schedule, int32_t index);
 PartitionSet one_partition(Arena *arena, int32_t partition);
 
 typedef struct {
     EventList events;
-    const bool *fired; // by rule
+    const bool *fired; // by fault
     const Judgement *judgement;
 } Probe;
 

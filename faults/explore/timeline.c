@@ -103,7 +103,7 @@ static void add_step_before_word(Builder *builder, const Event *event, uint32_t 
     }
 }
 
-// The rule has to be armed before the message is due: from its task's launch, or else from the step before.
+// The fault has to be armed before the message is due: from its task's launch, or else from the step before.
 static void add_message_sites(Builder *builder, const Event *event, const Moment *name,
                               const Exchange *exchange) {
     const TaskId task = message_task(event);

@@ -3,7 +3,7 @@
 
 #include "faults/explore/history.h"
 #include "faults/explore/lineage.h"
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 // A place between two deliveries at which a fault can strike.
 typedef struct {

@@ -1,10 +1,10 @@
-// One to four rules, each field drawn evenly from the values that the loader would accept for this job.
+// One to four faults, each field drawn evenly from the values that the loader would accept for this job.
 #include "engine/model/shuffle_reader.h"
 #include "faults/explore/guide.h"
 #include "faults/explore/placement.h"
 
 enum {
-    MOST_UNIFORM_RULES = 4
+    MOST_UNIFORM_FAULTS = 4
 };
 
 typedef struct {
@@ -54,99 +54,99 @@ static Moment any_moment(const Dice *dice) {
     return moment;
 }
 
-static void aim_at_tasks(const Dice *dice, Rule *rule) {
-    rule->stage = any_task(dice).stage;
-    rule->partitions = any_partitions(dice, dice->setup->graph.stages[rule->stage].partitions);
+static void aim_at_tasks(const Dice *dice, Fault *fault) {
+    fault->stage = any_task(dice).stage;
+    fault->partitions = any_partitions(dice, dice->setup->graph.stages[fault->stage].partitions);
 }
 
-static void aim_at_message(const Dice *dice, Rule *rule) {
-    rule->message = below(dice, MESSAGE_COUNT);
-    if (rule->message <= MESSAGE_LAUNCH_FAILED) {
-        aim_at_tasks(dice, rule);
-    } else if (rule->message == MESSAGE_CHECK_REPLY) {
-        rule->stage = any_task(dice).stage;
-    } else if (rule->message != MESSAGE_TIMER) {
-        rule->executor = below(dice, dice->setup->cluster.executors);
+static void aim_at_message(const Dice *dice, Fault *fault) {
+    fault->message = below(dice, MESSAGE_COUNT);
+    if (fault->message <= MESSAGE_LAUNCH_FAILED) {
+        aim_at_tasks(dice, fault);
+    } else if (fault->message == MESSAGE_CHECK_REPLY) {
+        fault->stage = any_task(dice).stage;
+    } else if (fault->message != MESSAGE_TIMER) {
+        fault->executor = below(dice, dice->setup->cluster.executors);
     }
 }
 
-static bool aim_at_shuffle(const Dice *dice, Rule *rule) {
-    aim_at_tasks(dice, rule);
-    const GraphDataset *reader = shuffle_reader(&dice->setup->graph, rule->stage);
+static bool aim_at_shuffle(const Dice *dice, Fault *fault) {
+    aim_at_tasks(dice, fault);
+    const GraphDataset *reader = shuffle_reader(&dice->setup->graph, fault->stage);
     const Policy *policy = &dice->setup->policy;
-    if (reader && !fault_strikes_once(rule->kind)) {
-        rule->reducers = any_partitions(dice, reader->partitions);
+    if (reader && !fault_strikes_once(fault->kind)) {
+        fault->reducers = any_partitions(dice, reader->partitions);
     }
-    if (fault_spoils_fetch(rule->kind)) {
-        rule->times = 1 + below(dice, (1 + policy->fetch_retries) * (1 + policy->max_stage_attempts));
+    if (fault_spoils_fetch(fault->kind)) {
+        fault->times = 1 + below(dice, (1 + policy->fetch_retries) * (1 + policy->max_stage_attempts));
     }
     return reader != NULL;
 }
 
-// False if the rule makes no sense for this job.
-static bool aim(const Dice *dice, Rule *rule) {
+// False if the fault makes no sense for this job.
+static bool aim(const Dice *dice, Fault *fault) {
     const Setup *setup = dice->setup;
-    switch (rule->kind) {
+    switch (fault->kind) {
     case FAULT_FORCE_SPILL:
     case FAULT_SKIP_COMBINE:
         return false;
     case FAULT_KILL_TASK:
-        rule->times = 1 + below(dice, setup->policy.max_task_failures);
+        fault->times = 1 + below(dice, setup->policy.max_task_failures);
         G_GNUC_FALLTHROUGH;
     case FAULT_HOLD_TASK:
-        rule->point = any_point(dice);
+        fault->point = any_point(dice);
         G_GNUC_FALLTHROUGH;
     case FAULT_DISK_FULL:
     case FAULT_SPECULATE:
-        aim_at_tasks(dice, rule);
+        aim_at_tasks(dice, fault);
         return true;
     case FAULT_HOLD:
     case FAULT_DUPLICATE:
-        aim_at_message(dice, rule);
+        aim_at_message(dice, fault);
         return true;
     case FAULT_EVICT_CACHE:
-        rule->dataset = below(dice, setup->graph.dataset_count);
-        rule->partitions = any_partitions(dice, setup->graph.datasets[rule->dataset].partitions);
-        return setup->graph.datasets[rule->dataset].cached;
+        fault->dataset = below(dice, setup->graph.dataset_count);
+        fault->partitions = any_partitions(dice, setup->graph.datasets[fault->dataset].partitions);
+        return setup->graph.datasets[fault->dataset].cached;
     case FAULT_KILL_HOST:
-        rule->host = below(dice, setup->cluster.hosts);
-        rule->restart = below(dice, 2);
+        fault->host = below(dice, setup->cluster.hosts);
+        fault->restart = below(dice, 2);
         return true;
     case FAULT_KILL_EXECUTOR:
-        rule->restart = below(dice, 2);
+        fault->restart = below(dice, 2);
         G_GNUC_FALLTHROUGH;
     case FAULT_PAUSE_EXECUTOR:
-        rule->executor = below(dice, setup->cluster.executors);
+        fault->executor = below(dice, setup->cluster.executors);
         return true;
     case FAULT_CANCEL_JOB:
-        rule->job = below(dice, setup->graph.job_count);
+        fault->job = below(dice, setup->graph.job_count);
         return true;
     default:
-        return aim_at_shuffle(dice, rule);
+        return aim_at_shuffle(dice, fault);
     }
 }
 
-static Rule any_rule(const Dice *dice) {
-    Rule rule;
+static Fault any_fault(const Dice *dice) {
+    Fault fault;
     do {
-        rule = rule_of_kind(below(dice, FAULT_KIND_COUNT));
-    } while (!aim(dice, &rule));
-    if (fault_strikes_once(rule.kind)) {
-        rule.at = any_moment(dice);
+        fault = fault_of_kind(below(dice, FAULT_KIND_COUNT));
+    } while (!aim(dice, &fault));
+    if (fault_strikes_once(fault.kind)) {
+        fault.at = any_moment(dice);
     }
-    const bool is_death = rule.kind == FAULT_KILL_EXECUTOR || rule.kind == FAULT_KILL_HOST;
-    if ((fault_is_a_hold(rule.kind) || rule.kind == FAULT_DUPLICATE || is_death) && below(dice, 2)) {
-        rule.until = any_moment(dice);
+    const bool is_death = fault.kind == FAULT_KILL_EXECUTOR || fault.kind == FAULT_KILL_HOST;
+    if ((fault_is_a_hold(fault.kind) || fault.kind == FAULT_DUPLICATE || is_death) && below(dice, 2)) {
+        fault.until = any_moment(dice);
     }
-    return rule;
+    return fault;
 }
 
-Schedule uniform_schedule(const Setup *setup, int32_t most_rules, Random *random, Arena *arena) {
+Schedule uniform_schedule(const Setup *setup, int32_t most_faults, Random *random, Arena *arena) {
     const Dice dice = {setup, random, arena};
-    const int32_t count = 1 + below(&dice, MIN(most_rules, MOST_UNIFORM_RULES));
-    const Schedule schedule = {ARENA_NEW(arena, Rule, count), count};
+    const int32_t count = 1 + below(&dice, MIN(most_faults, MOST_UNIFORM_FAULTS));
+    const Schedule schedule = {ARENA_NEW(arena, Fault, count), count};
     for (int32_t i = 0; i < count; i++) {
-        schedule.rules[i] = any_rule(&dice);
+        schedule.faults[i] = any_fault(&dice);
     }
     return schedule;
 }

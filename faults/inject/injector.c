@@ -20,14 +20,14 @@ typedef struct {
     int32_t *seen;
 } Awaited;
 
-// The masks and the list spare most events and tasks a look at every rule.
+// The masks and the list spare most events and tasks a look at every fault.
 struct Injector {
-    const Rule *rules;
+    const Fault *faults;
     int32_t count;
     Arena *arena;
     Progress *progress;
     bool strike_may_be_due;
-    uint32_t kinds; // a bit for each FaultKind that some rule has
+    uint32_t kinds; // a bit for each FaultKind that some fault has
     Awaited *awaited;
     int32_t awaited_count;
     uint64_t awaited_types;
@@ -42,31 +42,31 @@ static void add_awaited(Injector *injector, const Moment *moment, int32_t *seen,
     }
 }
 
-Injector *injector_new(const Rule *rules, int32_t count, Arena *arena) {
+Injector *injector_new(const Fault *faults, int32_t count, Arena *arena) {
     Injector *injector = ARENA_NEW(arena, Injector, 1);
-    *injector = (Injector){rules, count,
-                           arena, ARENA_NEW(arena, Progress, count),
-                           true,  .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
+    *injector = (Injector){faults, count,
+                           arena,  ARENA_NEW(arena, Progress, count),
+                           true,   .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
     for (int32_t r = 0; r < count; r++) {
-        injector->kinds |= 1U << rules[r].kind;
-        add_awaited(injector, &rules[r].at, &injector->progress[r].at_seen, false);
-        add_awaited(injector, &rules[r].until, &injector->progress[r].until_seen, true);
+        injector->kinds |= 1U << faults[r].kind;
+        add_awaited(injector, &faults[r].at, &injector->progress[r].at_seen, false);
+        add_awaited(injector, &faults[r].until, &injector->progress[r].until_seen, true);
     }
     return injector;
 }
 
-// Where a search through the rules for one of a kind can stop.
+// Where a search through the faults for one of a kind can stop.
 static int32_t end_for(const Injector *injector, FaultKind kind) {
     return injector->kinds & 1U << kind ? injector->count : 0;
 }
 
-static bool at_has_come(const Injector *injector, int32_t rule) {
-    const Moment *at = &injector->rules[rule].at;
-    return at->kind == MOMENT_NONE || injector->progress[rule].at_seen >= at->nth;
+static bool at_has_come(const Injector *injector, int32_t fault) {
+    const Moment *at = &injector->faults[fault].at;
+    return at->kind == MOMENT_NONE || injector->progress[fault].at_seen >= at->nth;
 }
 
-bool injector_until_has_come(const Injector *injector, int32_t rule) {
-    return injector->progress[rule].until_seen >= injector->rules[rule].until.nth;
+bool injector_until_has_come(const Injector *injector, int32_t fault) {
+    return injector->progress[fault].until_seen >= injector->faults[fault].until.nth;
 }
 
 static bool moment_comes(const Awaited *awaited, const Event *event) {
@@ -93,8 +93,8 @@ bool injector_observe(Injector *injector, const Event *event) {
     return until_came;
 }
 
-bool injector_may_yet_strike(const Injector *injector, int32_t rule) {
-    return injector->rules[rule].kind >= FAULT_DELETE_OUTPUT && !injector->progress[rule].struck;
+bool injector_may_yet_strike(const Injector *injector, int32_t fault) {
+    return injector->faults[fault].kind >= FAULT_DELETE_OUTPUT && !injector->progress[fault].struck;
 }
 
 int32_t injector_next_strike(Injector *injector) {
@@ -112,9 +112,9 @@ bool partition_set_has(PartitionSet set, int32_t partition) {
     return set.count == 0 || sorted_indexes_have(set.items, set.count, partition);
 }
 
-static bool names_task(const Rule *rule, TaskId task) {
-    return task_matches((TaskId){rule->stage, NONE, rule->attempt}, task) &&
-           partition_set_has(rule->partitions, task.partition);
+static bool names_task(const Fault *fault, TaskId task) {
+    return task_matches((TaskId){fault->stage, NONE, fault->attempt}, task) &&
+           partition_set_has(fault->partitions, task.partition);
 }
 
 static uint64_t task_target(TaskId task) {
@@ -125,28 +125,28 @@ static uint64_t fetch_target(int32_t map, int32_t reducer) {
     return (uint64_t)map << 32U | (uint32_t)reducer;
 }
 
-static bool has_firings_left(const Injector *injector, int32_t rule, uint64_t target) {
-    return tally_get(&injector->progress[rule].firings, target) < injector->rules[rule].times;
+static bool has_firings_left(const Injector *injector, int32_t fault, uint64_t target) {
+    return tally_get(&injector->progress[fault].firings, target) < injector->faults[fault].times;
 }
 
-static bool take_firing(Injector *injector, int32_t rule, uint64_t target) {
-    if (!at_has_come(injector, rule) || !has_firings_left(injector, rule, target)) {
+static bool take_firing(Injector *injector, int32_t fault, uint64_t target) {
+    if (!at_has_come(injector, fault) || !has_firings_left(injector, fault, target)) {
         return false;
     }
-    tally_add(&injector->progress[rule].firings, injector->arena, target);
+    tally_add(&injector->progress[fault].firings, injector->arena, target);
     return true;
 }
 
-static bool acts_in_task(const Rule *rule) {
-    return rule->kind == FAULT_KILL_TASK || rule->kind == FAULT_HOLD_TASK || rule->kind == FAULT_DISK_FULL;
+static bool acts_in_task(const Fault *fault) {
+    return fault->kind == FAULT_KILL_TASK || fault->kind == FAULT_HOLD_TASK || fault->kind == FAULT_DISK_FULL;
 }
 
-static bool acts_in_fetch(const Rule *rule) {
-    return rule->kind >= FAULT_DROP_FETCH && rule->kind <= FAULT_HOLD_FETCH;
+static bool acts_in_fetch(const Fault *fault) {
+    return fault->kind >= FAULT_DROP_FETCH && fault->kind <= FAULT_HOLD_FETCH;
 }
 
-static Point point_of(const Rule *rule) {
-    return rule->kind == FAULT_DISK_FULL ? POINT_WRITE : rule->point;
+static Point point_of(const Fault *fault) {
+    return fault->kind == FAULT_DISK_FULL ? POINT_WRITE : fault->point;
 }
 
 static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t record) {
@@ -167,27 +167,27 @@ static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t 
 }
 
 static void add_fetches(const Injector *injector, int32_t r, int32_t reducer, ParkingPlaces *places) {
-    const Rule *rule = &injector->rules[r];
-    if (rule->partitions.count == 0) {
-        *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){rule->stage, NONE};
+    const Fault *fault = &injector->faults[r];
+    if (fault->partitions.count == 0) {
+        *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, NONE};
     }
-    for (int32_t i = 0; i < rule->partitions.count; i++) {
-        const int32_t map = rule->partitions.items[i];
+    for (int32_t i = 0; i < fault->partitions.count; i++) {
+        const int32_t map = fault->partitions.items[i];
         if (reducer == NONE || has_firings_left(injector, r, fetch_target(map, reducer))) {
-            *ARENA_PUSH(injector->arena, places->fetches) = (ArmedFetch){rule->stage, map};
+            *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, map};
         }
     }
 }
 
-// A rule whose `at` has not come still counts, since it may come while the task runs.
+// A fault whose `at` has not come still counts, since it may come while the task runs.
 void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places) {
     for (int32_t r = 0; r < injector->count; r++) {
-        const Rule *rule = &injector->rules[r];
-        if (acts_in_task(rule) && names_task(rule, task) &&
+        const Fault *fault = &injector->faults[r];
+        if (acts_in_task(fault) && names_task(fault, task) &&
             has_firings_left(injector, r, task_target(task))) {
-            add_point(injector->arena, places, point_of(rule), rule->record);
-        } else if (acts_in_fetch(rule) && rule->stage < task.stage &&
-                   (reducer == NONE || partition_set_has(rule->reducers, reducer))) {
+            add_point(injector->arena, places, point_of(fault), fault->record);
+        } else if (acts_in_fetch(fault) && fault->stage < task.stage &&
+                   (reducer == NONE || partition_set_has(fault->reducers, reducer))) {
             add_fetches(injector, r, reducer, places);
         }
     }
@@ -201,7 +201,7 @@ void injector_parking_places(const Injector *injector, TaskId task, int32_t redu
 
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task) {
     for (int32_t r = 0; r < end_for(injector, kind); r++) {
-        if (injector->rules[r].kind == kind && names_task(&injector->rules[r], task) &&
+        if (injector->faults[r].kind == kind && names_task(&injector->faults[r], task) &&
             at_has_come(injector, r)) {
             return r;
         }
@@ -211,14 +211,14 @@ int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task
 
 int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from) {
     for (int32_t r = from; r < end_for(injector, kind); r++) {
-        const Rule *rule = &injector->rules[r];
-        if (rule->kind != kind || (rule->stage != NONE && rule->stage != message->task.stage) ||
-            rule->message != message_of(message)) {
+        const Fault *fault = &injector->faults[r];
+        if (fault->kind != kind || (fault->stage != NONE && fault->stage != message->task.stage) ||
+            fault->message != message_of(message)) {
             continue;
         }
         const TaskId task = message_task(message);
         const int32_t executor = message_executor(message);
-        if (names_task(rule, task) && (rule->executor == NONE || rule->executor == executor) &&
+        if (names_task(fault, task) && (fault->executor == NONE || fault->executor == executor) &&
             take_firing(injector, r, task.stage == NONE ? (uint64_t)executor : task_target(task))) {
             return r;
         }
@@ -228,17 +228,17 @@ int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Even
 
 static int32_t take_for_park(Injector *injector, const Event *park, bool hold, int32_t from) {
     for (int32_t r = from; r < injector->count; r++) {
-        const Rule *rule = &injector->rules[r];
-        if (hold != (rule->kind == FAULT_HOLD_TASK || rule->kind == FAULT_HOLD_FETCH)) {
+        const Fault *fault = &injector->faults[r];
+        if (hold != (fault->kind == FAULT_HOLD_TASK || fault->kind == FAULT_HOLD_FETCH)) {
             continue;
         }
-        if (acts_in_task(rule) && point_of(rule) == park->point && names_task(rule, park->task) &&
-            (park->point != POINT_RECORD || park->number == rule->record) &&
+        if (acts_in_task(fault) && point_of(fault) == park->point && names_task(fault, park->task) &&
+            (park->point != POINT_RECORD || park->number == fault->record) &&
             take_firing(injector, r, task_target(park->task))) {
             return r;
         }
-        if (acts_in_fetch(rule) && park->point == POINT_FETCH && names_task(rule, park->copy) &&
-            partition_set_has(rule->reducers, (int32_t)park->number) &&
+        if (acts_in_fetch(fault) && park->point == POINT_FETCH && names_task(fault, park->copy) &&
+            partition_set_has(fault->reducers, (int32_t)park->number) &&
             take_firing(injector, r, fetch_target(park->copy.partition, (int32_t)park->number))) {
             return r;
         }

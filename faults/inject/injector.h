@@ -1,32 +1,32 @@
-// Matches rules against a run, and keeps every rule's counts. It acts on nothing itself.
+// Matches faults against a run, and keeps every fault's counts. It acts on nothing itself.
 #pragma once
 
 #include "engine/task/launch.h"
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 typedef struct Injector Injector;
 
-Injector *injector_new(const Rule *rules, int32_t count, Arena *arena);
+Injector *injector_new(const Fault *faults, int32_t count, Arena *arena);
 
-// To be shown every event of the trace. Returns whether some rule's `until` came with it.
+// To be shown every event of the trace. Returns whether some fault's `until` came with it.
 bool injector_observe(Injector *injector, const Event *event);
 
-// A rule that strikes once and whose moment has come, or NONE. Each is returned once.
+// A fault that strikes once and whose moment has come, or NONE. Each is returned once.
 int32_t injector_next_strike(Injector *injector);
-bool injector_until_has_come(const Injector *injector, int32_t rule);
-bool injector_may_yet_strike(const Injector *injector, int32_t rule);
+bool injector_until_has_come(const Injector *injector, int32_t fault);
+bool injector_may_yet_strike(const Injector *injector, int32_t fault);
 
-// Where a task about to start has to park, so that a rule or a moment can be applied to it.
+// Where a task about to start has to park, so that a fault or a moment can be applied to it.
 typedef struct {
     uint32_t points;
     ARENA_LIST(int64_t) records;
-    ARENA_LIST(ArmedFetch) fetches;
+    ARENA_LIST(StagePartition) fetches;
 } ParkingPlaces;
 // `reducer` is the one whose blocks it reads, or NONE if it might read any.
 void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places);
 
-// Each finds the first armed rule of that kind, from index `from` on, that has firings left for its subject,
-// and uses one up. NONE if there is no such rule.
+// Each finds the first armed fault of that kind, from index `from` on, that has firings left for its subject,
+// and uses one up. NONE if there is no such fault.
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task);
 int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from);
 int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from);

@@ -1,7 +1,7 @@
 // Reads moments and messages off trace events.
 #pragma once
 
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 // The message that an event delivers, or MESSAGE_COUNT.
 MessageKind message_of(const Event *event);

@@ -1,4 +1,4 @@
-// How often a rule has fired on each target. It lives in the run's arena, as a GHashTable could not.
+// How often a fault has fired on each target. It lives in the run's arena, as a GHashTable could not.
 #pragma once
 
 #include "engine/base/arena.h"

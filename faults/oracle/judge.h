@@ -156,11 +156,6 @@ typedef struct {
 } Dataset;
 
 typedef struct {
-    int32_t dataset;
-    int32_t partition;
-} Place;
-
-typedef struct {
     Arena *arena;
     const TraceHeader *header;
     const Graph *graph;
@@ -185,7 +180,7 @@ typedef struct {
 
     int64_t walk;
     Reach reach;
-    ARENA_LIST(Place) to_visit;
+    ARENA_LIST(DatasetPartition) to_visit;
     GHashTable *visited; // only for a walk that meets several partitions of one dataset
 
     int32_t search; // for need; its marks count only while `search_holds`

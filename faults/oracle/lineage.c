@@ -2,34 +2,34 @@
 #include "faults/oracle/judge.h"
 
 // Partition NONE stands for all of them, and then nothing stops the walk but a shuffle.
-static bool first_visit(Judge *judge, Place place) {
-    Dataset *dataset = &judge->datasets[place.dataset];
+static bool first_visit(Judge *judge, DatasetPartition at) {
+    Dataset *dataset = &judge->datasets[at.dataset];
     if (dataset->seen_in != judge->walk) {
         dataset->seen_in = judge->walk;
-        dataset->seen_partition = place.partition;
+        dataset->seen_partition = at.partition;
         return true;
     }
-    if (dataset->seen_partition == place.partition) {
+    if (dataset->seen_partition == at.partition) {
         return false;
     }
     if (!judge->visited) {
         judge->visited = g_hash_table_new(NULL, NULL);
     }
-    const gsize key = (gsize)place.dataset * TRACE_MAX_PARTITIONS + (gsize)place.partition;
+    const gsize key = (gsize)at.dataset * TRACE_MAX_PARTITIONS + (gsize)at.partition;
     return g_hash_table_add(judge->visited, GSIZE_TO_POINTER(key));
 }
 
 static void visit_later(Judge *judge, int32_t dataset, int64_t partition) {
-    const Place place = {dataset, (int32_t)partition};
-    if (first_visit(judge, place)) {
-        *ARENA_PUSH(judge->arena, judge->to_visit) = place;
+    const DatasetPartition at = {dataset, (int32_t)partition};
+    if (first_visit(judge, at)) {
+        *ARENA_PUSH(judge->arena, judge->to_visit) = at;
     }
 }
 
-static void follow(Judge *judge, Place place, const Dependency *dependency, Reach *reach) {
+static void follow(Judge *judge, DatasetPartition at, const Dependency *dependency, Reach *reach) {
     const int64_t parents = judge->graph->datasets[dependency->parent].partitions;
-    const int64_t children = judge->graph->datasets[place.dataset].partitions;
-    const int64_t partition = place.partition;
+    const int64_t children = judge->graph->datasets[at.dataset].partitions;
+    const int64_t partition = at.partition;
     if (dependency->kind == DEPENDENCY_SHUFFLE) {
         Stage *shuffle = &judge->stages[dependency->stage];
         if (shuffle->seen_in != judge->walk) {
@@ -50,12 +50,12 @@ static void follow(Judge *judge, Place place, const Dependency *dependency, Reac
     }
 }
 
-static bool stops_at(Judge *judge, Place place, WalkMode mode, Reach *reach) {
-    const int32_t checkpoint = judge->graph->datasets[place.dataset].checkpoint_stage;
+static bool stops_at(Judge *judge, DatasetPartition at, WalkMode mode, Reach *reach) {
+    const int32_t checkpoint = judge->graph->datasets[at.dataset].checkpoint_stage;
     if (checkpoint != NONE && judge->stages[checkpoint].stored) {
         return true;
     }
-    CacheSlot *slot = judge_slot(judge, place.dataset, place.partition);
+    CacheSlot *slot = judge_slot(judge, at.dataset, at.partition);
     if (!slot) {
         return false;
     }
@@ -68,23 +68,23 @@ static bool stops_at(Judge *judge, Place place, WalkMode mode, Reach *reach) {
 }
 
 // The caller has counted `judge->walk` up.
-static const Reach *walk(Judge *judge, Place start, WalkMode mode, Reach *reach) {
+static const Reach *walk(Judge *judge, DatasetPartition start, WalkMode mode, Reach *reach) {
     reach->shuffles.count = reach->computed.count = reach->read.count = 0;
     reach->indeterminate = reach->declared_indeterminate = false;
     visit_later(judge, start.dataset, start.partition);
     while (judge->to_visit.count > 0) {
-        const Place place = judge->to_visit.items[--judge->to_visit.count];
-        const GraphDataset *dataset = &judge->graph->datasets[place.dataset];
+        const DatasetPartition at = judge->to_visit.items[--judge->to_visit.count];
+        const GraphDataset *dataset = &judge->graph->datasets[at.dataset];
         if (dataset->cached || dataset->checkpoint_stage != NONE) {
             reach->varies = true;
-            if (place.partition != NONE && stops_at(judge, place, mode, reach)) {
+            if (at.partition != NONE && stops_at(judge, at, mode, reach)) {
                 continue;
             }
         }
         reach->indeterminate |= dataset->indeterminate;
         reach->declared_indeterminate |= dataset->declared_indeterminate;
         for (int32_t i = 0; i < dataset->dependency_count; i++) {
-            follow(judge, place, &dataset->dependencies[i], reach);
+            follow(judge, at, &dataset->dependencies[i], reach);
         }
     }
     if (judge->visited) {
@@ -97,7 +97,7 @@ const Reach *judge_whole_reach(Judge *judge, Stage *stage) {
     if (!stage->whole_known) {
         stage->whole_known = true;
         judge->walk++;
-        walk(judge, (Place){stage->graph->dataset, NONE}, WALK_THROUGH_CACHES, &stage->whole);
+        walk(judge, (DatasetPartition){stage->graph->dataset, NONE}, WALK_THROUGH_CACHES, &stage->whole);
     }
     return &stage->whole;
 }
@@ -107,12 +107,13 @@ const Reach *judge_reach(Judge *judge, Stage *stage, int32_t partition, WalkMode
         return &stage->whole;
     }
     judge->walk++;
-    return walk(judge, (Place){stage->graph->dataset, partition}, mode, &judge->reach);
+    return walk(judge, (DatasetPartition){stage->graph->dataset, partition}, mode, &judge->reach);
 }
 
 const Reach *judge_block_reach(Judge *judge, BlockId block) {
     judge->walk++;
-    return walk(judge, (Place){block.dataset, block.partition}, WALK_THROUGH_CACHES, &judge->reach);
+    return walk(judge, (DatasetPartition){block.dataset, block.partition}, WALK_THROUGH_CACHES,
+                &judge->reach);
 }
 
 const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *written) {
@@ -129,7 +130,8 @@ const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *wri
             slot->listed = attempt->sources[i];
         }
     }
-    const Place start = written ? (Place){written->id.dataset, written->id.partition}
-                                : (Place){stage->graph->dataset, launch->task.partition};
+    const DatasetPartition start = written
+                                       ? (DatasetPartition){written->id.dataset, written->id.partition}
+                                       : (DatasetPartition){stage->graph->dataset, launch->task.partition};
     return walk(judge, start, WALK_THROUGH_CACHES, &judge->reach);
 }

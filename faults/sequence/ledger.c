@@ -122,11 +122,11 @@ static const CachedCopy *locate_blocks(Run *run, const Event *launch) {
     return copies;
 }
 
-// Far more launches of one partition than the limits and the rules can account for.
+// Far more launches of one partition than the limits and the faults can account for.
 static bool retries_for_ever(const Run *run, int32_t attempt) {
     const Policy *policy = &run->setup->policy;
     const double for_each_job = 2.0 * policy->max_task_failures * policy->max_stage_attempts;
-    return attempt > 64 + for_each_job * run->setup->graph.job_count + 4.0 * run->sequence->rule_count;
+    return attempt > 64 + for_each_job * run->setup->graph.job_count + 4.0 * run->sequence->fault_count;
 }
 
 static void take_launch(Run *run, const Event *launch) {

@@ -92,7 +92,7 @@ static Likeness likeness(Run *run, const Pending *candidate, const Event *record
 
 static Pending *pick_recorded(Run *run, const EventList *recorded) {
     int32_t index = run->events.count;
-    // A message that was held shows up as the rule firing, and then the hold that names it.
+    // A message that was held shows up as the fault firing, and then the hold that names it.
     index += recorded->items[index].type == EVENT_FAULT_FIRED && index + 1 < recorded->count;
     tasks_settle(run);
     Pending *best = NULL;

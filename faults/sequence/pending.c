@@ -33,23 +33,23 @@ Pending *post_urgent(Run *run, const Event *event) {
     return pending;
 }
 
-void hold_start(Run *run, Pending *pending, int32_t rule, const char *what) {
-    pending->hold = rule;
+void hold_start(Run *run, Pending *pending, int32_t fault, const char *what) {
+    pending->hold = fault;
     pending->held_since = run->events.count;
-    record(run, &(Event){.type = EVENT_HOLD_STARTED, .number = rule, .text = what});
-    run->until_came |= injector_until_has_come(run->injector, rule);
+    record(run, &(Event){.type = EVENT_HOLD_STARTED, .number = fault, .text = what});
+    run->until_came |= injector_until_has_come(run->injector, fault);
 }
 
 bool hold_message(Run *run, Pending *pending) {
-    const int32_t rule =
-        injector_take_for_message(run->injector, FAULT_HOLD, pending->event, pending->next_rule);
-    if (rule == NONE) {
+    const int32_t fault =
+        injector_take_for_message(run->injector, FAULT_HOLD, pending->event, pending->next_fault);
+    if (fault == NONE) {
         return false;
     }
     const char *what = describe_message(run, pending->event);
-    record_firing(run, rule, what);
-    hold_start(run, pending, rule, what);
-    pending->next_rule = rule + 1;
+    record_firing(run, fault, what);
+    hold_start(run, pending, fault, what);
+    pending->next_fault = fault + 1;
     if (pending->event->type == EVENT_TASK_SUCCEEDED) {
         pending->task->committed = true;
     }
@@ -85,7 +85,7 @@ bool holds_release_due(Run *run) {
 bool holds_release_oldest(Run *run) {
     Pending *oldest = NULL;
     for (Pending *pending = run->pending.next; pending != &run->pending; pending = pending->next) {
-        if (pending->hold != NONE && run->sequence->rules[pending->hold].until.kind != MOMENT_NEVER &&
+        if (pending->hold != NONE && run->sequence->faults[pending->hold].until.kind != MOMENT_NEVER &&
             (!oldest || pending->held_since < oldest->held_since)) {
             oldest = pending;
         }

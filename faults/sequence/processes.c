@@ -30,7 +30,7 @@ static Event loss_of(const Run *run, int32_t executor, bool files_lost) {
     return loss;
 }
 
-// A message that a rule holds is on its way already, so it outlives its sender.
+// A message that a fault holds is on its way already, so it outlives its sender.
 static bool outlives_sender(Run *run, Pending *pending) {
     const bool sent = pending->event && pending->event->type != EVENT_REPLY_DELIVERED;
     return sent && (pending->hold != NONE || hold_message(run, pending));
@@ -56,8 +56,8 @@ static void forget_tasks_of(Run *run, int32_t executor) {
 }
 
 // For an executor that is dead already, only its files can still be lost.
-void process_kill(Run *run, int32_t executor, int32_t rule, bool files_lost) {
-    const Rule *cause = &run->sequence->rules[rule];
+void process_kill(Run *run, int32_t executor, int32_t fault, bool files_lost) {
+    const Fault *cause = &run->sequence->faults[fault];
     Process *process = &run->processes[executor];
     const bool was_dead = process->state == PROCESS_DEAD;
     const Event death = about(run, EVENT_EXECUTOR_DIED, executor, files_lost);
@@ -74,11 +74,11 @@ void process_kill(Run *run, int32_t executor, int32_t rule, bool files_lost) {
     if (cause->until.kind == MOMENT_NONE) {
         post_urgent(run, &loss);
     } else {
-        hold_start(run, post(run, PENDING_MESSAGE, &loss), rule, describe_message(run, &loss));
+        hold_start(run, post(run, PENDING_MESSAGE, &loss), fault, describe_message(run, &loss));
     }
 }
 
-void process_pause(Run *run, int32_t executor, int32_t rule) {
+void process_pause(Run *run, int32_t executor, int32_t fault) {
     const bool files_lost = !run->setup->policy.shuffle_service;
     const Event stop = about(run, EVENT_EXECUTOR_STOPPED, executor, files_lost);
     record(run, &stop);
@@ -88,7 +88,7 @@ void process_pause(Run *run, int32_t executor, int32_t rule) {
 
     Pending *pause = post(run, PENDING_PAUSE, NULL);
     pause->executor = executor;
-    hold_start(run, pause, rule, ARENA_JOIN(run->arena, "executor ", describe_number(run, executor)));
+    hold_start(run, pause, fault, ARENA_JOIN(run->arena, "executor ", describe_number(run, executor)));
     const Event loss = loss_of(run, executor, files_lost);
     post_urgent(run, &loss);
 }

@@ -20,11 +20,11 @@ void record(Run *run, const Event *event) {
     run->until_came |= injector_observe(run->injector, event);
 }
 
-void record_firing(Run *run, int32_t rule, const char *text) {
-    run->fired[rule] = true;
-    const char *name = FAULT_NAMES[run->sequence->rules[rule].kind];
+void record_firing(Run *run, int32_t fault, const char *text) {
+    run->fired[fault] = true;
+    const char *name = FAULT_NAMES[run->sequence->faults[fault].kind];
     record(run, &(Event){.type = EVENT_FAULT_FIRED,
-                         .number = rule,
+                         .number = fault,
                          .text = ARENA_JOIN(run->arena, name, ": ", text)});
 }
 

@@ -21,8 +21,8 @@ typedef struct Pending {
     const Event *event; // for a task, NULL unless it has settled and has not been heard yet
     Task *task;         // whose word it is, if anyone's
     int32_t executor;   // of a pause
-    int32_t hold;       // the rule that holds it, or NONE
-    int32_t next_rule;  // rules before this one have had their turn to hold it
+    int32_t hold;       // the fault that holds it, or NONE
+    int32_t next_fault; // faults before this one have had their turn to hold it
     int32_t held_since;
     int64_t due;
     bool duplicate;
@@ -154,7 +154,7 @@ static inline bool task_is_frozen(const Run *run, const Task *task) {
 
 // record.c
 void record(Run *run, const Event *event);
-void record_firing(Run *run, int32_t rule, const char *text);
+void record_firing(Run *run, int32_t fault, const char *text);
 const char *describe_number(Run *run, int32_t number);
 const char *describe_task(Run *run, TaskId task);
 const char *describe_message(Run *run, const Event *message);
@@ -168,7 +168,7 @@ void pending_insert(Pending *pending, Pending *after);
 void pending_remove(Run *run, Pending *pending);
 Pending *post(Run *run, PendingKind kind, const Event *event);
 Pending *post_urgent(Run *run, const Event *event);
-void hold_start(Run *run, Pending *pending, int32_t rule, const char *what);
+void hold_start(Run *run, Pending *pending, int32_t fault, const char *what);
 bool hold_message(Run *run, Pending *pending);
 bool holds_release_due(Run *run);
 bool holds_release_oldest(Run *run);
@@ -197,8 +197,8 @@ void task_take_commit_reply(Run *run, Task *task, bool granted);
 
 // processes.c
 bool process_is_stopped_source(const Run *run, Copy copy);
-void process_kill(Run *run, int32_t executor, int32_t rule, bool files_lost);
-void process_pause(Run *run, int32_t executor, int32_t rule);
+void process_kill(Run *run, int32_t executor, int32_t fault, bool files_lost);
+void process_pause(Run *run, int32_t executor, int32_t fault);
 void process_continue(Run *run, int32_t executor);
 void process_loss_delivered(Run *run, const Event *loss);
 void processes_check_outputs(Run *run, int32_t stage);

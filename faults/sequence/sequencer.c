@@ -23,16 +23,16 @@ void deliver(Run *run, const Event *event) {
     }
 }
 
-static void duplicate_if_ruled(Run *run, const Pending *original, const Event *message) {
-    const int32_t rule =
+static void duplicate_if_a_fault_says_so(Run *run, const Pending *original, const Event *message) {
+    const int32_t fault =
         original->duplicate ? NONE : injector_take_for_message(run->injector, FAULT_DUPLICATE, message, 0);
-    if (rule != NONE) {
-        record_firing(run, rule, describe_message(run, message));
+    if (fault != NONE) {
+        record_firing(run, fault, describe_message(run, message));
         Pending *again = post(run, PENDING_MESSAGE, message);
         again->duplicate = true;
         again->task = original->task;
-        if (run->sequence->rules[rule].until.kind != MOMENT_NONE) {
-            hold_start(run, again, rule, describe_message(run, message));
+        if (run->sequence->faults[fault].until.kind != MOMENT_NONE) {
+            hold_start(run, again, fault, describe_message(run, message));
         }
     }
 }
@@ -63,7 +63,7 @@ void deliver_pending(Run *run, Pending *pending) {
     default:
         break;
     }
-    duplicate_if_ruled(run, pending, event);
+    duplicate_if_a_fault_says_so(run, pending, event);
 }
 
 static void send_commit_reply(Run *run, const Event *command) {
@@ -126,12 +126,12 @@ static bool carry_out_next(Run *run) {
 }
 
 static bool strike_next(Run *run) {
-    const int32_t rule = injector_next_strike(run->injector);
-    if (rule != NONE) {
+    const int32_t fault = injector_next_strike(run->injector);
+    if (fault != NONE) {
         tasks_settle(run);
-        strike(run, rule);
+        strike(run, fault);
     }
-    return rule != NONE;
+    return fault != NONE;
 }
 
 static bool deliver_urgent(Run *run) {
@@ -208,9 +208,9 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
         .setup = setup,
         .arena = arena,
         .world = sequence->world,
-        .injector = injector_new(sequence->rules, sequence->rule_count, arena),
+        .injector = injector_new(sequence->faults, sequence->fault_count, arena),
         .events = {arena_take(arena, EXPECTED_EVENTS * sizeof(Event)), 0, EXPECTED_EVENTS},
-        .fired = ARENA_NEW(arena, bool, sequence->rule_count),
+        .fired = ARENA_NEW(arena, bool, sequence->fault_count),
         .random = {sequence->seed},
         .processes = ARENA_NEW(arena, Process, setup->cluster.executors),
         .host_down = ARENA_NEW(arena, bool, setup->cluster.hosts),

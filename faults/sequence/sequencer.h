@@ -3,7 +3,7 @@
 
 #include "engine/cluster/world.h"
 #include "engine/scheduler/scheduler.h"
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 typedef enum {
     ORDER_FIXED,
@@ -13,8 +13,8 @@ typedef enum {
 
 typedef struct {
     const Setup *setup;
-    const Rule *rules;
-    int32_t rule_count;
+    const Fault *faults;
+    int32_t fault_count;
     Order order;
     uint64_t seed;
     World *world;
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     EventList events;
-    const bool *fired; // by rule
+    const bool *fired; // by fault
 } SequenceOutcome;
 
 // Everything that it allocates is in `arena`. It fails only if the world or the scheduler does, and then

@@ -6,9 +6,9 @@ enum {
 };
 
 static bool may_be_stopped(const Run *run, int32_t executor) {
-    for (int32_t r = 0; r < run->sequence->rule_count; r++) {
-        const Rule *rule = &run->sequence->rules[r];
-        if (rule->kind == FAULT_PAUSE_EXECUTOR && rule->executor == executor &&
+    for (int32_t r = 0; r < run->sequence->fault_count; r++) {
+        const Fault *fault = &run->sequence->faults[r];
+        if (fault->kind == FAULT_PAUSE_EXECUTOR && fault->executor == executor &&
             injector_may_yet_strike(run->injector, r)) {
             return true;
         }
@@ -32,7 +32,7 @@ static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *pla
             const Snapshot *input = task->launch.inputs[stage->sources.shuffles.items[i]];
             for (int32_t p = 0; p < input->partitions; p++) {
                 if (input->copies[p].executor == e) {
-                    *ARENA_PUSH(run->arena, places->fetches) = (ArmedFetch){input->stage, p};
+                    *ARENA_PUSH(run->arena, places->fetches) = (StagePartition){input->stage, p};
                 }
             }
         }
@@ -40,11 +40,11 @@ static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *pla
 }
 
 static int32_t fire_at_launch(Run *run, FaultKind kind, TaskId task) {
-    const int32_t rule = injector_take_for_launch(run->injector, kind, task);
-    if (rule != NONE) {
-        record_firing(run, rule, describe_task(run, task));
+    const int32_t fault = injector_take_for_launch(run->injector, kind, task);
+    if (fault != NONE) {
+        record_firing(run, fault, describe_task(run, task));
     }
-    return rule;
+    return fault;
 }
 
 static Arming arming_for(Run *run, const Task *task) {
@@ -52,7 +52,7 @@ static Arming arming_for(Run *run, const Task *task) {
     const StageLedger *stage = &run->stages[id.stage];
     ParkingPlaces places = {0};
     injector_parking_places(run->injector, id, stage->sources.renumbers ? NONE : id.partition, &places);
-    // Fetch rules for shuffles that it does not read are no reason to park.
+    // Fetch faults for shuffles that it does not read are no reason to park.
     int32_t kept = 0;
     for (int32_t i = 0; i < places.fetches.count; i++) {
         if (task->launch.inputs[places.fetches.items[i].stage]) {
@@ -61,7 +61,7 @@ static Arming arming_for(Run *run, const Task *task) {
     }
     places.fetches.count = kept;
     for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.shuffles.count; i++) {
-        *ARENA_PUSH(run->arena, places.fetches) = (ArmedFetch){stage->sources.shuffles.items[i], NONE};
+        *ARENA_PUSH(run->arena, places.fetches) = (StagePartition){stage->sources.shuffles.items[i], NONE};
     }
     if (!run->setup->policy.shuffle_service) {
         arm_stoppable_sources(run, task, &places);
@@ -73,7 +73,7 @@ static Arming arming_for(Run *run, const Task *task) {
         .record_count = places.records.count,
         .fetches = places.fetches.items,
         .fetch_count = places.fetches.count,
-        .spill_every = spill == NONE ? 0 : run->sequence->rules[spill].record,
+        .spill_every = spill == NONE ? 0 : run->sequence->faults[spill].record,
         .skip_combine = fire_at_launch(run, FAULT_SKIP_COMBINE, id) != NONE,
     };
 }
@@ -82,7 +82,7 @@ static void set_moving(Run *run, Task *task) {
     task->state = TASK_MOVING;
     task->pending.event = NULL;
     task->pending.hold = NONE;
-    task->pending.next_rule = 0;
+    task->pending.next_fault = 0;
     run->moving++;
 }
 
@@ -98,7 +98,7 @@ void task_start(Run *run, Task *task) {
                       .incarnation = launch->incarnation});
         return;
     }
-    if (run->sequence->rule_count > 0) {
+    if (run->sequence->fault_count > 0) {
         launch->arming = arming_for(run, task);
     }
     task->pending.task = task;
@@ -138,7 +138,7 @@ static bool is_park(const Event *event) {
 void task_heard(Run *run, Task *task) {
     const Event *event = g_steal_pointer(&task->pending.event);
     run->idle_rounds = 0;
-    task->pending.next_rule = 0;
+    task->pending.next_fault = 0;
     if (event->type == EVENT_TASK_AT) {
         task->state = TASK_PARKED;
         task->park = event;
@@ -179,9 +179,9 @@ static const char *describe_park(Run *run, const Event *park) {
     return ARENA_JOIN(run->arena, task, " at ", POINT_NAMES[park->point]);
 }
 
-static void apply_fault(Run *run, Task *task, int32_t rule) {
-    record_firing(run, rule, describe_park(run, task->park));
-    switch (run->sequence->rules[rule].kind) {
+static void apply_fault(Run *run, Task *task, int32_t fault) {
+    record_firing(run, fault, describe_park(run, task->park));
+    switch (run->sequence->faults[fault].kind) {
     case FAULT_DROP_FETCH:
         spoil_fetch(run, task, REASON_DROPPED, RESUME_DROP_FETCH);
         break;
@@ -212,12 +212,12 @@ void task_answer(Run *run, Task *task) {
         task_is_frozen(run, task)) {
         return;
     }
-    const int32_t hold = injector_take_hold_for_park(run->injector, task->park, task->pending.next_rule);
+    const int32_t hold = injector_take_hold_for_park(run->injector, task->park, task->pending.next_fault);
     if (hold != NONE) {
         const char *what = describe_park(run, task->park);
         record_firing(run, hold, what);
         hold_start(run, &task->pending, hold, what);
-        task->pending.next_rule = hold + 1;
+        task->pending.next_fault = hold + 1;
         task->state = TASK_PARKED;
         return;
     }
@@ -226,9 +226,9 @@ void task_answer(Run *run, Task *task) {
         task->state = TASK_AWAITING_SOURCE;
         return;
     }
-    const int32_t fault = injector_take_fault_for_park(run->injector, task->park);
-    if (fault != NONE) {
-        apply_fault(run, task, fault);
+    const int32_t number = injector_take_fault_for_park(run->injector, task->park);
+    if (number != NONE) {
+        apply_fault(run, task, number);
     } else {
         resume(run, task, RESUME_CONTINUE);
     }

@@ -29,8 +29,8 @@ Test(explore, every_defect_is_found_once_shrunk_and_confirmed) {
         const Ran ran = RESTAGE(sandbox, "explore", path, "--defect", name, "--json", "-j", "1");
         g_autoptr(Tree) report = parse_report(&ran);
         Tree *finding = only_finding(&ran, report);
-        cr_assert_leq(tree_member(finding, "faults")->u.number.i, ((Scenario *)written->pdata[0])->rule_count,
-                      "%s", ran.out);
+        cr_assert_leq(tree_member(finding, "faults")->u.number.i,
+                      ((Scenario *)written->pdata[0])->fault_count, "%s", ran.out);
         const Ran broken =
             RESTAGE(sandbox, "run", tree_member(finding, "scenario")->u.string, "--defect", name);
         assert_status(broken, 1);

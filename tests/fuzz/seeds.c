@@ -71,7 +71,7 @@ static void pack_requests(msgpack_packer *packer, const Graph *graph, Arena *are
         .blocks = &(CachedCopy){.incarnation = 0},
         .block_count = 1,
         .arming = {
-            .records = &(int64_t){1}, .record_count = 1, .fetches = &(ArmedFetch){0}, .fetch_count = 1}};
+            .records = &(int64_t){1}, .record_count = 1, .fetches = &(StagePartition){0}, .fetch_count = 1}};
     request_pack(packer,
                  &(Request){.kind = REQUEST_LAUNCH, .launch = launch, .stage_count = graph->stage_count});
     request_pack(packer, &(Request){.kind = REQUEST_RESUME});

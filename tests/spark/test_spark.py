@@ -121,7 +121,7 @@ class Run(SparkTest):
         self.assertEqual([violation["rule"] for violation in spark["violations"]], ["same-result"])
         self.assertIn("same-result", self.restage("check", spark["trace"], status=1).stdout)
 
-    def test_a_rule_that_never_fires_and_a_wrong_outcome_fail(self) -> None:
+    def test_a_fault_that_never_fires_and_a_wrong_outcome_fail(self) -> None:
         scenario = self.write(
             "s.yaml",
             "datasets: {numbers: {range: 4, partitions: 2}}\n"
@@ -189,7 +189,7 @@ class Submit(SparkTest):
             json.loads(self.restage("audit", "--json", own_log).stdout)["map_reruns"], audit["map_reruns"]
         )
 
-    def test_a_rule_that_never_fires_fails_and_lists_the_stages(self) -> None:
+    def test_a_fault_that_never_fires_fails_and_lists_the_stages(self) -> None:
         faults = self.write("f.yaml", "faults: [{delete_output: {stage: map7}, at: {job_done: 0}}]\n")
         job = HERE / "dataframe_job.py"
         ran = self.restage(

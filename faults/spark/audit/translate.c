@@ -118,7 +118,7 @@ static void add_truth(Tracker *tracker, const LogTruth *truth) {
         event->copy = tracker->audit->tasks[truth->copy].id;
     }
     event->reason = truth->reason;
-    event->number = truth->rule;
+    event->number = truth->fault;
     event->forced = truth->forced;
     event->text = truth->text;
 }

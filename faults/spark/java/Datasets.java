@@ -47,8 +47,8 @@ final class Datasets {
         nameShuffles(dataset, computed.rdd(), inputs.stream().<RDD<?>>map(JavaPairRDD::rdd).toList());
 
         Step stored = new Step(computed, true, (partition, records) -> records)
-            .placedBy(partition -> locationsOf(index, partition))
-            .indeterminateIf(dataset.get("indeterminate").asBoolean());
+                          .placedBy(partition -> locationsOf(index, partition))
+                          .indeterminateIf(dataset.get("indeterminate").asBoolean());
         stored.setName(dataset.get("name").asText());
         if (dataset.get("cache").asBoolean()) {
             stored.cache();
@@ -61,24 +61,27 @@ final class Datasets {
     }
 
     /**
-     * Above the cache, so that a task passes its points wherever its records come from. Each reader gets a new one:
-     * an RDD remembers that it was indeterminate, even once its parent has been checkpointed.
+     * Above the cache, so that a task passes its points wherever its records come from. Each reader gets a
+     * new one: an RDD remembers that it was indeterminate, even once its parent has been checkpointed.
      */
     private JavaPairRDD<Object, Object> watched(int index, Step stored) {
         JsonNode names = plan.get("datasets").get(index).get("stages");
         List<String> stages = Values.listOf(names).stream().map(JsonNode::asText).toList();
-        List<Watch> watches = injector.settings().watches().stream()
-            .filter(watch -> stages.contains(watch.stage())).toList();
-        Step.Work watch = (partition, records) -> watches.isEmpty() ? records : new WatchedRecords<>(records, watches);
-        return new Step(stored.pairs(), true, watch).placedBy(partition -> locationsOf(index, partition)).pairs();
+        List<Watch> watches =
+            injector.settings().watches().stream().filter(watch -> stages.contains(watch.stage())).toList();
+        Step.Work watch =
+            (partition, records) -> watches.isEmpty() ? records : new WatchedRecords<>(records, watches);
+        return new Step(stored.pairs(), true, watch)
+            .placedBy(partition -> locationsOf(index, partition))
+            .pairs();
     }
 
     private void nameShuffles(JsonNode dataset, RDD<?> rdd, List<RDD<?>> inputs) {
         List<Integer> shuffles = shufflesAbove(inputs, rdd).toList();
         JsonNode names = dataset.get("shuffles");
         if (shuffles.size() != names.size()) {
-            throw new IllegalStateException("Spark gives " + dataset.get("name") + " " + shuffles.size()
-                                            + " shuffles, and restage's plan " + names.size());
+            throw new IllegalStateException("Spark gives " + dataset.get("name") + " " + shuffles.size() +
+                                            " shuffles, and restage's plan " + names.size());
         }
         for (int i = 0; i < names.size(); i++) {
             injector.stages().nameShuffle(shuffles.get(i), names.get(i).asText());
@@ -86,10 +89,12 @@ final class Datasets {
     }
 
     private static Stream<Integer> shufflesAbove(List<RDD<?>> inputs, RDD<?> rdd) {
-        List<Dependency<?>> dependencies = inputs.contains(rdd) ? List.of()
-                                                                : CollectionConverters.asJava(rdd.dependencies());
-        return dependencies.stream().flatMap(dependency -> dependency instanceof ShuffleDependency<?, ?, ?> shuffle
-            ? Stream.of(shuffle.shuffleId()) : shufflesAbove(inputs, dependency.rdd()));
+        List<Dependency<?>> dependencies =
+            inputs.contains(rdd) ? List.of() : CollectionConverters.asJava(rdd.dependencies());
+        return dependencies.stream().flatMap(dependency
+                                             -> dependency instanceof ShuffleDependency<?, ?, ?> shuffle
+                                                    ? Stream.of(shuffle.shuffleId())
+                                                    : shufflesAbove(inputs, dependency.rdd()));
     }
 
     /**
@@ -102,10 +107,12 @@ final class Datasets {
         }
         Roster roster = injector.roster();
         int firstUnused = roster.idsUsed();
-        Stream<String> unborn = IntStream.rangeClosed(firstUnused, firstUnused + injector.settings().rules().size())
-            .mapToObj(Integer::toString);
+        Stream<String> unborn =
+            IntStream.rangeClosed(firstUnused, firstUnused + injector.settings().faults().size())
+                .mapToObj(Integer::toString);
         return Stream.concat(Stream.of(roster.idOf(executorFor(dataset, partition))), unborn)
-            .map(id -> "executor_localhost_" + id).toList();
+            .map(id -> "executor_localhost_" + id)
+            .toList();
     }
 
     private int executorFor(int dataset, int partition) {

@@ -18,9 +18,9 @@ import scala.runtime.AbstractPartialFunction;
 import scala.runtime.BoxedUnit;
 
 /**
- * Messages between the driver and executors, over Spark's own connections. Unlike a plugin's, they go both ways
- * and may be answered later. Spark's RPC layer cannot load an application's classes, so a message is a list of
- * plain values: a verb, then its arguments.
+ * Messages between the driver and executors, over Spark's own connections. Unlike a plugin's, they go both
+ * ways and may be answered later. Spark's RPC layer cannot load an application's classes, so a message is a
+ * list of plain values: a verb, then its arguments.
  */
 record Endpoint(RpcEnv rpcEnv, BiConsumer<Message, RpcCallContext> handler) implements RpcEndpoint {
     static final String DRIVER = "restage-driver";
@@ -42,15 +42,15 @@ record Endpoint(RpcEnv rpcEnv, BiConsumer<Message, RpcCallContext> handler) impl
         }
 
         String text(int position) {
-            return (String) items.get(position);
+            return (String)items.get(position);
         }
 
         long number(int position) {
-            return ((Number) items.get(position)).longValue();
+            return ((Number)items.get(position)).longValue();
         }
 
         boolean flag(int position) {
-            return (Boolean) items.get(position);
+            return (Boolean)items.get(position);
         }
     }
 
@@ -63,7 +63,7 @@ record Endpoint(RpcEnv rpcEnv, BiConsumer<Message, RpcCallContext> handler) impl
         return RpcUtils.makeDriverRef(DRIVER, SparkEnv.get().conf(), SparkEnv.get().rpcEnv());
     }
 
-    /** An executor's question, which may park its task for as long as a rule likes. */
+    /** An executor's question, which may park its task for as long as a fault likes. */
     static Object askDriver(RpcEndpointRef driver, Verb verb, Object... arguments) {
         RpcTimeout patience = new RpcTimeout(Duration.create(1, TimeUnit.DAYS), DRIVER);
         return driver.askSync(pack(verb, arguments), patience, ClassTag.Object());
@@ -93,7 +93,7 @@ record Endpoint(RpcEnv rpcEnv, BiConsumer<Message, RpcCallContext> handler) impl
 
             @Override
             public BoxedUnit apply(Object message) {
-                handler.accept(new Message((List<?>) message), call);
+                handler.accept(new Message((List<?>)message), call);
                 return BoxedUnit.UNIT;
             }
         };

@@ -59,23 +59,24 @@ public final class FaultPlugin implements SparkPlugin {
     private static String refusal(Settings settings, SparkContext context) {
         SparkConf conf = context.conf();
         if (!settings.allowCluster() && !context.master().matches("local(\\[.*\\])?|local-cluster\\[.*\\]")) {
-            return "the application chose the master " + context.master()
-                + ", which is not local; add --allow-cluster if it may be run there under faults";
+            return "the application chose the master " + context.master() +
+                ", which is not local; add --allow-cluster if it may be run there under faults";
         }
-        Settings.Rule kill = settings.firstOfKind("kill_executor");
+        Settings.Fault kill = settings.firstOfKind("kill_executor");
         if (kill != null && context.isLocal()) {
-            return kill.place() + ": Spark cannot take kill_executor under the master " + context.master()
-                + ", whose only executor is the driver; use --master 'local-cluster[2,1,1024]'";
+            return kill.place() + ": Spark cannot take kill_executor under the master " + context.master() +
+                ", whose only executor is the driver; use --master 'local-cluster[2,1,1024]'";
         }
-        Settings.Rule drop = settings.firstOfKind("drop_fetch");
+        Settings.Fault drop = settings.firstOfKind("drop_fetch");
         if (drop != null && conf.getBoolean("spark.shuffle.service.enabled", false)) {
             return drop.place() + ": Spark cannot take drop_fetch with a shuffle service";
         }
         Set<String> builtIn = Set.of("sort", "tungsten-sort", SortShuffleManager.class.getName());
         String manager = conf.get(SHUFFLE_MANAGER_KEY, "sort");
-        for (Settings.Rule rule : settings.rules()) {
-            if ((rule == drop || rule.kind().endsWith("_output")) && !builtIn.contains(manager)) {
-                return rule.place() + ": Spark cannot take " + rule.kind() + " with the shuffle manager " + manager;
+        for (Settings.Fault fault : settings.faults()) {
+            if ((fault == drop || fault.kind().endsWith("_output")) && !builtIn.contains(manager)) {
+                return fault.place() + ": Spark cannot take " + fault.kind() + " with the shuffle manager " +
+                    manager;
             }
         }
         return null;

@@ -5,12 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.rpc.RpcCallContext;
+import restage.spark.Settings.Fault;
 import restage.spark.Settings.Moment;
-import restage.spark.Settings.Rule;
 import restage.spark.Stages.Stage;
 import restage.spark.Stages.Task;
 
-/** Matches rules against what happens, and keeps their counts. Only the {@link Injector}'s thread uses it. */
+/**
+ * Matches faults against what happens, and keeps their counts. Only the {@link Injector}'s thread uses it.
+ */
 final class Faults {
     /** Something that a moment may name. What does not apply is null or negative. */
     record Occurrence(String kind, Stage stage, Task task, int number, String point, long record) {
@@ -35,16 +37,16 @@ final class Faults {
         }
 
         boolean is(Moment moment) {
-            return moment != null && moment.kind().equals(kind)
-                && (stage == null ? fits(kind.equals("job_done") ? moment.job() : moment.executor(), number)
-                                  : stage.isCalled(moment.stage()))
-                && (task == null || namesTask(moment))
-                && (point == null || isAt(moment.point(), moment.record()));
+            return moment != null && moment.kind().equals(kind) &&
+                (stage == null ? fits(kind.equals("job_done") ? moment.job() : moment.executor(), number)
+                               : stage.isCalled(moment.stage())) &&
+                (task == null || namesTask(moment)) &&
+                (point == null || isAt(moment.point(), moment.record()));
         }
 
         private boolean namesTask(Moment moment) {
-            return fits(moment.partition(), task.partition()) && fits(moment.attempt(), task.attempt())
-                && fits(moment.executor(), task.executorNumber());
+            return fits(moment.partition(), task.partition()) && fits(moment.attempt(), task.attempt()) &&
+                fits(moment.executor(), task.executorNumber());
         }
 
         private static boolean fits(int wanted, int actual) {
@@ -53,67 +55,70 @@ final class Faults {
     }
 
     private static final class Progress {
-        final Rule rule;
+        final Fault fault;
         final Map<List<Integer>, Integer> uses = new HashMap<>();
         int atSeen;
         int untilSeen;
         boolean armed;
         boolean over;
 
-        Progress(Rule rule) {
-            this.rule = rule;
+        Progress(Fault fault) {
+            this.fault = fault;
         }
 
         boolean appliesTo(String kind, Task task) {
-            return armed && !over && rule.kind().equals(kind) && rule.names(task);
+            return armed && !over && fault.kind().equals(kind) && fault.names(task);
         }
 
         /** Counts a use for a partition, or for a pair of map partition and reducer, if one is left. */
         boolean use(Integer... target) {
-            return uses.merge(List.of(target), 1, Integer::sum) <= rule.times();
+            return uses.merge(List.of(target), 1, Integer::sum) <= fault.times();
         }
     }
 
     private record Hold(Progress progress, Occurrence place, RpcCallContext call) {}
 
-    private final List<Progress> rules;
+    private final List<Progress> faults;
     private final List<Hold> holds = new ArrayList<>();
     private final Stages stages;
     private final Striker striker;
     private final EventLog log;
 
     Faults(Settings settings, Stages stages, Striker striker, EventLog log) {
-        rules = settings.rules().stream().map(Progress::new).toList();
+        faults = settings.faults().stream().map(Progress::new).toList();
         this.stages = stages;
         this.striker = striker;
         this.log = log;
     }
 
-    /** A rule without a moment starts with the first job. */
+    /** A fault without a moment starts with the first job. */
     void begin() {
-        rules.stream().filter(progress -> progress.rule.at() == null && !progress.armed).forEach(this::arm);
+        faults.stream().filter(progress -> progress.fault.at() == null && !progress.armed).forEach(this::arm);
     }
 
     void reach(Occurrence occurrence) {
-        for (Progress progress : rules) {
-            Rule rule = progress.rule;
-            if (occurrence.is(rule.at()) && ++progress.atSeen == rule.at().nth()) {
+        for (Progress progress : faults) {
+            Fault fault = progress.fault;
+            if (occurrence.is(fault.at()) && ++progress.atSeen == fault.at().nth()) {
                 arm(progress);
             }
         }
         // After the strikes, so that a task released at this moment finds them complete.
-        for (Progress progress : rules) {
-            Rule rule = progress.rule;
-            if (occurrence.is(rule.until()) && ++progress.untilSeen == rule.until().nth()) {
+        for (Progress progress : faults) {
+            Fault fault = progress.fault;
+            if (occurrence.is(fault.until()) && ++progress.untilSeen == fault.until().nth()) {
                 progress.over = true;
-                holds.stream().filter(hold -> hold.progress == progress).toList().forEach(hold -> release(hold, false));
+                holds.stream()
+                    .filter(hold -> hold.progress == progress)
+                    .toList()
+                    .forEach(hold -> release(hold, false));
             }
         }
     }
 
     private void arm(Progress progress) {
         progress.armed = true;
-        striker.strike(progress.rule);
+        striker.strike(progress.fault);
     }
 
     /** A task waits at a point for the answer to {@code call}: whether it dies there. */
@@ -124,7 +129,8 @@ final class Faults {
         if (hold == null) {
             resume(place, call);
         } else {
-            log.add(EventLog.truth("HoldStarted").put("Rule", hold.rule.number()).put("Text", task.toString()));
+            log.add(
+                EventLog.truth("HoldStarted").put("Rule", hold.fault.number()).put("Text", task.toString()));
             holds.add(new Hold(hold, place, call));
         }
     }
@@ -137,11 +143,11 @@ final class Faults {
         if (!striker.isAlive(place.task.executor())) {
             return null;
         }
-        for (Progress progress : rules) {
-            Rule rule = progress.rule;
-            if (progress.appliesTo(kind, place.task) && place.isAt(rule.point(), rule.record())
-                && progress.use(place.task.partition())) {
-                striker.announce(rule, place.task + " at " + place.point);
+        for (Progress progress : faults) {
+            Fault fault = progress.fault;
+            if (progress.appliesTo(kind, place.task) && place.isAt(fault.point(), fault.record()) &&
+                progress.use(place.task.partition())) {
+                striker.announce(fault, place.task + " at " + place.point);
                 return progress;
             }
         }
@@ -149,16 +155,19 @@ final class Faults {
     }
 
     boolean dropsFetch(long reader, Task copy, int firstReducer, int endReducer) {
-        for (Progress progress : rules) {
+        for (Progress progress : faults) {
             if (copy == null || !progress.appliesTo("drop_fetch", copy)) {
                 continue;
             }
-            List<Integer> reducers = progress.rule.reducers();
+            List<Integer> reducers = progress.fault.reducers();
             for (int reducer = firstReducer; reducer < endReducer; reducer++) {
-                if ((reducers.isEmpty() || reducers.contains(reducer)) && progress.use(copy.partition(), reducer)) {
-                    striker.announce(progress.rule, copy + " for reducer " + reducer);
-                    log.add(EventLog.truth("FetchDropped").put("Map Task ID", copy.id())
-                                .put("Task ID", reader >= 0 ? reader : stages.readerOf(copy.stage(), reducer)));
+                if ((reducers.isEmpty() || reducers.contains(reducer)) &&
+                    progress.use(copy.partition(), reducer)) {
+                    striker.announce(progress.fault, copy + " for reducer " + reducer);
+                    log.add(
+                        EventLog.truth("FetchDropped")
+                            .put("Map Task ID", copy.id())
+                            .put("Task ID", reader >= 0 ? reader : stages.readerOf(copy.stage(), reducer)));
                     return true;
                 }
             }
@@ -180,8 +189,10 @@ final class Faults {
 
     private void release(Hold hold, boolean forced) {
         holds.remove(hold);
-        log.add(EventLog.truth("HoldReleased").put("Rule", hold.progress.rule.number())
-                    .put("Text", hold.place.task.toString()).put("Forced", forced));
+        log.add(EventLog.truth("HoldReleased")
+                    .put("Rule", hold.progress.fault.number())
+                    .put("Text", hold.place.task.toString())
+                    .put("Forced", forced));
         resume(hold.place, hold.call);
     }
 }

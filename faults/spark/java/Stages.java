@@ -15,7 +15,9 @@ import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Spark's stages and tasks in the terms of fault rules. A shuffle is one stage, whatever ids later jobs give it. */
+/**
+ * Spark's stages and tasks in the terms of faults. A shuffle is one stage, whatever ids later jobs give it.
+ */
 final class Stages {
     /** The local property in which {@link JobRunner} names the result stage of the jobs that follow. */
     static final String RESULT_PROPERTY = "restage.stage";
@@ -42,7 +44,10 @@ final class Stages {
             return shuffle;
         }
 
-        /** Whether a task has succeeded since the last call. Spark also "completes" a stage that was complete. */
+        /**
+         * Whether a task has succeeded since the last call. Spark also "completes" a stage that was
+         * complete.
+         */
         boolean takeAdvance() {
             boolean was = advanced;
             advanced = false;
@@ -89,7 +94,8 @@ final class Stages {
         if (info.shuffleDepId().isDefined()) {
             return shuffleNames.get(shuffleOf(info));
         }
-        return checkpointNames.getOrDefault(info.rddInfos().head().id(), job.properties().getProperty(RESULT_PROPERTY));
+        return checkpointNames.getOrDefault(info.rddInfos().head().id(),
+                                            job.properties().getProperty(RESULT_PROPERTY));
     }
 
     void addJob(SparkListenerJobStart job) {
@@ -113,7 +119,7 @@ final class Stages {
     }
 
     private static int shuffleOf(StageInfo info) {
-        return info.shuffleDepId().isDefined() ? (Integer) info.shuffleDepId().get() : -1;
+        return info.shuffleDepId().isDefined() ? (Integer)info.shuffleDepId().get() : -1;
     }
 
     Stage get(int id) {
@@ -132,7 +138,8 @@ final class Stages {
     Task launch(int stageId, TaskInfo info, int executorNumber) {
         Stage stage = get(stageId);
         int attempt = stage.launches.merge(info.partitionId(), 1, Integer::sum) - 1;
-        Task task = new Task(info.taskId(), stage, info.partitionId(), attempt, info.executorId(), executorNumber);
+        Task task =
+            new Task(info.taskId(), stage, info.partitionId(), attempt, info.executorId(), executorNumber);
         live.put(task.id, task);
         return task;
     }
@@ -156,13 +163,18 @@ final class Stages {
 
     /** The live tasks that its executor was given earlier. */
     long liveBefore(Task task) {
-        return live.values().stream()
-            .filter(other -> other.id < task.id && other.executor.equals(task.executor)).count();
+        return live.values()
+            .stream()
+            .filter(other -> other.id < task.id && other.executor.equals(task.executor))
+            .count();
     }
 
     int launchesOf(String name, int partition) {
-        return byIdentity.values().stream().filter(stage -> stage.isCalled(name))
-            .mapToInt(stage -> stage.launches.getOrDefault(partition, 0)).sum();
+        return byIdentity.values()
+            .stream()
+            .filter(stage -> stage.isCalled(name))
+            .mapToInt(stage -> stage.launches.getOrDefault(partition, 0))
+            .sum();
     }
 
     int liveCount() {
@@ -173,25 +185,34 @@ final class Stages {
         return outputs.get(id);
     }
 
-    /** The newest copy of each map output that the rule names. */
-    List<Task> outputsOf(Settings.Rule rule) {
+    /** The newest copy of each map output that the fault names. */
+    List<Task> outputsOf(Settings.Fault fault) {
         Map<Integer, Task> newest = new TreeMap<>();
         for (Stage stage : byIdentity.values()) {
-            stage.successes.stream().filter(rule::names).forEach(task -> newest.put(task.partition, task));
+            stage.successes.stream().filter(fault::names).forEach(task -> newest.put(task.partition, task));
         }
         return List.copyOf(newest.values());
     }
 
     /** A request for a block does not say who sent it. Negative if no live task fits. */
     long readerOf(Stage source, int reducer) {
-        List<Task> readers = live.values().stream().filter(task -> task.stage.parents.contains(source)).toList();
-        return readers.stream().filter(task -> task.partition == reducer).findFirst()
-            .or(() -> readers.stream().findFirst()).map(Task::id).orElse(-1L);
+        List<Task> readers =
+            live.values().stream().filter(task -> task.stage.parents.contains(source)).toList();
+        return readers.stream()
+            .filter(task -> task.partition == reducer)
+            .findFirst()
+            .or(() -> readers.stream().findFirst())
+            .map(Task::id)
+            .orElse(-1L);
     }
 
-    /** Every name of every stage that ran, for a user whose rule matched none. */
+    /** Every name of every stage that ran, for a user whose fault matched none. */
     String describe() {
-        return byId.values().stream().distinct().filter(stage -> stage.started)
-            .map(stage -> String.join(" = ", stage.names)).collect(Collectors.joining(", "));
+        return byId.values()
+            .stream()
+            .distinct()
+            .filter(stage -> stage.started)
+            .map(stage -> String.join(" = ", stage.names))
+            .collect(Collectors.joining(", "));
     }
 }

@@ -4,7 +4,7 @@ import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import restage.spark.Endpoint.Verb;
-import restage.spark.Settings.Rule;
+import restage.spark.Settings.Fault;
 import restage.spark.Stages.Task;
 
 /** Has executors carry out the faults that strike once, and returns when they are complete. */
@@ -28,47 +28,52 @@ final class Striker {
         this.log = log;
     }
 
-    /** A rule that finds nothing to strike has not fired. */
-    void strike(Rule rule) {
-        if (rule.kind().equals("kill_executor")) {
-            kill(rule);
-        } else if (DAMAGE_REASONS.containsKey(rule.kind())) {
-            stages.outputsOf(rule).forEach(copy -> damage(rule, copy));
+    /** A fault that finds nothing to strike has not fired. */
+    void strike(Fault fault) {
+        if (fault.kind().equals("kill_executor")) {
+            kill(fault);
+        } else if (DAMAGE_REASONS.containsKey(fault.kind())) {
+            stages.outputsOf(fault).forEach(copy -> damage(fault, copy));
         }
     }
 
-    void announce(Rule rule, String target) {
-        log.add(EventLog.truth("FaultFired").put("Rule", rule.number()).put("Text", rule.kind() + " " + target));
+    void announce(Fault fault, String target) {
+        log.add(EventLog.truth("FaultFired")
+                    .put("Rule", fault.number())
+                    .put("Text", fault.kind() + " " + target));
     }
 
     boolean isAlive(String executor) {
         return roster.endpointOf(executor) != null;
     }
 
-    private void damage(Rule rule, Task copy) {
+    private void damage(Fault fault, Task copy) {
         RpcEndpointRef holder = roster.endpointOf(copy.executor());
-        if (holder != null && (Boolean) Endpoint.askExecutor(holder, Verb.DAMAGE, rule.kind(), copy.stage().shuffle(),
-                                                             copy.id(), rule.data(), rule.index())) {
-            announce(rule, copy.toString());
-            log.add(EventLog.truth("OutputDestroyed").put("Task ID", copy.id())
-                        .put("Reason", DAMAGE_REASONS.get(rule.kind())));
+        if (holder != null &&
+            (Boolean)Endpoint.askExecutor(holder, Verb.DAMAGE, fault.kind(), copy.stage().shuffle(),
+                                          copy.id(), fault.data(), fault.index())) {
+            announce(fault, copy.toString());
+            log.add(EventLog.truth("OutputDestroyed")
+                        .put("Task ID", copy.id())
+                        .put("Reason", DAMAGE_REASONS.get(fault.kind())));
         }
     }
 
-    private void kill(Rule rule) {
-        String id = roster.idOf(rule.executor());
+    private void kill(Fault fault) {
+        String id = roster.idOf(fault.executor());
         if (!roster.awaitStart(id, START_SECONDS)) {
             return;
         }
-        if (!rule.restart()) {
-            context.requestTotalExecutors(roster.aliveCount() - 1, 0, scala.collection.immutable.Map$.MODULE$.empty());
+        if (!fault.restart()) {
+            context.requestTotalExecutors(roster.aliveCount() - 1, 0,
+                                          scala.collection.immutable.Map$.MODULE$.empty());
         }
-        announce(rule, Integer.toString(rule.executor()));
+        announce(fault, Integer.toString(fault.executor()));
         log.add(EventLog.truth("ExecutorDied").put("Executor ID", id));
         Endpoint.tellExecutor(roster.endpointOf(id), Verb.DIE);
         roster.awaitDeath(id);
-        if (rule.restart() && settings.awaitReplacements()) {
-            roster.awaitReplacement(rule.executor());
+        if (fault.restart() && settings.awaitReplacements()) {
+            roster.awaitReplacement(fault.executor());
         }
     }
 }

@@ -1,6 +1,6 @@
 package restage.spark;
 
-/** How a kill_task rule ends an attempt. The event log reader knows it by this name. */
+/** How a kill_task fault ends an attempt. The event log reader knows it by this name. */
 public final class TaskKilledByFault extends RuntimeException {
     private static final long serialVersionUID = 1;
 

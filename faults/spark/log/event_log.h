@@ -5,8 +5,8 @@
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
 #include "engine/base/index_list.h"
-#include "engine/trace/event.h"
 #include "engine/model/setup.h"
+#include "engine/trace/event.h"
 
 // A shuffle that a stage reads.
 typedef struct {
@@ -109,7 +109,7 @@ typedef struct {
     EventType type;
     Reason reason;
     int32_t task, copy; // tasks
-    int32_t executor, rule;
+    int32_t executor, fault;
     bool forced;
     const char *text;
 } LogTruth;

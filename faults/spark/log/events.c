@@ -305,7 +305,7 @@ static void add_truth(Reader *reader, EventType type) {
                       .executor = fields->present[FIELD_EXECUTOR]
                                       ? executor_index(reader, FIELD_EXECUTOR, FIELD_HOST)
                                       : NONE,
-                      .rule = field_id(fields, FIELD_RULE),
+                      .fault = field_id(fields, FIELD_FAULT),
                       .forced = field_flag(fields, FIELD_FORCED),
                       .text = scrub_message(reader, field_text(fields, FIELD_MESSAGE))};
     for (Reason reason = REASON_DELETED; reason <= REASON_TRUNCATED; reason++) {
@@ -340,12 +340,12 @@ static const EventReader READERS[] = {
     {"SparkListenerApplicationEnd", .read = on_application_end, FIELD_EVENT},
     {"restage.Started", .read = on_plugin_started, FIELD_EVENT},
     {"restage.StageNamed", .read = on_stage_named, FIELD_STAGE_ID},
-    {"restage.FaultFired", NULL, FIELD_RULE, EVENT_FAULT_FIRED},
+    {"restage.FaultFired", NULL, FIELD_FAULT, EVENT_FAULT_FIRED},
     {"restage.OutputDestroyed", NULL, FIELD_TASK_ID, EVENT_OUTPUT_DESTROYED},
     {"restage.FetchDropped", NULL, FIELD_MAP_ID, EVENT_FETCH_DROPPED},
     {"restage.ExecutorDied", NULL, FIELD_EXECUTOR, EVENT_EXECUTOR_DIED},
-    {"restage.HoldStarted", NULL, FIELD_RULE, EVENT_HOLD_STARTED},
-    {"restage.HoldReleased", NULL, FIELD_RULE, EVENT_HOLD_RELEASED},
+    {"restage.HoldStarted", NULL, FIELD_FAULT, EVENT_HOLD_STARTED},
+    {"restage.HoldReleased", NULL, FIELD_FAULT, EVENT_HOLD_RELEASED},
 };
 
 bool read_event(Reader *reader) {

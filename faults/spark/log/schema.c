@@ -29,7 +29,7 @@ static const Key *const CHILDREN[FIELD_COUNT] = {
         KEY("Spark Version", VERSION), KEY("Spark Properties", SETTINGS),
         // The lines that restage's own plugin adds.
         KEY("Task ID", TASK_ID), KEY("Map Task ID", MAP_ID), KEY("Name", STAGE_NAME), KEY("Reason", REASON),
-        KEY("Rule", RULE), KEY("Text", MESSAGE), KEY("Forced", FORCED)),
+        KEY("Rule", FAULT), KEY("Text", MESSAGE), KEY("Forced", FORCED)),
     [FIELD_ROOT_WITH_LINEAGE] = KEYS(KEY("Stage Info", LISTED_STAGE)),
     [FIELD_STAGE] = KEYS(
         KEY("Stage ID", STAGE_ID), KEY("Stage Attempt ID", STAGE_ATTEMPT), KEY("Number of Tasks", TASK_COUNT),

@@ -1,12 +1,12 @@
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/process/interrupt.h"
 #include "faults/spark/audit/audit.h"
 #include "scenarios/runner/cli/auditing.h"
 #include "scenarios/runner/cli/options.h"
-#include "scenarios/runner/verdict/expect.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/spark/submission.h"
+#include "scenarios/runner/verdict/expect.h"
 
 #include <unistd.h>
 
@@ -74,13 +74,13 @@ static ExitStatus report_unfired(const SparkApplication *application, const char
     if (!audit) {
         return report_error(error);
     }
-    const RuleList *rules = &application->faults.rules;
-    const bool *fired = rules_fired(&audit->trace->events, rules->count, application->arena);
+    const FaultList *faults = &application->faults.list;
+    const bool *fired = faults_fired(&audit->trace->events, faults->count, application->arena);
     ExitStatus status = EXIT_PASSED;
-    for (int32_t i = 0; i < rules->count; i++) {
-        if (!fired[i] && !rules->items[i].optional) {
-            print_text(stderr, "restage: " NEVER_FIRED "\n", FAULT_NAMES[rules->items[i].kind],
-                       rules->items[i].place);
+    for (int32_t i = 0; i < faults->count; i++) {
+        if (!fired[i] && !faults->items[i].optional) {
+            print_text(stderr, "restage: " NEVER_FIRED "\n", FAULT_NAMES[faults->items[i].kind],
+                       faults->items[i].place);
             status = EXIT_VERDICT_FAILED;
         }
     }

@@ -38,7 +38,7 @@ void draft_set_faults(Node *draft, Schedule schedule, const Graph *graph, Arena 
     node_remove(draft, "faults");
     node_remove(draft, "expect");
     if (schedule.count > 0) {
-        node_add(arena, draft, "faults", rules_to_node(arena, schedule.rules, schedule.count, graph));
+        node_add(arena, draft, "faults", faults_to_node(arena, schedule.faults, schedule.count, graph));
     }
     if (expect) {
         node_add(arena, draft, "expect", expect);
@@ -62,5 +62,5 @@ Scenario *scenario_with_schedule(const Scenario *scenario, Schedule schedule, GE
 }
 
 Schedule scenario_schedule(const Scenario *scenario, Arena *arena) {
-    return schedule_copy(arena, (Schedule){(Rule *)scenario->rules, scenario->rule_count}, 0);
+    return schedule_copy(arena, (Schedule){(Fault *)scenario->faults, scenario->fault_count}, 0);
 }

@@ -1,11 +1,11 @@
 #include "scenarios/runner/findings/finding.h"
 
 #include "engine/base/compare.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/findings/finding_file.h"
 #include "scenarios/runner/findings/reduce.h"
 #include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/load/faults.h"
-#include "engine/process/interrupt.h"
 
 #include <stdlib.h>
 
@@ -120,7 +120,7 @@ static bool same_cause(const Candidate *a, const Candidate *b) {
 static void expect_sound_run(Node *draft, const Candidate *candidate, Arena *arena) {
     const Graph *graph = &candidate->scenario->setup.graph;
     for (int32_t i = 0; i < candidate->schedule.count; i++) {
-        candidate->schedule.rules[i].optional = !candidate->sound.fired[i];
+        candidate->schedule.faults[i].optional = !candidate->sound.fired[i];
     }
     draft_set_faults(draft, candidate->schedule, graph, arena);
     for (int32_t i = 0; i < candidate->sound.events.count; i++) {
@@ -137,7 +137,7 @@ static const char *const *describe_faults(const Candidate *candidate, Arena *are
     for (int32_t i = 0; i < candidate->schedule.count; i++) {
         g_autoptr(GString) line = g_string_new(NULL);
         node_write(line,
-                   rule_to_node(arena, &candidate->schedule.rules[i], &candidate->scenario->setup.graph));
+                   fault_to_node(arena, &candidate->schedule.faults[i], &candidate->scenario->setup.graph));
         lines[i] = arena_strdup(arena, line->str);
     }
     return lines;
@@ -259,7 +259,7 @@ char *finding_write_fatal(const FindingRequest *request, Schedule schedule, GErr
     }
     const Schedule optional = schedule_copy(arena, schedule, 0);
     for (int32_t i = 0; i < optional.count; i++) {
-        optional.rules[i].optional = true;
+        optional.faults[i].optional = true;
     }
     draft_set_faults(draft, optional, &request->scenario->setup.graph, arena);
     return finding_file_write(

@@ -8,7 +8,7 @@ typedef struct {
     OracleRule rule;
     int64_t run;    // of the search, at which the rule first broke
     uint32_t also;  // a bit for each other OracleRule that the same cause was seen to break
-    int32_t faults; // rules in its file, holds included
+    int32_t faults; // in its file, holds included
     const char *message;
     const char *const *fault_lines; // as in the file
     const char *path;

@@ -24,7 +24,7 @@ static Node *fresh_draft(Reducer *reducer) {
     return reducer->error ? NULL : draft_of(reducer->best, reducer->arena, &reducer->error);
 }
 
-// The same rules by name, if the smaller job has all that they name.
+// The same faults by name, if the smaller job has all that they name.
 static bool translate(Reducer *reducer, Node *draft, Arena *arena, Schedule *schedule) {
     draft_set_faults(draft, scenario_schedule(reducer->best, arena), &reducer->best->setup.graph,
                      reducer->arena);
@@ -41,7 +41,7 @@ static bool fails_on(Reducer *reducer, const Subject *subject, bool given, Sched
     if (!subject || (given && !goal_is_met(subject, &reducer->goal, *schedule, &fails, &reducer->error))) {
         return false;
     }
-    return fails || (goal_search(subject, &reducer->goal, reducer->best->rule_count, arena, schedule, &fails,
+    return fails || (goal_search(subject, &reducer->goal, reducer->best->fault_count, arena, schedule, &fails,
                                  &reducer->error) &&
                      fails);
 }

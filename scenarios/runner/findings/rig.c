@@ -1,12 +1,12 @@
 #include "scenarios/runner/findings/rig.h"
 
+#include "engine/process/interrupt.h"
 #include "faults/schedulers/defects/defect.h"
 #include "faults/schedulers/program/external.h"
 #include "scenarios/runner/findings/draft.h"
-#include "scenarios/runner/verdict/expect.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/reference.h"
 #include "scenarios/runner/run/scratch.h"
+#include "scenarios/runner/verdict/expect.h"
 
 struct Rig {
     TrialOptions options;
@@ -74,7 +74,7 @@ bool probe_built_in(const Subject *simulated, Schedule schedule, Arena *arena, P
 }
 
 static void probe_from_trace(const Trace *trace, Schedule schedule, Arena *arena, Probe *probe) {
-    *probe = (Probe){.fired = rules_fired(&trace->events, schedule.count, arena)};
+    *probe = (Probe){.fired = faults_fired(&trace->events, schedule.count, arena)};
     for (int32_t i = 0; i < trace->events.count; i++) {
         const Event event = event_clone(arena, &trace->events.items[i]);
         *ARENA_PUSH(arena, probe->events) = event;

@@ -1,7 +1,7 @@
 // Which keys each fault and moment takes. Reading and writing both go by these tables.
 #pragma once
 
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 // In the order that they are written.
 typedef enum {

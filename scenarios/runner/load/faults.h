@@ -1,24 +1,24 @@
-// Fault rules to and from their YAML form.
+// Faults to and from their YAML form.
 #pragma once
 
 #include "engine/model/setup.h"
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 #include "scenarios/runner/load/document.h"
 
-// An item of `faults`, or the value of `at` or `until`, with defaults left out. Loading it gives the rule
+// An item of `faults`, or the value of `at` or `until`, with defaults left out. Loading it gives the fault
 // back. Of the graph, only the names of stages and datasets are read.
-Node *rule_to_node(Arena *arena, const Rule *rule, const Graph *graph);
-Node *rules_to_node(Arena *arena, const Rule *rules, int32_t count, const Graph *graph);
+Node *fault_to_node(Arena *arena, const Fault *fault, const Graph *graph);
+Node *faults_to_node(Arena *arena, const Fault *faults, int32_t count, const Graph *graph);
 
-// Gives a stage's number, or NONE with an error. `name` lives as long as the rules do.
+// Gives a stage's number, or NONE with an error. `name` lives as long as the faults do.
 typedef int32_t (*StageFinder)(void *context, const Located *name, GError **error);
 
 typedef struct {
-    const Rule *items;
+    const Fault *items;
     int32_t count;
-} RuleList;
+} FaultList;
 
 // Loads a file that holds `faults` and no job, or just the list. With no job to check them against, any
 // partition, executor, host or job number is taken, and evict_cache is refused.
-bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, RuleList *rules,
+bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, FaultList *faults,
                  GError **error);

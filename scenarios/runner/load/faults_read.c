@@ -155,45 +155,45 @@ static int32_t count_reducers(const Graph *graph, int32_t stage) {
     return dataset ? dataset->partitions : NONE;
 }
 
-static void read_tasks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
-    rule->stage = read_stage(reader, scope, given->of[KEY_STAGE]);
-    rule->attempt = read_attempt(reader, given->of[KEY_ATTEMPT]);
-    if (rule->stage == NONE) {
+static void read_tasks(Reader *reader, const Scope *scope, const Given *given, Fault *fault) {
+    fault->stage = read_stage(reader, scope, given->of[KEY_STAGE]);
+    fault->attempt = read_attempt(reader, given->of[KEY_ATTEMPT]);
+    if (fault->stage == NONE) {
         read_partition(reader, scope, NONE, given->of[KEY_PARTITIONS]);
         return;
     }
-    const Syntax syntax = fault_syntax(rule->kind, rule->message);
+    const Syntax syntax = fault_syntax(fault->kind, fault->message);
     if (syntax_has(syntax, KEY_FILE) || syntax_has(syntax, KEY_REDUCERS)) {
-        require_map_stage(reader, scope, rule->stage, given->of[KEY_STAGE], FAULT_NAMES[rule->kind]);
+        require_map_stage(reader, scope, fault->stage, given->of[KEY_STAGE], FAULT_NAMES[fault->kind]);
     }
     const Graph *graph = scope->scenario ? &scope->scenario->setup.graph : NULL;
-    const char *name = graph ? graph->stages[rule->stage].name : "";
-    rule->partitions =
+    const char *name = graph ? graph->stages[fault->stage].name : "";
+    fault->partitions =
         read_partition_set(reader, given->of[KEY_PARTITIONS], arena_printf(reader->arena, "stage '%s'", name),
-                           graph ? graph->stages[rule->stage].partitions : NONE);
+                           graph ? graph->stages[fault->stage].partitions : NONE);
     if (given->of[KEY_REDUCERS]) {
-        rule->reducers = read_partition_set(reader, given->of[KEY_REDUCERS],
-                                            arena_printf(reader->arena, "the reduce side of '%s'", name),
-                                            graph ? count_reducers(graph, rule->stage) : NONE);
+        fault->reducers = read_partition_set(reader, given->of[KEY_REDUCERS],
+                                             arena_printf(reader->arena, "the reduce side of '%s'", name),
+                                             graph ? count_reducers(graph, fault->stage) : NONE);
     }
 }
 
-static void read_cache_blocks(Reader *reader, const Scope *scope, const Given *given, Rule *rule) {
+static void read_cache_blocks(Reader *reader, const Scope *scope, const Given *given, Fault *fault) {
     const Located name = read_text(reader, given->of[KEY_DATASET]);
     if (!scope->scenario) {
         reader_fail(reader, &name, "evict_cache needs a scenario with datasets");
     }
-    rule->dataset = reader->error ? NONE : plan_find_dataset(scope->scenario->plan, &name, &reader->error);
-    if (rule->dataset == NONE) {
+    fault->dataset = reader->error ? NONE : plan_find_dataset(scope->scenario->plan, &name, &reader->error);
+    if (fault->dataset == NONE) {
         return;
     }
-    const GraphDataset *dataset = &scope->scenario->setup.graph.datasets[rule->dataset];
+    const GraphDataset *dataset = &scope->scenario->setup.graph.datasets[fault->dataset];
     if (!dataset->cached) {
         reader_fail(reader, &name,
                     "dataset '%s' is not cached, so nothing can be evicted; add 'cache: true' to it",
                     name.text);
     }
-    rule->partitions =
+    fault->partitions =
         read_partition_set(reader, given->of[KEY_PARTITIONS],
                            arena_printf(reader->arena, "dataset '%s'", name.text), dataset->partitions);
 }
@@ -209,63 +209,63 @@ static int32_t read_times(Reader *reader, const Node *node) {
     return read_count(reader, node, 1, INT32_MAX, 1);
 }
 
-static Rule read_rule(Reader *reader, const Scope *scope, const Node *node) {
+static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
     const Node *head = NULL;
     const int32_t kind = read_leading_key(reader, node, "fault", FAULT_NAMES, FAULT_KIND_COUNT,
                                           NAMES("at", "until", "optional", "times"), &head);
     if (kind == NONE) {
-        return (Rule){0};
+        return (Fault){0};
     }
-    Rule rule = rule_of_kind((FaultKind)kind);
-    rule.place = arena_printf(reader->arena, "%s:%d:%d", head->key.file, head->key.line, head->key.column);
+    Fault fault = fault_of_kind((FaultKind)kind);
+    fault.place = arena_printf(reader->arena, "%s:%d:%d", head->key.file, head->key.line, head->key.column);
     // Which keys a `hold` takes depends on its message, which is itself one of them.
-    Given given = gather(reader, fault_syntax(rule.kind, MESSAGE_COUNT), node, head);
-    rule.message = read_choice(reader, given.of[KEY_MESSAGE], "message", MESSAGE_NAMES, MESSAGE_COUNT, 0);
-    given = gather(reader, fault_syntax(rule.kind, rule.message), node, head);
+    Given given = gather(reader, fault_syntax(fault.kind, MESSAGE_COUNT), node, head);
+    fault.message = read_choice(reader, given.of[KEY_MESSAGE], "message", MESSAGE_NAMES, MESSAGE_COUNT, 0);
+    given = gather(reader, fault_syntax(fault.kind, fault.message), node, head);
     if (reader->error) {
-        return rule;
+        return fault;
     }
-    (rule.kind == FAULT_EVICT_CACHE ? read_cache_blocks : read_tasks)(reader, scope, &given, &rule);
-    rule.executor = read_executor(reader, scope, given.of[KEY_EXECUTOR]);
-    rule.host = read_host(reader, scope, given.of[KEY_HOST]);
-    rule.job = read_job(reader, scope, given.of[KEY_JOB]);
-    rule.record = read_integer(reader, given.of[KEY_EVERY], 1, INT64_MAX, 0);
-    rule.point = read_point(reader, given.of[KEY_POINT], &rule.record);
-    rule.files = read_choice(reader, given.of[KEY_FILE], "file", DAMAGED_FILES_NAMES,
-                             G_N_ELEMENTS(DAMAGED_FILES_NAMES), FILES_BOTH);
-    rule.times = read_times(reader, given.of[KEY_TIMES]);
-    rule.restart = read_bool(reader, given.of[KEY_RESTART], true);
-    rule.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
-    rule.at = read_moment(reader, scope, given.of[KEY_AT], false);
-    rule.until = read_moment(reader, scope, given.of[KEY_UNTIL], true);
-    if (rule.kind >= FAULT_DELETE_OUTPUT && !given.of[KEY_AT]) {
+    (fault.kind == FAULT_EVICT_CACHE ? read_cache_blocks : read_tasks)(reader, scope, &given, &fault);
+    fault.executor = read_executor(reader, scope, given.of[KEY_EXECUTOR]);
+    fault.host = read_host(reader, scope, given.of[KEY_HOST]);
+    fault.job = read_job(reader, scope, given.of[KEY_JOB]);
+    fault.record = read_integer(reader, given.of[KEY_EVERY], 1, INT64_MAX, 0);
+    fault.point = read_point(reader, given.of[KEY_POINT], &fault.record);
+    fault.files = read_choice(reader, given.of[KEY_FILE], "file", DAMAGED_FILES_NAMES,
+                              G_N_ELEMENTS(DAMAGED_FILES_NAMES), FILES_BOTH);
+    fault.times = read_times(reader, given.of[KEY_TIMES]);
+    fault.restart = read_bool(reader, given.of[KEY_RESTART], true);
+    fault.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
+    fault.at = read_moment(reader, scope, given.of[KEY_AT], false);
+    fault.until = read_moment(reader, scope, given.of[KEY_UNTIL], true);
+    if (fault.kind >= FAULT_DELETE_OUTPUT && !given.of[KEY_AT]) {
         reader_fail(reader, &head->key, "%s strikes once, so it needs 'at', such as at: {stage_done: pairs}",
                     FAULT_NAMES[kind]);
     }
-    return rule;
+    return fault;
 }
 
-RuleList read_faults(Reader *reader, const Scope *scope, const Node *faults) {
-    const Nodes items = read_items(reader, faults);
+FaultList read_faults(Reader *reader, const Scope *scope, const Node *list) {
+    const Nodes items = read_items(reader, list);
     if (items.count > MAX_FAULTS) {
-        reader_fail(reader, &faults->place, "there are %d faults; the limit is %d", items.count, MAX_FAULTS);
-        return (RuleList){0};
+        reader_fail(reader, &list->place, "there are %d faults; the limit is %d", items.count, MAX_FAULTS);
+        return (FaultList){0};
     }
-    Rule *rules = ARENA_NEW(reader->arena, Rule, items.count);
+    Fault *faults = ARENA_NEW(reader->arena, Fault, items.count);
     for (int32_t i = 0; i < items.count && !reader->error; i++) {
-        rules[i] = read_rule(reader, scope, items.nodes[i]);
+        faults[i] = read_fault(reader, scope, items.nodes[i]);
     }
-    return (RuleList){rules, items.count};
+    return (FaultList){faults, items.count};
 }
 
-bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, RuleList *rules,
+bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, FaultList *faults,
                  GError **error) {
     Reader reader = {.arena = arena};
-    const Node *faults = read_with_includes(&reader, path);
-    if (faults && faults->kind != NODE_LIST) {
-        allow_keys(&reader, faults, "fault file", NAMES("faults", "name", "description", "include"));
-        faults = require_key(&reader, faults, "a fault file", "faults");
+    const Node *list = read_with_includes(&reader, path);
+    if (list && list->kind != NODE_LIST) {
+        allow_keys(&reader, list, "fault file", NAMES("faults", "name", "description", "include"));
+        list = require_key(&reader, list, "a fault file", "faults");
     }
-    *rules = read_faults(&reader, &(Scope){.find_stage = find_stage, .context = context}, faults);
+    *faults = read_faults(&reader, &(Scope){.find_stage = find_stage, .context = context}, list);
     return reader_finish(&reader, error);
 }

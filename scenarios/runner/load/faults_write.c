@@ -73,40 +73,40 @@ static void put_moment(const Writer *writer, FaultKey key, const Moment *moment,
     put(writer, key, moment->kind == MOMENT_NONE ? NULL : moment_to_node(writer->arena, moment, graph));
 }
 
-Node *rule_to_node(Arena *arena, const Rule *rule, const Graph *graph) {
-    Writer writer = {arena, fault_syntax(rule->kind, rule->message), node_new_map(arena)};
-    put_name(&writer, KEY_MESSAGE, MESSAGE_NAMES[rule->message]);
-    put_stage(&writer, rule->stage, graph);
+Node *fault_to_node(Arena *arena, const Fault *fault, const Graph *graph) {
+    Writer writer = {arena, fault_syntax(fault->kind, fault->message), node_new_map(arena)};
+    put_name(&writer, KEY_MESSAGE, MESSAGE_NAMES[fault->message]);
+    put_stage(&writer, fault->stage, graph);
     put_name(&writer, KEY_DATASET,
-             rule->kind == FAULT_EVICT_CACHE ? graph->datasets[rule->dataset].name : NULL);
-    put_partitions(&writer, KEY_PARTITIONS, rule->partitions);
-    put_number(&writer, KEY_ATTEMPT, rule->attempt, NONE);
-    put_partitions(&writer, KEY_REDUCERS, rule->reducers);
-    put_number(&writer, KEY_EXECUTOR, rule->executor, NONE);
-    put_number(&writer, KEY_HOST, rule->host, NONE);
-    put_number(&writer, KEY_JOB, rule->job, NONE);
-    put_point(&writer, rule->point, rule->record);
-    put_number(&writer, KEY_EVERY, rule->record, 0);
-    put_name(&writer, KEY_FILE, rule->files == FILES_BOTH ? NULL : DAMAGED_FILES_NAMES[rule->files]);
-    if (rule->times == TIMES_ALWAYS) {
+             fault->kind == FAULT_EVICT_CACHE ? graph->datasets[fault->dataset].name : NULL);
+    put_partitions(&writer, KEY_PARTITIONS, fault->partitions);
+    put_number(&writer, KEY_ATTEMPT, fault->attempt, NONE);
+    put_partitions(&writer, KEY_REDUCERS, fault->reducers);
+    put_number(&writer, KEY_EXECUTOR, fault->executor, NONE);
+    put_number(&writer, KEY_HOST, fault->host, NONE);
+    put_number(&writer, KEY_JOB, fault->job, NONE);
+    put_point(&writer, fault->point, fault->record);
+    put_number(&writer, KEY_EVERY, fault->record, 0);
+    put_name(&writer, KEY_FILE, fault->files == FILES_BOTH ? NULL : DAMAGED_FILES_NAMES[fault->files]);
+    if (fault->times == TIMES_ALWAYS) {
         put_name(&writer, KEY_TIMES, "always");
     } else {
-        put_number(&writer, KEY_TIMES, rule->times, 1);
+        put_number(&writer, KEY_TIMES, fault->times, 1);
     }
-    put(&writer, KEY_RESTART, rule->restart ? NULL : node_new_bool(arena, false));
+    put(&writer, KEY_RESTART, fault->restart ? NULL : node_new_bool(arena, false));
     const FaultKey key = writer.syntax.main;
-    close_arguments(&writer, FAULT_NAMES[rule->kind],
+    close_arguments(&writer, FAULT_NAMES[fault->kind],
                     key == KEY_EXECUTOR || key == KEY_HOST || key == KEY_JOB);
-    put_moment(&writer, KEY_AT, &rule->at, graph);
-    put_moment(&writer, KEY_UNTIL, &rule->until, graph);
-    put(&writer, KEY_OPTIONAL, rule->optional ? node_new_bool(arena, true) : NULL);
+    put_moment(&writer, KEY_AT, &fault->at, graph);
+    put_moment(&writer, KEY_UNTIL, &fault->until, graph);
+    put(&writer, KEY_OPTIONAL, fault->optional ? node_new_bool(arena, true) : NULL);
     return writer.map;
 }
 
-Node *rules_to_node(Arena *arena, const Rule *rules, int32_t count, const Graph *graph) {
+Node *faults_to_node(Arena *arena, const Fault *faults, int32_t count, const Graph *graph) {
     Node *list = node_new_list(arena);
     for (int32_t i = 0; i < count; i++) {
-        node_append(arena, list, rule_to_node(arena, &rules[i], graph));
+        node_append(arena, list, fault_to_node(arena, &faults[i], graph));
     }
     return list;
 }

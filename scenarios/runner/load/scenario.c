@@ -129,9 +129,9 @@ static void read_scenario(Reader *reader, Node *root, bool confined, Scenario *s
         return;
     }
     read_cluster(reader, node_get(root, "cluster"), scenario);
-    const RuleList rules = read_faults(reader, &(Scope){.scenario = scenario}, node_get(root, "faults"));
-    scenario->rules = rules.items;
-    scenario->rule_count = rules.count;
+    const FaultList faults = read_faults(reader, &(Scope){.scenario = scenario}, node_get(root, "faults"));
+    scenario->faults = faults.items;
+    scenario->fault_count = faults.count;
     read_expectations(reader, node_get(root, "expect"), scenario);
     scenario->text = write_resolved(reader, root);
 }

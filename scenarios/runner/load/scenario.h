@@ -73,8 +73,8 @@ typedef struct {
     int64_t memory;
     int64_t max_result_size;
     int64_t max_scratch; // 0: half the free disk
-    const Rule *rules;
-    int32_t rule_count;
+    const Fault *faults;
+    int32_t fault_count;
     Expectations expect;
     const ScenarioInput *inputs; // each once
     int32_t input_count;

@@ -67,8 +67,8 @@ static Scheduler *seat_scheduler(Driver *driver, GError **error) {
 static bool play(Driver *driver, World *world, GError **error) {
     const Scenario *scenario = driver->scenario;
     const Sequence sequence = {.setup = &scenario->setup,
-                               .rules = scenario->rules,
-                               .rule_count = scenario->rule_count,
+                               .faults = scenario->faults,
+                               .fault_count = scenario->fault_count,
                                .order = scenario->order,
                                .seed = scenario->seed,
                                .world = world,
@@ -97,7 +97,7 @@ static bool simulate(Driver *driver, GError **error) {
 
 static bool needs_reference(const Driver *driver) {
     const TrialOptions *options = driver->options;
-    return driver->scenario->expect.same_result && (driver->scenario->rule_count > 0 || options->defect ||
+    return driver->scenario->expect.same_result && (driver->scenario->fault_count > 0 || options->defect ||
                                                     options->scheduler || options->make_scheduler);
 }
 

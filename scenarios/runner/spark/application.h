@@ -4,8 +4,8 @@
 #include "engine/trace/trace.h"
 #include "faults/spark/launch/installation.h"
 #include "faults/spark/launch/process.h"
-#include "scenarios/runner/spark/rules.h"
 #include "faults/spark/launch/submit_line.h"
+#include "scenarios/runner/spark/faults.h"
 
 #define SPARK_PLUGIN_JAR "restage-spark.jar"
 #define SPARK_EVENT_LOG "events.jsonl"

@@ -121,7 +121,7 @@ static void describe_table(GString *out, const Verdict *verdict) {
 }
 
 void spark_describe_side_by_side(GString *out, const Verdict *verdict) {
-    if (verdict->counterpart && !verdict->counterpart->error && verdict->scenario->rule_count > 0) {
+    if (verdict->counterpart && !verdict->counterpart->error && verdict->scenario->fault_count > 0) {
         describe_table(out, verdict);
     }
     for (int32_t i = 0; i < verdict->differences.count; i++) {

@@ -28,18 +28,18 @@ static bool is_local(const char *master) {
 }
 
 static SparkFaults faults_of(const Scenario *scenario, const char *master) {
-    return (SparkFaults){.rules = {scenario->rules, scenario->rule_count},
+    return (SparkFaults){.list = {scenario->faults, scenario->fault_count},
                          .stages = scenario->setup.graph.stages,
                          .own_job = true,
                          .allow_cluster = true, // --master says so
                          .await_replacements = !master};
 }
 
-static int32_t count_kills_for_good(const Scenario *scenario, const Rule **last) {
+static int32_t count_kills_for_good(const Scenario *scenario, const Fault **last) {
     int32_t count = 0;
-    for (int32_t i = 0; i < scenario->rule_count; i++) {
-        if (scenario->rules[i].kind == FAULT_KILL_EXECUTOR && !scenario->rules[i].restart) {
-            *last = &scenario->rules[i];
+    for (int32_t i = 0; i < scenario->fault_count; i++) {
+        if (scenario->faults[i].kind == FAULT_KILL_EXECUTOR && !scenario->faults[i].restart) {
+            *last = &scenario->faults[i];
             count++;
         }
     }
@@ -48,14 +48,14 @@ static int32_t count_kills_for_good(const Scenario *scenario, const Rule **last)
 
 static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, const char *master,
                           GError **error) {
-    const Rule *rule = NULL;
-    if (count_kills_for_good(scenario, &rule) >= scenario->setup.cluster.executors) {
-        return spark_refuse(error, rule,
+    const Fault *fault = NULL;
+    if (count_kills_for_good(scenario, &fault) >= scenario->setup.cluster.executors) {
+        return spark_refuse(error, fault,
                             "kill_executor with restart: false for every executor: it would wait for "
                             "another for ever");
     }
-    if (scenario->setup.policy.shuffle_service && (rule = spark_faults_find(faults, FAULT_DROP_FETCH))) {
-        return spark_refuse(error, rule, "drop_fetch with a shuffle service");
+    if (scenario->setup.policy.shuffle_service && (fault = spark_faults_find(faults, FAULT_DROP_FETCH))) {
+        return spark_refuse(error, fault, "drop_fetch with a shuffle service");
     }
     if (!spark_faults_check_master(faults, master, error)) {
         return false;
@@ -94,7 +94,7 @@ bool spark_job_check(const Scenario *scenario, const char *master, GError **erro
 }
 
 static bool has_fixed_placement(const Scenario *scenario, const char *master) {
-    const Rule *unused = NULL;
+    const Fault *unused = NULL;
     return !master && scenario->setup.cluster.placement == PLACEMENT_FIXED &&
            count_kills_for_good(scenario, &unused) == 0;
 }

@@ -26,13 +26,13 @@ static int32_t accept_stage(void *context, const Located *name, GError **error) 
 }
 
 static bool check_damage(const SparkFaults *faults, GError **error) {
-    const Rule *rule = spark_faults_find(faults, FAULT_CORRUPT_OUTPUT);
-    rule = rule ? rule : spark_faults_find(faults, FAULT_TRUNCATE_OUTPUT);
-    return !rule ||
+    const Fault *fault = spark_faults_find(faults, FAULT_CORRUPT_OUTPUT);
+    fault = fault ? fault : spark_faults_find(faults, FAULT_TRUNCATE_OUTPUT);
+    return !fault ||
            fail_input(error,
                       "%s: %s can make Spark write wrong data, with no error, to wherever the application "
                       "writes; add --allow-damage if nothing there matters",
-                      rule->place, FAULT_NAMES[rule->kind]);
+                      fault->place, FAULT_NAMES[fault->kind]);
 }
 
 // The plugin has to be in a driver that this process starts.
@@ -70,7 +70,7 @@ bool submission_prepare(const Submission *submission, SparkApplication *applicat
     SparkFaults *faults = &application->faults;
     StageNames names = {.arena = arena};
     *faults = (SparkFaults){.allow_cluster = submission->allow_cluster};
-    if (!faults_load(submission->faults_path, accept_stage, &names, arena, &faults->rules, error)) {
+    if (!faults_load(submission->faults_path, accept_stage, &names, arena, &faults->list, error)) {
         return false;
     }
     faults->stages = names.stages.items;

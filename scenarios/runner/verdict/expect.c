@@ -97,19 +97,19 @@ static void check_violations(Verdict *verdict) {
     }
 }
 
-const char *rule_place(const Scenario *scenario, const Rule *rule) {
-    return rule->place ? rule->place : scenario->path;
+const char *fault_place(const Scenario *scenario, const Fault *fault) {
+    return fault->place ? fault->place : scenario->path;
 }
 
-bool is_firing(const Event *event, int32_t rule_count) {
-    return event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < rule_count;
+bool is_firing(const Event *event, int32_t fault_count) {
+    return event->type == EVENT_FAULT_FIRED && event->number >= 0 && event->number < fault_count;
 }
 
-const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *arena) {
-    bool *fired = ARENA_NEW(arena, bool, rule_count);
+const bool *faults_fired(const EventList *events, int32_t fault_count, Arena *arena) {
+    bool *fired = ARENA_NEW(arena, bool, fault_count);
     for (int32_t i = 0; i < events->count; i++) {
         const Event *event = &events->items[i];
-        if (is_firing(event, rule_count)) {
+        if (is_firing(event, fault_count)) {
             fired[event->number] = true;
         }
     }
@@ -117,13 +117,13 @@ const bool *rules_fired(const EventList *events, int32_t rule_count, Arena *aren
 }
 
 // Only a success reports its spills, so with no success this cannot be known.
-static bool is_known_not_to_spill(const EventList *events, const Rule *rule) {
+static bool is_known_not_to_spill(const EventList *events, const Fault *fault) {
     bool known = false;
     for (int32_t i = 0; i < events->count; i++) {
         const Event *event = &events->items[i];
-        if (event->type == EVENT_TASK_SUCCEEDED && event->metrics && event->task.stage == rule->stage &&
-            partition_set_has(rule->partitions, event->task.partition) &&
-            (rule->attempt == NONE || rule->attempt == event->task.attempt)) {
+        if (event->type == EVENT_TASK_SUCCEEDED && event->metrics && event->task.stage == fault->stage &&
+            partition_set_has(fault->partitions, event->task.partition) &&
+            (fault->attempt == NONE || fault->attempt == event->task.attempt)) {
             if (event->metrics->spills > 0) {
                 return false;
             }
@@ -134,13 +134,13 @@ static bool is_known_not_to_spill(const EventList *events, const Rule *rule) {
 }
 
 // These two fire as a task is launched, before it is known whether they have anything to act on.
-static const char *why_without_effect(const Verdict *verdict, const Rule *rule) {
-    if (rule->kind == FAULT_SKIP_COMBINE &&
-        !plan_stage(verdict->scenario->plan, rule->stage)->map_side_combine) {
+static const char *why_without_effect(const Verdict *verdict, const Fault *fault) {
+    if (fault->kind == FAULT_SKIP_COMBINE &&
+        !plan_stage(verdict->scenario->plan, fault->stage)->map_side_combine) {
         return "its stage does not combine before a shuffle";
     }
-    if (rule->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
-        is_known_not_to_spill(&verdict->trace->events, rule)) {
+    if (fault->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
+        is_known_not_to_spill(&verdict->trace->events, fault)) {
         return "its tasks do not combine, sort or join as many records as 'every' says";
     }
     return NULL;
@@ -148,19 +148,19 @@ static const char *why_without_effect(const Verdict *verdict, const Rule *rule) 
 
 static void check_faults_fired(Verdict *verdict) {
     const Scenario *scenario = verdict->scenario;
-    const bool *fired = rules_fired(&verdict->trace->events, scenario->rule_count, verdict->arena);
-    for (int32_t r = 0; r < scenario->rule_count; r++) {
-        const Rule *rule = &scenario->rules[r];
-        if (rule->optional) {
+    const bool *fired = faults_fired(&verdict->trace->events, scenario->fault_count, verdict->arena);
+    for (int32_t r = 0; r < scenario->fault_count; r++) {
+        const Fault *fault = &scenario->faults[r];
+        if (fault->optional) {
             continue;
         }
-        const char *why = why_without_effect(verdict, rule);
+        const char *why = why_without_effect(verdict, fault);
         if (!fired[r]) {
-            verdict_add_failure(verdict, "faults", NEVER_FIRED, FAULT_NAMES[rule->kind],
-                                rule_place(scenario, rule));
+            verdict_add_failure(verdict, "faults", NEVER_FIRED, FAULT_NAMES[fault->kind],
+                                fault_place(scenario, fault));
         } else if (why) {
-            verdict_add_failure(verdict, "faults", "%s (%s) never fired: %s", FAULT_NAMES[rule->kind],
-                                rule_place(scenario, rule), why);
+            verdict_add_failure(verdict, "faults", "%s (%s) never fired: %s", FAULT_NAMES[fault->kind],
+                                fault_place(scenario, fault), why);
         }
     }
 }

@@ -25,12 +25,12 @@ static void note_forced_holds(Verdict *verdict) {
     }
 }
 
-// Whether an event from `first` on launches a copy of a task that the rule names.
-static bool copy_follows(const EventList *events, int32_t first, const Rule *rule) {
+// Whether an event from `first` on launches a copy of a task that the fault names.
+static bool copy_follows(const EventList *events, int32_t first, const Fault *fault) {
     for (int32_t i = first; i < events->count; i++) {
         const Event *event = &events->items[i];
-        if (event->type == EVENT_LAUNCH && event->speculative && event->task.stage == rule->stage &&
-            partition_set_has(rule->partitions, event->task.partition)) {
+        if (event->type == EVENT_LAUNCH && event->speculative && event->task.stage == fault->stage &&
+            partition_set_has(fault->partitions, event->task.partition)) {
             return true;
         }
     }
@@ -45,20 +45,20 @@ static int32_t count_destroyed(const EventList *events, int32_t first) {
     return end - first;
 }
 
-// A rule that fired may still have done less than it says.
+// A fault that fired may still have done less than it says.
 static void note_shortfall(Verdict *verdict, int32_t firing) {
     const Scenario *scenario = verdict->scenario;
     const EventList *events = &verdict->trace->events;
-    const Rule *rule = &scenario->rules[events->items[firing].number];
-    if (rule->kind == FAULT_SPECULATE && !copy_follows(events, firing, rule)) {
+    const Fault *fault = &scenario->faults[events->items[firing].number];
+    if (fault->kind == FAULT_SPECULATE && !copy_follows(events, firing, fault)) {
         ADD_NOTE(verdict, "speculate (%s) asked for a copy at #%d, and the scheduler started none",
-                 rule_place(scenario, rule), firing);
+                 fault_place(scenario, fault), firing);
     }
-    if (rule->kind >= FAULT_DELETE_OUTPUT && rule->kind <= FAULT_TRUNCATE_OUTPUT) {
+    if (fault->kind >= FAULT_DELETE_OUTPUT && fault->kind <= FAULT_TRUNCATE_OUTPUT) {
         const int32_t found = count_destroyed(events, firing + 1);
-        if (found < rule->partitions.count) {
-            ADD_NOTE(verdict, "%s (%s) found only %d of its %d outputs at #%d", FAULT_NAMES[rule->kind],
-                     rule_place(scenario, rule), found, rule->partitions.count, firing);
+        if (found < fault->partitions.count) {
+            ADD_NOTE(verdict, "%s (%s) found only %d of its %d outputs at #%d", FAULT_NAMES[fault->kind],
+                     fault_place(scenario, fault), found, fault->partitions.count, firing);
         }
     }
 }
@@ -66,7 +66,7 @@ static void note_shortfall(Verdict *verdict, int32_t firing) {
 static void note_shortfalls(Verdict *verdict) {
     const EventList *events = &verdict->trace->events;
     for (int32_t i = 0; i < events->count; i++) {
-        if (is_firing(&events->items[i], verdict->scenario->rule_count)) {
+        if (is_firing(&events->items[i], verdict->scenario->fault_count)) {
             note_shortfall(verdict, i);
         }
     }
@@ -89,11 +89,11 @@ static void note_what_needs_data(Verdict *verdict) {
             g_string_append_printf(keys, ", the violation of %s", ORACLE_RULE_NAMES[rule]);
         }
     }
-    for (int32_t r = 0; r < verdict->scenario->rule_count; r++) {
-        const Rule *rule = &verdict->scenario->rules[r];
-        if (!rule->optional && (rule->record > 0 || rule->at.record > 0)) {
+    for (int32_t r = 0; r < verdict->scenario->fault_count; r++) {
+        const Fault *fault = &verdict->scenario->faults[r];
+        if (!fault->optional && (fault->record > 0 || fault->at.record > 0)) {
             g_string_append_printf(keys, ", that there are enough records for %s (%s)",
-                                   FAULT_NAMES[rule->kind], rule_place(verdict->scenario, rule));
+                                   FAULT_NAMES[fault->kind], fault_place(verdict->scenario, fault));
         }
     }
     if (keys->len > 0) {

@@ -81,8 +81,8 @@ static bool is_short(void *context G_GNUC_UNUSED, EventList *events, int32_t fir
 bool simulate(const Scenario *scenario, Scheduler *scheduler, Trace *trace, GError **error) {
     const Sequence sequence = {
         .setup = &scenario->setup,
-        .rules = scenario->rules,
-        .rule_count = scenario->rule_count,
+        .faults = scenario->faults,
+        .fault_count = scenario->fault_count,
         .order = scenario->order == ORDER_FIXED ? ORDER_FIXED : ORDER_SEEDED,
         .seed = scenario->seed,
         .world = sim_world_new(sim_model_full(&scenario->setup, trace->arena), trace->arena),

@@ -68,14 +68,14 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
     Schedule noisy = scenario_schedule(watched->scenario, watched->arena);
     const Goal goal = {.rule = RULE_ONLY_MISSING};
     cr_assert(shrink_schedule(watched->inner, &goal, &noisy, watched->arena, NULL));
-    cr_assert(noisy.count == 1 && noisy.rules[0].kind == FAULT_DELETE_OUTPUT &&
-              noisy.rules[0].files == FILES_BOTH);
+    cr_assert(noisy.count == 1 && noisy.faults[0].kind == FAULT_DELETE_OUTPUT &&
+              noisy.faults[0].files == FILES_BOTH);
     g_autoptr(Scenario) shrunk =
         reduce_failure(watched->rig, watched->scenario, SUBJECT_SIMULATED, noisy, RULE_ONLY_MISSING, NULL);
     cr_assert(shrunk);
     const Graph *graph = &shrunk->setup.graph;
-    cr_assert_eq(shrunk->rule_count, 1, "%s", shrunk->text);
-    cr_assert_eq(shrunk->rules[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
+    cr_assert_eq(shrunk->fault_count, 1, "%s", shrunk->text);
+    cr_assert_eq(shrunk->faults[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
     cr_assert(graph->dataset_count == 3 && graph->stage_count == 2, "%s", shrunk->text);
     cr_assert_eq(graph->stages[0].partitions + graph->stages[1].partitions, 3, "%s", shrunk->text);
     cr_assert(shrunk->setup.cluster.executors <= 2 && shrunk->setup.cluster.cores == 1, "%s", shrunk->text);

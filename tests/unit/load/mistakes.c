@@ -7,8 +7,8 @@ typedef struct {
 
 #define DATASET(entry) "jobs: {count: a}\ndatasets:\n  z: {range: 1, partitions: 1}\n  a: " entry "\n"
 #define JOBS(list) "datasets: {a: {range: 1, partitions: 1}}\njobs: " list "\n"
-#define FAULT(rule) JOB "faults: [" rule "]\n"
-#define ONCE(rule) FAULT("{" rule ", at: {stage_done: pairs}}")
+#define FAULT(fault) JOB "faults: [" fault "]\n"
+#define ONCE(fault) FAULT("{" fault ", at: {stage_done: pairs}}")
 #define AT(moment) FAULT("{cancel_job: 0, at: " moment "}")
 #define EXPECT(entries) JOB "expect: {" entries "}\n"
 

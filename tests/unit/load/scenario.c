@@ -148,8 +148,8 @@ Test(load, includes_then_overrides_then_the_matrix) {
     cr_expect_str_eq(third->name, "s.yaml (p=3, fault=kill_task, on=[1, 2])");
     cr_expect(third->seed == 2 && third->setup.cluster.executors == 3 && third->setup.cluster.cores == 1);
     cr_expect(third->order == ORDER_FREE && third->order_overridden && third->expect.retried.count == 1);
-    cr_expect(third->rules[0].kind == FAULT_KILL_TASK && third->rules[0].partitions.count == 2);
-    cr_expect(third->rules[0].optional);
+    cr_expect(third->faults[0].kind == FAULT_KILL_TASK && third->faults[0].partitions.count == 2);
+    cr_expect(third->faults[0].optional);
     cr_expect_str_eq(plan_spec(third->plan)->datasets[1].key.text, "3 + 1");
     cr_expect_str_eq(third->inputs[0].recorded.path, "parts/in.log");
     expect_text_loads_back(third);

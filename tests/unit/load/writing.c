@@ -2,7 +2,7 @@
 #include "tests/unit/load/loading.h"
 
 // Every fault and moment, with every key, as they are written out.
-static const char *const RULES[] = {
+static const char *const FAULTS[] = {
     "{kill_task: {stage: pairs, partitions: [1, 3], attempt: 2, point: {record: 7}, times: always}}",
     "{kill_task: {stage: job0, point: after_commit}, at: {stage_start: pairs, nth: 2}, optional: true}",
     "{hold_task: {stage: pairs, point: before_commit, times: 2}, until: never}",
@@ -30,7 +30,7 @@ static void expect_written_as(const char *given, const char *written) {
     g_autofree char *text = g_strdup_printf("%sfaults: [%s]\n", JOB, given);
     g_autoptr(Scenario) scenario = parsed(text);
     g_autoptr(GString) out = g_string_new(NULL);
-    node_write(out, rule_to_node(scenario->arena, &scenario->rules[0], &scenario->setup.graph));
+    node_write(out, fault_to_node(scenario->arena, &scenario->faults[0], &scenario->setup.graph));
     cr_expect_str_eq(out->str, written, "%s came out as %s", given, out->str);
 }
 
@@ -42,9 +42,9 @@ static int32_t find_by_length(void *context, const Located *name, GError **error
     return (int32_t)strlen(name->text);
 }
 
-Test(load, rules_are_read_and_written_back) {
-    for (size_t i = 0; i < G_N_ELEMENTS(RULES); i++) {
-        expect_written_as(RULES[i], RULES[i]);
+Test(load, faults_are_read_and_written_back) {
+    for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++) {
+        expect_written_as(FAULTS[i], FAULTS[i]);
     }
     expect_written_as("{hold_task: {stage: pairs->counts, partition: 3, until: [never]}, times: 2}",
                       "{hold_task: {stage: pairs, partitions: [3], times: 2}, until: never}");
@@ -58,20 +58,20 @@ Test(load, rules_are_read_and_written_back) {
                                      "faults:\n"
                                      "- kill_task: {stage: 12, partitions: [900, 4], point: {record: 9}}\n"
                                      "- {kill_executor: 70, restart: false, at: {report: last, nth: 5}}\n");
-    RuleList rules;
-    cr_assert(faults_load(path, find_by_length, "", arena, &rules, NULL));
-    cr_assert_eq(rules.count, 2);
-    const Rule *kill = &rules.items[0];
+    FaultList faults;
+    cr_assert(faults_load(path, find_by_length, "", arena, &faults, NULL));
+    cr_assert_eq(faults.count, 2);
+    const Fault *kill = &faults.items[0];
     cr_expect(kill->stage == 2 && kill->partitions.items[1] == 900 && kill->point == POINT_RECORD &&
               kill->record == 9);
     cr_expect(kill->times == 1 && kill->attempt == NONE && kill->at.kind == MOMENT_NONE);
     cr_expect(g_str_has_suffix(kill->place, "f.yaml:2:3"));
-    const Rule *loss = &rules.items[1];
+    const Fault *loss = &faults.items[1];
     cr_expect(loss->executor == 70 && !loss->restart && loss->at.kind == MOMENT_MESSAGE && loss->at.nth == 5);
     cr_expect(loss->at.message == MESSAGE_REPORT && loss->at.task.stage == 4 &&
               loss->at.task.partition == NONE);
     g_autoptr(GError) error = NULL;
-    cr_expect_not(faults_load(path, find_by_length, "last", arena, &rules, &error));
+    cr_expect_not(faults_load(path, find_by_length, "last", arena, &faults, &error));
     expect_mistake(error, "f.yaml:3:52: not that one");
 }
 

@@ -1,8 +1,8 @@
 // restage runs tasks in its own order, so a loss is tied to the moment at which it finds the same outputs
 // registered, and not to the same time.
 #include "faults/spark/log/indexes.h"
-#include "scenarios/runner/spark/incident/episode.h"
 #include "scenarios/runner/load/faults.h"
+#include "scenarios/runner/spark/incident/episode.h"
 
 int32_t episode_last_output(const Episode *episode, const Incident *incident) {
     const AuditTask *tasks = episode->audit->tasks;
@@ -78,21 +78,21 @@ static Moment when_set_is_struck(const Episode *episode, int32_t set) {
     return moment;
 }
 
-typedef ARENA_LIST(Rule) Rules;
+typedef ARENA_LIST(Fault) Faults;
 
-static Rule *add_rule(const Episode *episode, Rules *rules, FaultKind kind, int32_t task) {
-    Rule *rule = ARENA_PUSH(episode->arena, *rules);
-    *rule = rule_of_kind(kind);
+static Fault *add_fault(const Episode *episode, Faults *faults, FaultKind kind, int32_t task) {
+    Fault *fault = ARENA_PUSH(episode->arena, *faults);
+    *fault = fault_of_kind(kind);
     if (task != NONE) {
-        rule->stage = episode->audit->tasks[task].id.stage;
-        rule->partitions = (PartitionSet){&episode->audit->tasks[task].id.partition, 1};
+        fault->stage = episode->audit->tasks[task].id.stage;
+        fault->partitions = (PartitionSet){&episode->audit->tasks[task].id.partition, 1};
     }
-    return rule;
+    return fault;
 }
 
 // Spark also forgets the cached blocks of an executor that it blames. The log does not say which they were,
 // but a repair behind a cache shows that some had gone.
-static void add_evictions(const Episode *episode, Rules *rules, const Incident *incident) {
+static void add_evictions(const Episode *episode, Faults *faults, const Incident *incident) {
     const SparkLog *log = episode->log;
     g_autofree bool *repaired = g_new0(bool, log->stages.count);
     g_autofree bool *evicted = g_new0(bool, episode->caches.count);
@@ -109,51 +109,51 @@ static void add_evictions(const Episode *episode, Rules *rules, const Incident *
             const int32_t cache = indexes_find(episode->cache_indexes, stage->caches.items[j].rdd);
             if (cache != NONE && !evicted[cache]) {
                 evicted[cache] = true;
-                Rule *rule = add_rule(episode, rules, FAULT_EVICT_CACHE, NONE);
-                rule->dataset = cache;
-                rule->optional = true;
+                Fault *fault = add_fault(episode, faults, FAULT_EVICT_CACHE, NONE);
+                fault->dataset = cache;
+                fault->optional = true;
             }
         }
     }
 }
 
-static void add_loss(const Episode *episode, Rules *rules, const Incident *incident) {
+static void add_loss(const Episode *episode, Faults *faults, const Incident *incident) {
     const int32_t last_output = episode_last_output(episode, incident);
     const int32_t set = set_at(episode, incident);
     if (set == NONE) {
         return;
     }
-    const int32_t first_rule = rules->count;
+    const int32_t first_fault = faults->count;
     const bool killed = incident->kind == INCIDENT_EXECUTOR_LOST;
     const bool outlives = episode->log->policy.shuffle_service;
     const bool with_host =
         killed && outlives && episode->log->executors.items[incident->executor].removal == REMOVAL_WITH_HOST;
     if (with_host) {
-        add_rule(episode, rules, FAULT_KILL_HOST, NONE)->host =
+        add_fault(episode, faults, FAULT_KILL_HOST, NONE)->host =
             episode->executors[incident->executor] % episode->host_count;
     } else if (killed) {
-        add_rule(episode, rules, FAULT_KILL_EXECUTOR, NONE)->executor =
+        add_fault(episode, faults, FAULT_KILL_EXECUTOR, NONE)->executor =
             episode->executors[incident->executor];
     }
     for (int32_t i = 0; (!killed || (outlives && !with_host)) && i < incident->unusable.count; i++) {
         if (episode_has_task(episode, incident->unusable.items[i])) {
-            add_rule(episode, rules,
-                     incident->damage == REASON_CORRUPTED ? FAULT_CORRUPT_OUTPUT : FAULT_DELETE_OUTPUT,
-                     incident->unusable.items[i]);
+            add_fault(episode, faults,
+                      incident->damage == REASON_CORRUPTED ? FAULT_CORRUPT_OUTPUT : FAULT_DELETE_OUTPUT,
+                      incident->unusable.items[i]);
         }
     }
     if (!killed) {
-        add_evictions(episode, rules, incident);
+        add_evictions(episode, faults, incident);
     }
     const Moment at =
         last_output != NONE ? when_task_is_done(episode, last_output) : when_set_is_struck(episode, set);
-    for (int32_t i = first_rule; i < rules->count; i++) {
-        rules->items[i].at = at;
-        rules->items[i].optional |= first_rule > 0; // under another policy, a later round may never come
+    for (int32_t i = first_fault; i < faults->count; i++) {
+        faults->items[i].at = at;
+        faults->items[i].optional |= first_fault > 0; // under another policy, a later round may never come
     }
 }
 
-static void add_task_failures(const Episode *episode, Rules *rules) {
+static void add_task_failures(const Episode *episode, Faults *faults) {
     g_autoptr(GHashTable) positions = indexes_new();
     for (int32_t task = 0; task < episode->log->tasks.count; task++) {
         if (episode->log->tasks.items[task].ending != ENDING_FAILED || !episode_has_task(episode, task)) {
@@ -162,23 +162,23 @@ static void add_task_failures(const Episode *episode, Rules *rules) {
         const TaskId id = episode->audit->tasks[task].id;
         const int32_t position = indexes_find(positions, pair_key(id.stage, id.partition));
         if (position != NONE) {
-            rules->items[position].times++;
+            faults->items[position].times++;
         } else {
-            indexes_set(positions, pair_key(id.stage, id.partition), rules->count);
-            add_rule(episode, rules, FAULT_KILL_TASK, task)->optional = true; // an abort may come first
+            indexes_set(positions, pair_key(id.stage, id.partition), faults->count);
+            add_fault(episode, faults, FAULT_KILL_TASK, task)->optional = true; // an abort may come first
         }
     }
 }
 
 Node *episode_faults(const Episode *episode) {
-    Rules rules = {0};
+    Faults faults = {0};
     for (int32_t i = 0; i < episode->incidents.count; i++) {
-        add_loss(episode, &rules, &episode->audit->incidents.items[episode->incidents.items[i]]);
+        add_loss(episode, &faults, &episode->audit->incidents.items[episode->incidents.items[i]]);
     }
-    add_task_failures(episode, &rules);
+    add_task_failures(episode, &faults);
     const Graph names = {.datasets = episode->caches.items,
                          .dataset_count = episode->caches.count,
                          .stages = episode->named,
                          .stage_count = episode->audit->trace->header.setup.graph.stage_count};
-    return rules_to_node(episode->arena, rules.items, rules.count, &names);
+    return faults_to_node(episode->arena, faults.items, faults.count, &names);
 }

@@ -1,4 +1,4 @@
-#include "faults/inject/rule.h"
+#include "faults/inject/fault.h"
 
 const char *const FAULT_NAMES[FAULT_KIND_COUNT] = {
     [FAULT_KILL_TASK] = "kill_task",           [FAULT_HOLD_TASK] = "hold_task",
@@ -41,16 +41,16 @@ Moment moment_of_kind(MomentKind kind) {
     return (Moment){.kind = kind, .task = {NONE, NONE, NONE}, .executor = NONE, .job = NONE, .nth = 1};
 }
 
-Rule rule_of_kind(FaultKind kind) {
-    return (Rule){.kind = kind,
-                  .stage = NONE,
-                  .attempt = NONE,
-                  .times = 1,
-                  .executor = NONE,
-                  .host = NONE,
-                  .dataset = NONE,
-                  .job = NONE,
-                  .restart = true,
-                  .at = moment_of_kind(MOMENT_NONE),
-                  .until = moment_of_kind(MOMENT_NONE)};
+Fault fault_of_kind(FaultKind kind) {
+    return (Fault){.kind = kind,
+                   .stage = NONE,
+                   .attempt = NONE,
+                   .times = 1,
+                   .executor = NONE,
+                   .host = NONE,
+                   .dataset = NONE,
+                   .job = NONE,
+                   .restart = true,
+                   .at = moment_of_kind(MOMENT_NONE),
+                   .until = moment_of_kind(MOMENT_NONE)};
 }

@@ -1,4 +1,4 @@
-#include "scenarios/runner/spark/rules.h"
+#include "scenarios/runner/spark/faults.h"
 
 #include <stdarg.h>
 
@@ -12,25 +12,25 @@ bool spark_master_is_local(const char *master) {
            (g_str_has_prefix(master, "local-cluster[") && g_str_has_suffix(master, "]"));
 }
 
-bool spark_refuse(GError **error, const Rule *rule, const char *format, ...) {
+bool spark_refuse(GError **error, const Fault *fault, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail_input(error, "%s: Spark cannot take %s", rule->place, what);
+    return fail_input(error, "%s: Spark cannot take %s", fault->place, what);
 }
 
-const Rule *spark_faults_find(const SparkFaults *faults, FaultKind kind) {
-    for (int32_t i = 0; i < faults->rules.count; i++) {
-        if (faults->rules.items[i].kind == kind) {
-            return &faults->rules.items[i];
+const Fault *spark_faults_find(const SparkFaults *faults, FaultKind kind) {
+    for (int32_t i = 0; i < faults->list.count; i++) {
+        if (faults->list.items[i].kind == kind) {
+            return &faults->list.items[i];
         }
     }
     return NULL;
 }
 
-static bool has_point(const Rule *rule) {
-    return rule->kind == FAULT_KILL_TASK || rule->kind == FAULT_HOLD_TASK;
+static bool has_point(const Fault *fault) {
+    return fault->kind == FAULT_KILL_TASK || fault->kind == FAULT_HOLD_TASK;
 }
 
 static const char *moment_name(const Moment *moment) {
@@ -38,44 +38,45 @@ static const char *moment_name(const Moment *moment) {
 }
 
 // The plugin sees a task's two ends. Points between them are in RDDs that only the job runner can add.
-static bool check_point(const SparkFaults *faults, const Rule *rule, int32_t stage, Point point,
+static bool check_point(const SparkFaults *faults, const Fault *fault, int32_t stage, Point point,
                         GError **error) {
     if (point == POINT_START || point == POINT_AFTER_COMMIT) {
         return true;
     }
     const char *name = POINT_NAMES[point];
     if (!faults->own_job) {
-        return spark_refuse(error, rule,
+        return spark_refuse(error, fault,
                             "the point %s in an unchanged application, only start and after_commit", name);
     }
     if (point == POINT_FETCH || point == POINT_WRITE) {
-        return spark_refuse(error, rule, "the point %s", name);
+        return spark_refuse(error, fault, "the point %s", name);
     }
     return faults->stages[stage].kind != STAGE_CHECKPOINT ||
-           spark_refuse(error, rule, "the point %s in a checkpoint's stage", name);
+           spark_refuse(error, fault, "the point %s in a checkpoint's stage", name);
 }
 
-static bool check_moment(const SparkFaults *faults, const Rule *rule, const Moment *moment, GError **error) {
+static bool check_moment(const SparkFaults *faults, const Fault *fault, const Moment *moment,
+                         GError **error) {
     if (moment->kind == MOMENT_NEVER ||
         (moment->kind == MOMENT_MESSAGE && moment->message != MESSAGE_REPORT &&
          moment->message != MESSAGE_EXECUTOR_LOST)) {
-        return spark_refuse(error, rule, "the moment %s", moment_name(moment));
+        return spark_refuse(error, fault, "the moment %s", moment_name(moment));
     }
     return moment->kind != MOMENT_TASK_AT ||
-           check_point(faults, rule, moment->task.stage, moment->point, error);
+           check_point(faults, fault, moment->task.stage, moment->point, error);
 }
 
-static bool check_action(const SparkFaults *faults, const Rule *rule, GError **error) {
-    switch (rule->kind) {
+static bool check_action(const SparkFaults *faults, const Fault *fault, GError **error) {
+    switch (fault->kind) {
     case FAULT_KILL_TASK:
     case FAULT_HOLD_TASK:
-        return check_point(faults, rule, rule->stage, rule->point, error);
+        return check_point(faults, fault, fault->stage, fault->point, error);
     case FAULT_KILL_EXECUTOR:
-        if (rule->until.kind != MOMENT_NONE) {
-            return spark_refuse(error, rule, "kill_executor with until: it hears of a death at once");
+        if (fault->until.kind != MOMENT_NONE) {
+            return spark_refuse(error, fault, "kill_executor with until: it hears of a death at once");
         }
-        return rule->restart || faults->own_job ||
-               spark_refuse(error, rule, "kill_executor with restart: false in an unchanged application");
+        return fault->restart || faults->own_job ||
+               spark_refuse(error, fault, "kill_executor with restart: false in an unchanged application");
     case FAULT_DELETE_OUTPUT:
     case FAULT_CORRUPT_OUTPUT:
     case FAULT_TRUNCATE_OUTPUT:
@@ -83,18 +84,18 @@ static bool check_action(const SparkFaults *faults, const Rule *rule, GError **e
         return true;
     default:
         return spark_refuse(
-            error, rule,
+            error, fault,
             "%s; it takes kill_task, hold_task, kill_executor, delete_output, corrupt_output, "
             "truncate_output and drop_fetch",
-            FAULT_NAMES[rule->kind]);
+            FAULT_NAMES[fault->kind]);
     }
 }
 
 bool spark_faults_check(const SparkFaults *faults, GError **error) {
-    for (int32_t i = 0; i < faults->rules.count; i++) {
-        const Rule *rule = &faults->rules.items[i];
-        if (!check_action(faults, rule, error) || !check_moment(faults, rule, &rule->at, error) ||
-            !check_moment(faults, rule, &rule->until, error)) {
+    for (int32_t i = 0; i < faults->list.count; i++) {
+        const Fault *fault = &faults->list.items[i];
+        if (!check_action(faults, fault, error) || !check_moment(faults, fault, &fault->at, error) ||
+            !check_moment(faults, fault, &fault->until, error)) {
             return false;
         }
     }
@@ -102,7 +103,7 @@ bool spark_faults_check(const SparkFaults *faults, GError **error) {
 }
 
 bool spark_faults_check_master(const SparkFaults *faults, const char *master, GError **error) {
-    const Rule *kill = spark_faults_find(faults, FAULT_KILL_EXECUTOR);
+    const Fault *kill = spark_faults_find(faults, FAULT_KILL_EXECUTOR);
     return !kill || !master || !is_in_process(master) ||
            spark_refuse(error, kill,
                         "kill_executor under the master %s, whose only executor is the driver; use --master "
@@ -137,26 +138,26 @@ static void write_moment(Json *json, const char *key, const SparkFaults *faults,
     json_close_object(json);
 }
 
-static void write_rule(Json *json, const SparkFaults *faults, int32_t number) {
-    const Rule *rule = &faults->rules.items[number];
+static void write_fault(Json *json, const SparkFaults *faults, int32_t number) {
+    const Fault *fault = &faults->list.items[number];
     json_open_object(json, NULL);
     json_int(json, "number", number);
-    json_string(json, "kind", FAULT_NAMES[rule->kind]);
-    json_string(json, "place", rule->place);
-    write_stage(json, faults, rule->stage);
-    json_int32s(json, "partitions", rule->partitions.items, rule->partitions.count);
-    json_int(json, "attempt", rule->attempt);
-    json_int32s(json, "reducers", rule->reducers.items, rule->reducers.count);
-    json_int(json, "times", rule->times);
-    if (has_point(rule)) {
-        write_point(json, rule->point, rule->record);
+    json_string(json, "kind", FAULT_NAMES[fault->kind]);
+    json_string(json, "place", fault->place);
+    write_stage(json, faults, fault->stage);
+    json_int32s(json, "partitions", fault->partitions.items, fault->partitions.count);
+    json_int(json, "attempt", fault->attempt);
+    json_int32s(json, "reducers", fault->reducers.items, fault->reducers.count);
+    json_int(json, "times", fault->times);
+    if (has_point(fault)) {
+        write_point(json, fault->point, fault->record);
     }
-    json_bool(json, "data", rule->files != FILES_INDEX);
-    json_bool(json, "index", rule->files != FILES_DATA);
-    json_int(json, "executor", rule->executor);
-    json_bool(json, "restart", rule->restart);
-    write_moment(json, "at", faults, &rule->at);
-    write_moment(json, "until", faults, &rule->until);
+    json_bool(json, "data", fault->files != FILES_INDEX);
+    json_bool(json, "index", fault->files != FILES_DATA);
+    json_int(json, "executor", fault->executor);
+    json_bool(json, "restart", fault->restart);
+    write_moment(json, "at", faults, &fault->at);
+    write_moment(json, "until", faults, &fault->until);
     json_close_object(json);
 }
 
@@ -165,9 +166,9 @@ void spark_faults_to_json(const SparkFaults *faults, Json *json) {
     json_bool(json, "ownJob", faults->own_job);
     json_bool(json, "allowCluster", faults->allow_cluster);
     json_bool(json, "awaitReplacements", faults->await_replacements);
-    json_open_array(json, "rules");
-    for (int32_t i = 0; i < faults->rules.count; i++) {
-        write_rule(json, faults, i);
+    json_open_array(json, "faults");
+    for (int32_t i = 0; i < faults->list.count; i++) {
+        write_fault(json, faults, i);
     }
     json_close_array(json);
     json_close_object(json);

@@ -105,7 +105,7 @@ typedef struct {
     Moment at;
     Moment until;
     const char *place; // "file:line:column", or NULL
-} Rule;
+} Fault;
 
 // As in scenario files. MOMENT_NONE and MOMENT_MESSAGE have no name.
 extern const char *const FAULT_NAMES[FAULT_KIND_COUNT];
@@ -113,5 +113,5 @@ extern const char *const MOMENT_NAMES[MOMENT_KIND_COUNT];
 extern const char *const MESSAGE_NAMES[MESSAGE_COUNT];
 
 // With every default in place: NONE for whatever may be left out, times and nth 1, restart true.
-Rule rule_of_kind(FaultKind kind);
+Fault fault_of_kind(FaultKind kind);
 Moment moment_of_kind(MomentKind kind);

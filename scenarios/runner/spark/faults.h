@@ -1,4 +1,4 @@
-// Fault rules as the Spark plugin takes them.
+// Faults as the Spark plugin takes them.
 #pragma once
 
 #include "engine/base/error.h"
@@ -6,7 +6,7 @@
 #include "scenarios/runner/load/faults.h"
 
 typedef struct {
-    RuleList rules;
+    FaultList list;
     const GraphStage *stages; // for another application than restage's own, only their names
     bool own_job;             // the application is restage's job runner
     bool allow_cluster;
@@ -22,10 +22,10 @@ bool spark_faults_check_master(const SparkFaults *faults, const char *master, GE
 // What faults/spark/java/Settings.java reads.
 void spark_faults_to_json(const SparkFaults *faults, Json *json);
 
-const Rule *spark_faults_find(const SparkFaults *faults, FaultKind kind);
+const Fault *spark_faults_find(const SparkFaults *faults, FaultKind kind);
 
 // An ERROR_INPUT: "PLACE: Spark cannot take ...".
-bool spark_refuse(GError **error, const Rule *rule, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool spark_refuse(GError **error, const Fault *fault, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // Whether all of the master's processes run under the driver, on this machine.
 bool spark_master_is_local(const char *master);
