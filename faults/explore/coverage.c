@@ -1,9 +1,9 @@
 #include "faults/explore/coverage.h"
 
-Reached reached_by(Schedule schedule, const Probe *probe, const History *history) {
-    Reached reached = {.paths = history->paths, .failed = probe_violation(probe) != NULL};
+RunCoverage run_coverage(Schedule schedule, const Execution *execution, const History *history) {
+    RunCoverage reached = {.paths = history->paths, .failed = execution_violation(execution) != NULL};
     for (int32_t i = 0; i < schedule.count; i++) {
-        reached.faults |= (uint32_t)probe->fired[i] << (unsigned)schedule.faults[i].kind;
+        reached.faults |= (uint32_t)execution->fired[i] << (unsigned)schedule.faults[i].kind;
     }
     return reached;
 }
@@ -14,7 +14,7 @@ static void count_bits(int64_t *counts, uint32_t bits) {
     }
 }
 
-void coverage_count(Coverage *coverage, Reached reached) {
+void coverage_count(Coverage *coverage, RunCoverage reached) {
     coverage->runs++;
     coverage->failures += reached.failed;
     count_bits(coverage->faults, reached.faults);

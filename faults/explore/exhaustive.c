@@ -1,14 +1,18 @@
-// Depth first. Each first fault is a branch, which one thread follows to its end.
+// Depth first: run a schedule, list every injection in that run, and run the schedule again with each one
+// added. Each first fault is a branch, which one thread follows to its end.
+//
+// A schedule that fails is noted and not added to. At the deadline, or after an error, every thread leaves
+// its branch, which then does not count as done.
 #include "faults/explore/coverage.h"
-#include "faults/explore/placement.h"
+#include "faults/explore/injection.h"
 
 #include <stdatomic.h>
 
 enum {
-    MOST_PLACEMENTS = 20 * 1000 * 1000 // of a first fault, before pruning
+    MOST_INJECTIONS = 20 * 1000 * 1000 // of a first fault, before pruning
 };
 
-typedef ARENA_LIST(FaultPlacement) PlacementList;
+typedef ARENA_LIST(Injection) InjectionList;
 
 // One thread's share of the outcome.
 typedef struct {
@@ -16,7 +20,7 @@ typedef struct {
     Arena **levels; // by number of faults
     Exploration found;
     int64_t branch;
-    int64_t suspect_branches[ORACLE_RULE_COUNT];
+    int64_t counterexample_branches[ORACLE_RULE_COUNT];
     GError *error;
 } Walker;
 
@@ -25,7 +29,7 @@ typedef struct {
     const ExhaustiveSearch *search;
     const Lineage *lineage;
     const Timeline *root;
-    PlacementList branches;
+    InjectionList branches;
     Walker *walkers;
     atomic_int_fast64_t runs, failures;
 } Walk;
@@ -35,51 +39,51 @@ typedef struct {
     int32_t told;
     FaultKind kind;
     TaskId task;
-} Floor;
+} LastInjection;
 
 static bool comes_before(TaskId a, TaskId b) {
     return a.stage != b.stage ? a.stage < b.stage : a.partition < b.partition;
 }
 
 // Losing an output is the same at any step between two looks at it, so only the first of them is kept.
-static bool silent_fault_is_pruned(const Timeline *timeline, const FaultPlacement *placement,
-                                   const Floor *floor, bool last_fault) {
-    const Site *site = placement->site;
-    if (placement->step > (last_fault ? site->last_read : site->last_needed)) {
+static bool silent_fault_is_pruned(const Timeline *timeline, const Injection *injection,
+                                   const LastInjection *previous, bool last_fault) {
+    const Site *site = injection->site;
+    if (injection->step > (last_fault ? site->last_read : site->last_needed)) {
         return true;
     }
-    const Step *step = &timeline->steps.items[placement->step];
-    return placement->step > site->first && step[-1].told >= floor->told &&
-           !(step[-1].reads & read_bit(placement->kind, site->task.stage));
+    const Step *step = &timeline->steps.items[injection->step];
+    return injection->step > site->first && step[-1].told >= previous->told &&
+           !(step[-1].reads & read_bit(injection->kind, site->task.stage));
 }
 
-static bool is_pruned(const Timeline *timeline, const FaultPlacement *placement, const Floor *floor,
+static bool is_pruned(const Timeline *timeline, const Injection *injection, const LastInjection *previous,
                       bool last_fault) {
-    const int32_t told = timeline->steps.items[placement->step].told;
-    if (told < floor->told || placement_is_symmetric(timeline, placement)) {
+    const int32_t told = timeline->steps.items[injection->step].told;
+    if (told < previous->told || injection_is_symmetric(timeline, injection)) {
         return true;
     }
-    if (!fault_is_silent(placement->kind)) {
+    if (!fault_is_silent(injection->kind)) {
         return false;
     }
-    return (told == floor->told && placement->kind == floor->kind &&
-            comes_before(placement->site->task, floor->task)) ||
-           silent_fault_is_pruned(timeline, placement, floor, last_fault);
+    return (told == previous->told && injection->kind == previous->kind &&
+            comes_before(injection->site->task, previous->task)) ||
+           silent_fault_is_pruned(timeline, injection, previous, last_fault);
 }
 
-static PlacementList list_placements(const Walk *walk, const Timeline *timeline, const Floor *floor,
-                                     int32_t placed, Arena *arena) {
-    PlacementList list = {0};
+static InjectionList list_injections(const Walk *walk, const Timeline *timeline,
+                                     const LastInjection *previous, int32_t placed, Arena *arena) {
+    InjectionList list = {0};
     const bool last_fault = placed + 1 == walk->search->depth;
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         for (int32_t i = 0; i < timeline->sites[kind].count; i++) {
             const Site *site = &timeline->sites[kind].items[i];
-            const int32_t variants = placement_variants(timeline, kind, site);
+            const int32_t variants = injection_variants(timeline, kind, site);
             for (int32_t step = site->first; step <= site->last; step++) {
                 for (int32_t variant = 0; variant < variants; variant++) {
-                    const FaultPlacement placement = {kind, site, step, variant};
-                    if (walk->search->unpruned || !is_pruned(timeline, &placement, floor, last_fault)) {
-                        *ARENA_PUSH(arena, list) = placement;
+                    const Injection injection = {kind, site, step, variant};
+                    if (walk->search->unpruned || !is_pruned(timeline, &injection, previous, last_fault)) {
+                        *ARENA_PUSH(arena, list) = injection;
                     }
                 }
             }
@@ -89,25 +93,25 @@ static PlacementList list_placements(const Walk *walk, const Timeline *timeline,
 }
 
 static bool check_size(const Timeline *timeline, GError **error) {
-    int64_t placements = 0;
+    int64_t injections = 0;
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
         for (int32_t i = 0; i < timeline->sites[kind].count; i++) {
             const Site *site = &timeline->sites[kind].items[i];
-            placements += (int64_t)(site->last - site->first + 1) * placement_variants(timeline, kind, site);
+            injections += (int64_t)(site->last - site->first + 1) * injection_variants(timeline, kind, site);
         }
     }
-    return placements <= MOST_PLACEMENTS ||
+    return injections <= MOST_INJECTIONS ||
            fail_input(error,
                       "this job is too large to search exhaustively: one fault has %" G_GINT64_FORMAT
                       " places, and the limit is %d; give it fewer partitions",
-                      placements, MOST_PLACEMENTS);
+                      injections, MOST_INJECTIONS);
 }
 
 static void note_failure(Walker *walker, OracleRule rule, Schedule schedule) {
-    Suspect *suspect = &walker->found.suspects[rule];
-    if (suspect->run == 0 || schedule.count < suspect->schedule.count) {
-        *suspect = (Suspect){1, schedule_copy(walker->kept, schedule, 0)};
-        walker->suspect_branches[rule] = walker->branch;
+    Counterexample *counterexample = &walker->found.counterexamples[rule];
+    if (counterexample->run == 0 || schedule.count < counterexample->schedule.count) {
+        *counterexample = (Counterexample){1, schedule_copy(walker->kept, schedule, 0)};
+        walker->counterexample_branches[rule] = walker->branch;
     }
 }
 
@@ -115,20 +119,20 @@ static void note_failure(Walker *walker, OracleRule rule, Schedule schedule) {
 static bool run_schedule(Walk *walk, int32_t thread, Schedule schedule, const Timeline **timeline) {
     Walker *walker = &walk->walkers[thread];
     Arena *arena = walker->levels[schedule.count];
-    const Scope *scope = &walk->search->scope;
-    Probe probe;
-    if (!walk->subject->run(walk->subject, thread, schedule, arena, &probe, &walker->error)) {
+    const SearchScope *scope = &walk->search->scope;
+    Execution execution;
+    if (!walk->subject->run(walk->subject, thread, schedule, arena, &execution, &walker->error)) {
         walker->found.fatal = schedule_copy(walker->kept, schedule, 0);
         return false;
     }
-    const History history = history_read(walk->subject->setup, &probe.events, arena);
-    coverage_count(&walker->found.coverage, reached_by(schedule, &probe, &history));
+    const History history = history_read(walk->subject->setup, &execution.events, arena);
+    coverage_count(&walker->found.coverage, run_coverage(schedule, &execution, &history));
     walker->found.by_depth[schedule.count]++;
-    const Violation *violation = probe_violation(&probe);
+    const Violation *violation = execution_violation(&execution);
     if (violation) {
         note_failure(walker, violation->rule, schedule);
     } else if (schedule.count < walk->search->depth) {
-        *timeline = timeline_new(walk->subject->setup, walk->lineage, &probe.events, &history, arena);
+        *timeline = timeline_new(walk->subject->setup, walk->lineage, &execution.events, &history, arena);
     }
     if (scope->on_progress) {
         const int64_t runs = atomic_fetch_add(&walk->runs, 1) + 1;
@@ -141,11 +145,11 @@ static bool run_schedule(Walk *walk, int32_t thread, Schedule schedule, const Ti
 }
 
 static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline *timeline,
-                    const FaultPlacement *placement) {
+                    const Injection *injection) {
     Arena *arena = walk->walkers[thread].levels[parent.count + 1];
     arena_reset(arena);
     const Schedule schedule = {parent.faults, parent.count + 1};
-    schedule.faults[parent.count] = placement_fault(timeline, placement, arena);
+    schedule.faults[parent.count] = injection_fault(timeline, injection, arena);
     const Timeline *next = NULL;
     if (scope_is_out_of_time(&walk->search->scope) || !run_schedule(walk, thread, schedule, &next)) {
         return false;
@@ -153,8 +157,9 @@ static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline 
     if (!next) {
         return true;
     }
-    const Floor floor = {timeline->steps.items[placement->step].told, placement->kind, placement->site->task};
-    const PlacementList children = list_placements(walk, next, &floor, schedule.count, arena);
+    const LastInjection previous = {timeline->steps.items[injection->step].told, injection->kind,
+                                    injection->site->task};
+    const InjectionList children = list_injections(walk, next, &previous, schedule.count, arena);
     for (int32_t i = 0; i < children.count; i++) {
         if (!descend(walk, thread, schedule, next, &children.items[i])) {
             return false;
@@ -165,7 +170,7 @@ static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline 
 
 static bool follow_branch(void *context, int32_t thread, int64_t item, Arena *scratch) {
     Walk *walk = context;
-    const Scope *scope = &walk->search->scope;
+    const SearchScope *scope = &walk->search->scope;
     Walker *walker = &walk->walkers[thread];
     walker->branch = item * MAX(scope->shards, 1) + scope->shard;
     const Schedule empty = {ARENA_NEW(scratch, Fault, walk->search->depth), 0};
@@ -174,17 +179,17 @@ static bool follow_branch(void *context, int32_t thread, int64_t item, Arena *sc
     return done;
 }
 
-static void merge_suspects(const Walk *walk, int32_t threads, Arena *arena, Exploration *found) {
+static void merge_counterexamples(const Walk *walk, int32_t threads, Arena *arena, Exploration *found) {
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         int64_t best = INT64_MAX;
         for (const Walker *walker = walk->walkers; walker < walk->walkers + threads; walker++) {
-            const Suspect *suspect = &walker->found.suspects[rule];
+            const Counterexample *counterexample = &walker->found.counterexamples[rule];
             const int64_t rank =
-                (int64_t)suspect->schedule.count * INT32_MAX + walker->suspect_branches[rule];
-            if (suspect->run != 0 && rank < best) {
+                (int64_t)counterexample->schedule.count * INT32_MAX + walker->counterexample_branches[rule];
+            if (counterexample->run != 0 && rank < best) {
                 best = rank;
-                found->suspects[rule] =
-                    (Suspect){found->coverage.runs, schedule_copy(arena, suspect->schedule, 0)};
+                found->counterexamples[rule] =
+                    (Counterexample){found->coverage.runs, schedule_copy(arena, counterexample->schedule, 0)};
             }
         }
     }
@@ -204,7 +209,7 @@ static bool gather(Walk *walk, int32_t threads, Arena *arena, Exploration *found
             g_propagate_error(error, g_steal_pointer(&walker->error));
         }
     }
-    merge_suspects(walk, threads, arena, found);
+    merge_counterexamples(walk, threads, arena, found);
     return succeeded;
 }
 
@@ -227,7 +232,7 @@ static void walker_close(Walker *walker, int32_t depth) {
 
 bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search, Arena *arena,
                           Exploration *found, GError **error) {
-    const int32_t threads = crew_size(subject->crew);
+    const int32_t threads = thread_pool_size(subject->pool);
     g_autoptr(Arena) scratch = arena_new();
     Walk walk = {.subject = subject,
                  .search = search,
@@ -239,10 +244,11 @@ bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search
     *found = (Exploration){.by_depth = ARENA_NEW(arena, int64_t, search->depth + 1)};
     if (run_schedule(&walk, 0, (Schedule){0}, &walk.root) && walk.root &&
         check_size(walk.root, &walk.walkers[0].error)) {
-        walk.branches = list_placements(&walk, walk.root, &(Floor){.kind = FAULT_KIND_COUNT}, 0, scratch);
+        walk.branches =
+            list_injections(&walk, walk.root, &(LastInjection){.kind = FAULT_KIND_COUNT}, 0, scratch);
         const int32_t shards = MAX(search->scope.shards, 1);
         found->branches = (walk.branches.count + shards - 1 - search->scope.shard) / shards;
-        crew_share(subject->crew, found->branches, follow_branch, &walk);
+        thread_pool_run(subject->pool, found->branches, follow_branch, &walk);
     }
     const bool succeeded = gather(&walk, threads, arena, found, error);
     for (int32_t thread = 0; thread < threads; thread++) {

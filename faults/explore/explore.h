@@ -8,7 +8,7 @@
 typedef struct {
     int64_t run; // counted from 1; 0 if there was none
     Schedule schedule;
-} Suspect;
+} Counterexample;
 
 // In how many runs each kind of fault fired, and each path was taken.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Coverage coverage;
     int64_t states; // distinct, as history.h tells them apart; not counted by an exhaustive search
-    Suspect suspects[ORACLE_RULE_COUNT];
+    Counterexample counterexamples[ORACLE_RULE_COUNT];
     Schedule fatal; // if the search failed, what it was running
     // Of an exhaustive search: schedules by their number of faults, and the first faults in its shard.
     int64_t *by_depth;
@@ -35,7 +35,7 @@ typedef struct {
     // Called now and then on the calling thread, if set.
     void (*on_progress)(void *context, int64_t runs, int64_t failures);
     void *context;
-} Scope;
+} SearchScope;
 
 typedef enum {
     STRATEGY_GUIDED,
@@ -45,30 +45,30 @@ typedef enum {
 typedef enum {
     STOP_AT_BUDGET,
     STOP_AT_FIRST,      // failure of a wanted rule
-    STOP_AFTER_A_WHILE, // once it has gone on as long again without a new suspect
+    STOP_AFTER_A_WHILE, // once it has gone on as long again without a new counterexample
 } Stop;
 
 typedef struct {
-    Scope scope;
+    SearchScope scope;
     Strategy strategy;
     Stop stop;
     uint64_t seed;
     int64_t runs;
     int32_t most_faults; // in a schedule; 0 for the default
-    uint32_t ignored;    // a bit for each OracleRule that makes no suspect
+    uint32_t ignored;    // a bit for each OracleRule that makes no counterexample
 } RandomSearch;
 
-// Unless the deadline cuts it short, the outcome does not depend on the size of the crew. It is in `arena`.
+// Unless the deadline cuts it short, the outcome does not depend on the size of the pool. It is in `arena`.
 bool explore_randomly(const Subject *subject, const RandomSearch *search, Arena *arena, Exploration *found,
                       GError **error);
 
 typedef struct {
-    Scope scope;
+    SearchScope scope;
     int32_t depth;
     bool unpruned;
 } ExhaustiveSearch;
 
 // Runs every schedule made by placing one fault, `depth` times over, anywhere in the run so far. A schedule
-// that fails is not added to. Each suspect is one with the fewest faults.
+// that fails is not added to. Each counterexample is one with the fewest faults.
 bool explore_exhaustively(const Subject *subject, const ExhaustiveSearch *search, Arena *arena,
                           Exploration *found, GError **error);

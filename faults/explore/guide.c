@@ -2,9 +2,9 @@
 #include "faults/explore/guide.h"
 
 enum {
-    LARGEST_BED = 1024,
-    SMALLEST_BED = 4,
-    TASKS_IN_A_BED = 50000, // a seedling takes a kilobyte or so for each
+    LARGEST_CORPUS = 1024,
+    SMALLEST_CORPUS = 4,
+    TASKS_IN_A_CORPUS = 50000, // an entry takes a kilobyte or so for each
 };
 
 Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults) {
@@ -16,29 +16,29 @@ Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults
     guide->setup = setup;
     guide->lineage = lineage;
     guide->most_faults = most_faults;
-    guide->bed_size = (int32_t)CLAMP(TASKS_IN_A_BED / tasks, SMALLEST_BED, LARGEST_BED);
-    guide->rare.items = g_new(Seedling *, guide->bed_size);
-    guide->common.items = g_new(Seedling *, guide->bed_size);
+    guide->corpus_size = (int32_t)CLAMP(TASKS_IN_A_CORPUS / tasks, SMALLEST_CORPUS, LARGEST_CORPUS);
+    guide->rare.items = g_new(CorpusEntry *, guide->corpus_size);
+    guide->common.items = g_new(CorpusEntry *, guide->corpus_size);
     return guide;
 }
 
-static void seedling_free(Seedling *seedling) {
-    if (seedling) {
-        arena_free(seedling->arena);
+static void entry_free(CorpusEntry *entry) {
+    if (entry) {
+        arena_free(entry->arena);
     }
 }
 
-static void clear_bed(Bed *bed) {
-    for (int32_t i = 0; i < bed->count; i++) {
-        seedling_free(bed->items[i]);
+static void clear_corpus(Corpus *corpus) {
+    for (int32_t i = 0; i < corpus->count; i++) {
+        entry_free(corpus->items[i]);
     }
-    g_free(bed->items);
+    g_free(corpus->items);
 }
 
 void guide_free(Guide *guide) {
-    seedling_free(guide->root);
-    clear_bed(&guide->rare);
-    clear_bed(&guide->common);
+    entry_free(guide->root);
+    clear_corpus(&guide->rare);
+    clear_corpus(&guide->common);
     g_free(guide);
 }
 
@@ -53,8 +53,8 @@ static bool see(Guide *guide, uint32_t hash) {
     return !seen;
 }
 
-Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Probe *probe,
-                        const History *history) {
+CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const Execution *execution,
+                           const History *history) {
     bool novel = !guide->root;
     for (int32_t i = 0; !novel && i < history->exchanges.count; i++) {
         novel = !has_seen(guide, history->exchanges.items[i].state);
@@ -63,51 +63,51 @@ Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Prob
         return NULL;
     }
     Arena *arena = arena_new();
-    Seedling *seedling = ARENA_NEW(arena, Seedling, 1);
-    *seedling = (Seedling){
+    CorpusEntry *entry = ARENA_NEW(arena, CorpusEntry, 1);
+    *entry = (CorpusEntry){
         .arena = arena,
         .schedule = schedule_copy(arena, proposal->schedule, 0),
-        .timeline = timeline_new(guide->setup, guide->lineage, &probe->events, history, arena),
-        .mix = proposal->mix,
+        .timeline = timeline_new(guide->setup, guide->lineage, &execution->events, history, arena),
+        .allowed_kinds = proposal->allowed_kinds,
         .exchanges =
             arena_copy(arena, history->exchanges.items, sizeof(Exchange) * (size_t)history->exchanges.count),
         .exchange_count = history->exchanges.count,
     };
     for (int32_t fault = proposal->schedule.count - 1; fault >= 0; fault--) {
-        if (!probe->fired[fault]) {
-            schedule_remove(&seedling->schedule, fault);
+        if (!execution->fired[fault]) {
+            schedule_remove(&entry->schedule, fault);
         }
     }
-    return seedling;
+    return entry;
 }
 
-static void plant(const Guide *guide, Bed *bed, Seedling *seedling, Random *random) {
-    if (bed->count < guide->bed_size) {
-        bed->items[bed->count++] = seedling;
+static void corpus_add(const Guide *guide, Corpus *corpus, CorpusEntry *entry, Random *random) {
+    if (corpus->count < guide->corpus_size) {
+        corpus->items[corpus->count++] = entry;
     } else {
-        Seedling **replaced = &bed->items[random_below(random, bed->count)];
-        seedling_free(*replaced);
-        *replaced = seedling;
+        CorpusEntry **replaced = &corpus->items[random_below(random, corpus->count)];
+        entry_free(*replaced);
+        *replaced = entry;
     }
 }
 
-void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random) {
+void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *random) {
     guide->runs++;
-    guide->tries[move]++;
-    if (!seedling) {
+    guide->tries[mutation]++;
+    if (!entry) {
         return;
     }
     const int64_t states_before = guide->states;
     bool rare = false;
-    for (int32_t i = 0; i < seedling->exchange_count; i++) {
-        rare |= see(guide, seedling->exchanges[i].situation);
-        guide->states += see(guide, seedling->exchanges[i].state);
+    for (int32_t i = 0; i < entry->exchange_count; i++) {
+        rare |= see(guide, entry->exchanges[i].situation);
+        guide->states += see(guide, entry->exchanges[i].state);
     }
     if (!guide->root) {
-        guide->root = seedling;
+        guide->root = entry;
     } else if (guide->states > states_before) {
-        plant(guide, rare ? &guide->rare : &guide->common, seedling, random);
+        corpus_add(guide, rare ? &guide->rare : &guide->common, entry, random);
     } else {
-        seedling_free(seedling); // an earlier run of the same round got there first
+        entry_free(entry); // an earlier run of the same round got there first
     }
 }

@@ -7,20 +7,20 @@
 #include "faults/explore/subject.h"
 #include "faults/explore/timeline.h"
 
-// A schedule worth adding to.
+// A schedule worth adding to, since it took the scheduler somewhere new.
 typedef struct {
     Arena *arena; // holds all of it
     Schedule schedule;
     const Timeline *timeline;
-    uint32_t mix; // a bit for each FaultKind that its descendants draw on
+    uint32_t allowed_kinds; // a bit for each FaultKind that its descendants draw on
     const Exchange *exchanges;
     int32_t exchange_count;
-} Seedling;
+} CorpusEntry;
 
 typedef struct {
-    Seedling **items;
+    CorpusEntry **items;
     int32_t count;
-} Bed;
+} Corpus;
 
 enum {
     DEFAULT_MOST_FAULTS = 12,
@@ -32,10 +32,10 @@ typedef struct {
     const Setup *setup;
     const Lineage *lineage;
     int32_t most_faults;
-    Seedling *root; // the run without faults
-    Bed rare;       // they met a new situation
-    Bed common;     // they only met a known one in a new state
-    int32_t bed_size;
+    CorpusEntry *root; // the run without faults
+    Corpus rare;       // they met a new situation
+    Corpus common;     // they only met a known one in a new state
+    int32_t corpus_size;
     int64_t runs;
     int64_t states;
     uint32_t tries[GUIDE_TABLE_SIZE]; // by hash of a fault and the situation that it was placed in
@@ -44,8 +44,8 @@ typedef struct {
 
 typedef struct {
     Schedule schedule;
-    uint32_t mix;
-    uint32_t move; // its entry in `tries`
+    uint32_t allowed_kinds;
+    uint32_t mutation; // its entry in `tries`
 } Proposal;
 
 Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults);
@@ -56,11 +56,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena);
 
 // NULL unless the run showed something that the guide has not seen.
-Seedling *guide_inspect(const Guide *guide, const Proposal *proposal, const Probe *probe,
-                        const History *history);
+CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const Execution *execution,
+                           const History *history);
 
-// Takes over the seedling, which may be NULL.
-void guide_learn(Guide *guide, uint32_t move, Seedling *seedling, Random *random);
+// Takes over the entry, which may be NULL.
+void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *random);
 
 // The baseline that the guide is measured against.
 Schedule uniform_schedule(const Setup *setup, int32_t most_faults, Random *random, Arena *arena);

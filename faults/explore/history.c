@@ -1,3 +1,6 @@
+// Reads a trace once, in order. An event told to the scheduler opens an exchange, and the commands up to the
+// next such event are its answer. The scheduler may be a broken one, so an event or a command about an
+// attempt that was never launched is passed over.
 #include "faults/explore/history.h"
 
 #include <string.h>
@@ -30,24 +33,24 @@ enum {
 
 // What may go on around an attempt.
 typedef enum {
-    UPSET_TASK_FAILURE,
-    UPSET_FETCH_FAILURE,
-    UPSET_EXECUTOR_LOSS,
-    UPSET_UNREGISTER,
-    UPSET_COPY,
-    UPSET_REPAIR,
+    DISTURBANCE_TASK_FAILURE,
+    DISTURBANCE_FETCH_FAILURE,
+    DISTURBANCE_EXECUTOR_LOSS,
+    DISTURBANCE_UNREGISTER,
+    DISTURBANCE_SPECULATION,
+    DISTURBANCE_REPAIR,
 
-    UPSET_COUNT
-} Upset;
+    DISTURBANCE_COUNT
+} Disturbance;
 
 typedef struct {
     int32_t latest;     // index of an attempt, or NONE
     int32_t registered; // likewise
     int32_t lost;       // the same for the copy that was unregistered last
-} Slot;
+} PartitionHistory;
 
 typedef struct {
-    Slot *slots;
+    PartitionHistory *partitions;
     int32_t registered;
     int32_t attempts;
     uint32_t digest; // its part of `progress`
@@ -59,7 +62,7 @@ typedef struct {
     History history;
     StageHistory *stages;
     int32_t *first_unlost; // incarnation, by executor
-    int32_t last_upset[UPSET_COUNT];
+    int32_t last_disturbance[DISTURBANCE_COUNT];
     int32_t now;
     int32_t checks, repairs, aborts;
     uint32_t progress; // a hash of all stages
@@ -70,13 +73,13 @@ static void reach(Reader *reader, RecoveryPath path) {
     reader->history.paths |= 1U << (unsigned)path;
 }
 
-static Slot *slot_of(const Reader *reader, TaskId task) {
-    return &reader->stages[task.stage].slots[task.partition];
+static PartitionHistory *partition_of(const Reader *reader, TaskId task) {
+    return &reader->stages[task.stage].partitions[task.partition];
 }
 
 static int32_t find_attempt(const Reader *reader, TaskId task) {
     const PastAttempt *attempts = reader->history.attempts.items;
-    int32_t index = slot_of(reader, task)->latest;
+    int32_t index = partition_of(reader, task)->latest;
     while (index != NONE && attempts[index].task.attempt != task.attempt) {
         index = attempts[index].earlier;
     }
@@ -89,7 +92,7 @@ static bool is_zombie(const Reader *reader, const PastAttempt *attempt) {
 
 static bool has_live_twin(const Reader *reader, const PastAttempt *attempt) {
     const PastAttempt *attempts = reader->history.attempts.items;
-    int32_t index = slot_of(reader, attempt->task)->latest;
+    int32_t index = partition_of(reader, attempt->task)->latest;
     for (int32_t left = MANY; index != NONE && left > 0; index = attempts[index].earlier, left--) {
         if (&attempts[index] != attempt && attempts[index].ended == NONE &&
             !is_zombie(reader, &attempts[index])) {
@@ -112,11 +115,12 @@ static void update_progress(Reader *reader, int32_t index) {
 static void end_attempt(Reader *reader, PastAttempt *attempt, EventType how) {
     if (attempt->ended == NONE) {
         attempt->ended = reader->now;
-        uint32_t upsets = 0;
-        for (unsigned upset = 0; upset < UPSET_COUNT; upset++) {
-            upsets |= (uint32_t)(reader->last_upset[upset] > attempt->launched) << upset;
+        uint32_t disturbances = 0;
+        for (unsigned disturbance = 0; disturbance < DISTURBANCE_COUNT; disturbance++) {
+            disturbances |= (uint32_t)(reader->last_disturbance[disturbance] > attempt->launched)
+                            << disturbance;
         }
-        attempt->situation = hash_step(attempt->situation, upsets << 8U | how);
+        attempt->situation = hash_step(attempt->situation, disturbances << 8U | how);
     }
 }
 
@@ -131,16 +135,16 @@ static uint32_t standing_of(const Reader *reader, const PastAttempt *attempt) {
     bits = pack(bits, attempt->reported);
     bits = pack(bits, is_zombie(reader, attempt));
     bits = pack(bits, has_live_twin(reader, attempt));
-    bits = pack(bits, slot_of(reader, attempt->task)->registered != NONE);
+    bits = pack(bits, partition_of(reader, attempt->task)->registered != NONE);
     return pack(bits, attempt->stage_attempt != reader->stages[attempt->task.stage].attempts);
 }
 
 static uint32_t hear_fetch_failure(Reader *reader, const Event *event) {
-    const int32_t registered = slot_of(reader, event->copy)->registered;
+    const int32_t registered = partition_of(reader, event->copy)->registered;
     const bool replaced =
         registered != NONE && reader->history.attempts.items[registered].task.attempt != event->copy.attempt;
     reach(reader, replaced ? PATH_STALE_FETCH_FAILURE : PATH_FETCH_FAILURE);
-    reader->last_upset[UPSET_FETCH_FAILURE] = reader->now;
+    reader->last_disturbance[DISTURBANCE_FETCH_FAILURE] = reader->now;
     return pack(replaced, registered == NONE);
 }
 
@@ -165,7 +169,7 @@ static uint32_t hear_from_task(Reader *reader, const Event *event, Exchange *exc
         reach(reader, PATH_CACHE_MISS);
     } else if (event->type == EVENT_TASK_FAILED && event->reason != REASON_CANCELLED) {
         reach(reader, event->reason == REASON_COMMIT_DENIED ? PATH_COMMIT_DENIED : PATH_TASK_FAILURE);
-        reader->last_upset[UPSET_TASK_FAILURE] = reader->now;
+        reader->last_disturbance[DISTURBANCE_TASK_FAILURE] = reader->now;
         news |= (uint32_t)(event->reason == REASON_COMMIT_DENIED) << 16U;
     }
     return news;
@@ -175,7 +179,7 @@ static uint32_t hear_of_loss(Reader *reader, const Event *event) {
     int32_t *first_unlost = &reader->first_unlost[event->executor];
     const bool known = event->incarnation < *first_unlost;
     *first_unlost = MAX(*first_unlost, event->incarnation + 1);
-    reader->last_upset[UPSET_EXECUTOR_LOSS] = reader->now;
+    reader->last_disturbance[DISTURBANCE_EXECUTOR_LOSS] = reader->now;
     return event->type == EVENT_EXECUTOR_LOST ? pack(pack(known, event->replaced), event->files_lost) : known;
 }
 
@@ -223,20 +227,20 @@ static void open_exchange(Reader *reader, const Event *event) {
 }
 
 static void take_launch(Reader *reader, const Event *event) {
-    Slot *slot = slot_of(reader, event->task);
-    const bool repair = slot->lost != NONE;
+    PartitionHistory *partition = partition_of(reader, event->task);
+    const bool repair = partition->lost != NONE;
     if (repair) {
         reach(reader, PATH_RECOMPUTATION);
-        reader->last_upset[UPSET_REPAIR] = reader->now;
+        reader->last_disturbance[DISTURBANCE_REPAIR] = reader->now;
     }
     if (event->speculative) {
-        reader->last_upset[UPSET_COPY] = reader->now;
+        reader->last_disturbance[DISTURBANCE_SPECULATION] = reader->now;
     }
     *ARENA_PUSH(reader->arena, reader->history.attempts) = (PastAttempt){
         .task = event->task,
         .executor = event->executor,
         .incarnation = event->incarnation,
-        .earlier = slot->latest,
+        .earlier = partition->latest,
         .stage_attempt = reader->stages[event->task.stage].attempts,
         .launched = reader->now,
         .ended = NONE,
@@ -245,18 +249,18 @@ static void take_launch(Reader *reader, const Event *event) {
         .speculative = event->speculative,
         .situation = hash_step(1, pack(pack((uint32_t)event->task.stage, repair), event->speculative)),
     };
-    slot->latest = reader->history.attempts.count - 1;
+    partition->latest = reader->history.attempts.count - 1;
 }
 
 static void take_register(Reader *reader, const Event *event) {
-    Slot *slot = slot_of(reader, event->task);
+    PartitionHistory *partition = partition_of(reader, event->task);
     const int32_t index = find_attempt(reader, event->task);
     if (index == NONE) {
         return;
     }
     PastAttempt *attempt = &reader->history.attempts.items[index];
-    if (slot->registered == NONE) {
-        reader->repairs -= slot->lost != NONE;
+    if (partition->registered == NONE) {
+        reader->repairs -= partition->lost != NONE;
         reader->stages[event->task.stage].registered++;
         update_progress(reader, event->task.stage);
     }
@@ -264,7 +268,7 @@ static void take_register(Reader *reader, const Event *event) {
         reach(reader, PATH_SPECULATIVE_WIN);
     }
     attempt->registered = reader->now;
-    slot->registered = index;
+    partition->registered = index;
 }
 
 static void reach_by_reason(Reader *reader, Reason reason) {
@@ -283,13 +287,13 @@ static void reach_by_reason(Reader *reader, Reason reason) {
 }
 
 static void take_unregister(Reader *reader, const Event *event) {
-    Slot *slot = slot_of(reader, event->task);
+    PartitionHistory *partition = partition_of(reader, event->task);
     reach_by_reason(reader, event->reason);
-    reader->last_upset[UPSET_UNREGISTER] = reader->now;
-    if (slot->registered != NONE) {
-        reader->history.attempts.items[slot->registered].unregistered = reader->now;
-        slot->lost = slot->registered;
-        slot->registered = NONE;
+    reader->last_disturbance[DISTURBANCE_UNREGISTER] = reader->now;
+    if (partition->registered != NONE) {
+        reader->history.attempts.items[partition->registered].unregistered = reader->now;
+        partition->lost = partition->registered;
+        partition->registered = NONE;
         reader->repairs++;
         reader->stages[event->task.stage].registered--;
         update_progress(reader, event->task.stage);
@@ -341,8 +345,8 @@ History history_read(const Setup *setup, const EventList *events, Arena *arena) 
         .first_unlost = ARENA_NEW(arena, int32_t, setup->cluster.executors),
     };
     for (int32_t stage = 0; stage < setup->graph.stage_count; stage++) {
-        const size_t size = sizeof(Slot) * (size_t)setup->graph.stages[stage].partitions;
-        reader.stages[stage].slots = memset(arena_take(arena, size), NONE, size);
+        const size_t size = sizeof(PartitionHistory) * (size_t)setup->graph.stages[stage].partitions;
+        reader.stages[stage].partitions = memset(arena_take(arena, size), NONE, size);
     }
     for (; reader.now < events->count; reader.now++) {
         const Event *event = &events->items[reader.now];

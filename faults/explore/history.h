@@ -1,8 +1,8 @@
 // What a scheduler went through in one run, as far as its trace shows. This is all that guides the search.
 #pragma once
 
-#include "engine/trace/event.h"
 #include "engine/model/setup.h"
+#include "engine/trace/event.h"
 
 typedef enum {
     PATH_TASK_FAILURE,

@@ -1,7 +1,7 @@
-// Draws several moves, makes the one that has been tried least in the situation that it would meet, and
+// Draws several mutations, makes the one that has been tried least in the situation that it would meet, and
 // surrounds it with a few more faults.
 #include "faults/explore/guide.h"
-#include "faults/explore/placement.h"
+#include "faults/explore/injection.h"
 
 enum {
     CANDIDATES = 4,
@@ -24,16 +24,16 @@ static const int32_t WEIGHTS[FAULT_KIND_COUNT] = {
     [FAULT_CANCEL_JOB] = 1,
 };
 
-// Adds a fault to a seedling, or ends one of its holds at another step.
+// Adds a fault to an entry, or ends one of its holds at another step.
 typedef struct {
-    const Seedling *parent;
-    uint32_t mix;
-    int32_t hold;             // the fault to end at `placement.step`, or NONE
-    FaultPlacement placement; // no site: nothing could be drawn
-    bool wide;                // on all partitions
-    bool repeated;            // up to the limits
+    const CorpusEntry *parent;
+    uint32_t allowed_kinds;
+    int32_t hold;        // the fault to end at `injection.step`, or NONE
+    Injection injection; // no site: nothing could be drawn
+    bool wide;           // on all partitions
+    bool repeated;       // up to the limits
     uint32_t key;
-} Move;
+} Mutation;
 
 static bool one_in(Random *random, int32_t count) {
     return random_below(random, count) == 0;
@@ -43,8 +43,8 @@ static int32_t between(Random *random, int32_t low, int32_t high) {
     return low + random_below(random, high - low + 1);
 }
 
-// Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone moves fill in around what
-// they reached, where no other fault cuts the consequences short.
+// Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone mutations fill in around
+// what they reached, where no other fault cuts the consequences short.
 static bool is_opening(const Guide *guide) {
     return guide->runs <= OPENING_RUNS;
 }
@@ -53,30 +53,30 @@ static bool has_room(const Guide *guide, Schedule schedule) {
     return schedule.count < guide->most_faults && (is_opening(guide) || schedule.count < MOST_FAULTS_LATER);
 }
 
-static const Seedling *draw_parent(const Guide *guide, Random *random) {
-    const Bed *bed = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
-    if (bed->count == 0 || one_in(random, 2)) {
+static const CorpusEntry *draw_parent(const Guide *guide, Random *random) {
+    const Corpus *corpus = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
+    if (corpus->count == 0 || one_in(random, 2)) {
         return guide->root;
     }
-    const Seedling *parent = bed->items[random_below(random, bed->count)];
+    const CorpusEntry *parent = corpus->items[random_below(random, corpus->count)];
     if (is_opening(guide)) {
-        const Seedling *other = bed->items[random_below(random, bed->count)];
+        const CorpusEntry *other = corpus->items[random_below(random, corpus->count)];
         parent = parent->timeline->steps.count >= other->timeline->steps.count ? parent : other;
     }
     return has_room(guide, parent->schedule) ? parent : guide->root;
 }
 
 // A family that leaves most kinds out goes deep on the rest, as one that has them all never would.
-static uint32_t draw_mix(const Guide *guide, const Seedling *parent, Random *random) {
+static uint32_t draw_allowed_kinds(const Guide *guide, const CorpusEntry *parent, Random *random) {
     if (parent != guide->root) {
-        return one_in(random, 2) ? parent->mix : EVERY_KIND;
+        return one_in(random, 2) ? parent->allowed_kinds : EVERY_KIND;
     }
     return one_in(random, 3) ? (uint32_t)random_next(random) : EVERY_KIND;
 }
 
-// FAULT_KIND_COUNT if the timeline has no site for any kind in the mix.
-static FaultKind draw_kind(const Timeline *timeline, uint32_t mix, Random *random) {
-    uint32_t kinds = mix & timeline->kinds;
+// FAULT_KIND_COUNT if the timeline has no site for any kind that is allowed.
+static FaultKind draw_kind(const Timeline *timeline, uint32_t allowed_kinds, Random *random) {
+    uint32_t kinds = allowed_kinds & timeline->kinds;
     int32_t total = 0;
     for (uint32_t rest = kinds; rest != 0; rest &= rest - 1) {
         total += WEIGHTS[__builtin_ctz(rest)];
@@ -98,9 +98,9 @@ static bool can_widen(FaultKind kind) {
     return fault_is_silent(kind) || kind == FAULT_SPECULATE || kind == FAULT_DROP_FETCH;
 }
 
-static void draw_fault(Move *move, Random *random) {
-    const Timeline *timeline = move->parent->timeline;
-    const FaultKind kind = draw_kind(timeline, move->mix, random);
+static void draw_fault(Mutation *mutation, Random *random) {
+    const Timeline *timeline = mutation->parent->timeline;
+    const FaultKind kind = draw_kind(timeline, mutation->allowed_kinds, random);
     if (kind == FAULT_KIND_COUNT) {
         return;
     }
@@ -113,21 +113,21 @@ static void draw_fault(Move *move, Random *random) {
     if (last < site->first) {
         return;
     }
-    FaultPlacement *placement = &move->placement;
-    *placement = (FaultPlacement){kind, site, between(random, site->first, last),
-                                  random_below(random, placement_variants(timeline, kind, site))};
+    Injection *injection = &mutation->injection;
+    *injection = (Injection){kind, site, between(random, site->first, last),
+                             random_below(random, injection_variants(timeline, kind, site))};
     if ((kind == FAULT_KILL_EXECUTOR || kind == FAULT_KILL_HOST) && one_in(random, 2)) {
-        placement->variant = 0; // the plain death, after which the job can go on
+        injection->variant = 0; // the plain death, after which the job can go on
     }
-    move->wide = can_widen(kind) && one_in(random, 3);
-    move->repeated = can_repeat(kind) && one_in(random, 6);
+    mutation->wide = can_widen(kind) && one_in(random, 3);
+    mutation->repeated = can_repeat(kind) && one_in(random, 6);
 
     const bool variant_matters = kind != FAULT_DROP_FETCH && kind != FAULT_DELETE_OUTPUT;
-    const uint32_t shape = (variant_matters ? (uint32_t)placement->variant << 2U : 0) |
-                           (uint32_t)move->wide << 1U | move->repeated;
-    move->key = hash_step(hash_step(hash_step(1, kind), shape), site->situation);
+    const uint32_t shape = (variant_matters ? (uint32_t)injection->variant << 2U : 0) |
+                           (uint32_t)mutation->wide << 1U | mutation->repeated;
+    mutation->key = hash_step(hash_step(hash_step(1, kind), shape), site->situation);
     if (fault_strikes_once(kind)) {
-        move->key = hash_step(move->key, timeline->steps.items[placement->step].situation);
+        mutation->key = hash_step(mutation->key, timeline->steps.items[injection->step].situation);
     }
 }
 
@@ -136,50 +136,51 @@ static bool has_an_end(const Fault *fault) {
     return fault_is_a_hold(fault->kind) || fault->kind == FAULT_DUPLICATE || fault->until.kind != MOMENT_NONE;
 }
 
-static void draw_release(Move *move, Random *random) {
-    const Seedling *parent = move->parent;
+static void draw_release(Mutation *mutation, Random *random) {
+    const CorpusEntry *parent = mutation->parent;
     const int32_t fault = random_below(random, parent->schedule.count);
     if (has_an_end(&parent->schedule.faults[fault]) && parent->timeline->steps.count > 0) {
-        move->hold = fault;
-        move->placement.step = random_below(random, parent->timeline->steps.count);
-        move->key = hash_step(hash_step(2, parent->schedule.faults[fault].kind),
-                              parent->timeline->steps.items[move->placement.step].situation);
+        mutation->hold = fault;
+        mutation->injection.step = random_below(random, parent->timeline->steps.count);
+        mutation->key = hash_step(hash_step(2, parent->schedule.faults[fault].kind),
+                                  parent->timeline->steps.items[mutation->injection.step].situation);
     }
 }
 
-static bool draw_move(const Guide *guide, const Seedling *parent, Random *random, Move *move) {
-    *move = (Move){.parent = parent, .mix = draw_mix(guide, parent, random), .hold = NONE};
+static bool draw_mutation(const Guide *guide, const CorpusEntry *parent, Random *random, Mutation *mutation) {
+    *mutation = (Mutation){
+        .parent = parent, .allowed_kinds = draw_allowed_kinds(guide, parent, random), .hold = NONE};
     if (parent->schedule.count > 0 && one_in(random, 6)) {
-        draw_release(move, random);
+        draw_release(mutation, random);
     }
-    if (move->hold == NONE) {
-        draw_fault(move, random);
+    if (mutation->hold == NONE) {
+        draw_fault(mutation, random);
     }
-    move->key %= GUIDE_TABLE_SIZE;
-    return move->hold != NONE || move->placement.site;
+    mutation->key %= GUIDE_TABLE_SIZE;
+    return mutation->hold != NONE || mutation->injection.site;
 }
 
-static Move choose_move(const Guide *guide, Random *random) {
-    Move best = {.parent = guide->root, .hold = NONE};
+static Mutation choose_mutation(const Guide *guide, Random *random) {
+    Mutation best = {.parent = guide->root, .hold = NONE};
     uint64_t least = UINT64_MAX;
-    const Seedling *parent = NULL;
+    const CorpusEntry *parent = NULL;
     for (int32_t drawn = 0; drawn < CANDIDATES; drawn++) {
         parent = drawn % 2 == 0 ? draw_parent(guide, random) : parent;
-        Move move;
-        if (!draw_move(guide, parent, random, &move)) {
+        Mutation mutation;
+        if (!draw_mutation(guide, parent, random, &mutation)) {
             continue;
         }
-        const uint64_t cost = guide->tries[move.key];
+        const uint64_t cost = guide->tries[mutation.key];
         if (cost < least) {
             least = cost;
-            best = move;
+            best = mutation;
         }
     }
     return best;
 }
 
-static void vary_fetch(Fault *fault, const Move *move, const Policy *policy, Random *random) {
-    if (move->repeated) {
+static void vary_fetch(Fault *fault, const Mutation *mutation, const Policy *policy, Random *random) {
+    if (mutation->repeated) {
         fault->times *= between(random, 2, policy->max_stage_attempts + 2);
     } else if (one_in(random, 8)) {
         fault->times = between(random, 1, fault->times);
@@ -191,16 +192,16 @@ static void vary_fetch(Fault *fault, const Move *move, const Policy *policy, Ran
     fault->kind = between(random, FAULT_DROP_FETCH, FAULT_TRUNCATE_FETCH);
 }
 
-static Fault make_fault(const Move *move, Random *random, Arena *arena) {
-    const Timeline *timeline = move->parent->timeline;
-    Fault fault = placement_fault(timeline, &move->placement, arena);
-    if (move->wide) {
+static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) {
+    const Timeline *timeline = mutation->parent->timeline;
+    Fault fault = injection_fault(timeline, &mutation->injection, arena);
+    if (mutation->wide) {
         *(fault.kind == FAULT_DROP_FETCH ? &fault.reducers : &fault.partitions) = (PartitionSet){0};
         fault.attempt = NONE;
     }
     if (fault.kind == FAULT_DROP_FETCH) {
-        vary_fetch(&fault, move, &timeline->setup->policy, random);
-    } else if (fault.kind == FAULT_KILL_TASK && move->repeated) {
+        vary_fetch(&fault, mutation, &timeline->setup->policy, random);
+    } else if (fault.kind == FAULT_KILL_TASK && mutation->repeated) {
         fault.attempt = NONE;
         fault.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
     } else if (fault_is_silent(fault.kind) && fault.kind != FAULT_EVICT_CACHE) {
@@ -210,41 +211,43 @@ static Fault make_fault(const Move *move, Random *random, Arena *arena) {
     }
     if (has_an_end(&fault) && one_in(random, 3)) {
         fault.until =
-            timeline->steps.items[between(random, move->placement.step, timeline->steps.count - 1)].moment;
+            timeline->steps.items[between(random, mutation->injection.step, timeline->steps.count - 1)]
+                .moment;
     }
     return fault;
 }
 
-static void make_move(const Move *move, Schedule *schedule, Random *random, Arena *arena) {
-    if (move->hold != NONE) {
-        schedule->faults[move->hold].until = move->parent->timeline->steps.items[move->placement.step].moment;
-    } else if (move->placement.site) {
-        schedule->faults[schedule->count++] = make_fault(move, random, arena);
+static void apply_mutation(const Mutation *mutation, Schedule *schedule, Random *random, Arena *arena) {
+    if (mutation->hold != NONE) {
+        schedule->faults[mutation->hold].until =
+            mutation->parent->timeline->steps.items[mutation->injection.step].moment;
+    } else if (mutation->injection.site) {
+        schedule->faults[schedule->count++] = make_fault(mutation, random, arena);
     }
 }
 
-static int32_t last_step_of(const FaultPlacement *placement) {
-    return fault_strikes_once(placement->kind) ? placement->step : placement->site->end;
+static int32_t last_step_of(const Injection *injection) {
+    return fault_strikes_once(injection->kind) ? injection->step : injection->site->end;
 }
 
-static int32_t distance(const FaultPlacement *a, const FaultPlacement *b) {
+static int32_t distance(const Injection *a, const Injection *b) {
     return MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a)));
 }
 
 // Recovery goes wrong where two things overlap, so a companion is the nearest of a few of its kind.
-static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
-    Move best = {.parent = leader->parent, .mix = mix, .hold = NONE};
+static Mutation choose_companion(const Mutation *leader, uint32_t allowed_kinds, Random *random) {
+    Mutation best = {.parent = leader->parent, .allowed_kinds = allowed_kinds, .hold = NONE};
     draw_fault(&best, random);
-    if (!best.placement.site || !leader->placement.site) {
+    if (!best.injection.site || !leader->injection.site) {
         return best;
     }
     // In a wide job, few sites are near any one.
-    const int32_t sites = leader->parent->timeline->sites[best.placement.kind].count;
+    const int32_t sites = leader->parent->timeline->sites[best.injection.kind].count;
     for (int32_t left = COMPANION_CANDIDATES - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0; left--) {
-        Move other = {.parent = leader->parent, .mix = 1U << best.placement.kind, .hold = NONE};
+        Mutation other = {.parent = leader->parent, .allowed_kinds = 1U << best.injection.kind, .hold = NONE};
         draw_fault(&other, random);
-        if (other.placement.site &&
-            distance(&other.placement, &leader->placement) < distance(&best.placement, &leader->placement)) {
+        if (other.injection.site &&
+            distance(&other.injection, &leader->injection) < distance(&best.injection, &leader->injection)) {
             best = other;
         }
     }
@@ -252,10 +255,10 @@ static Move choose_companion(const Move *leader, uint32_t mix, Random *random) {
 }
 
 // The limit that deaths run into is the size of the cluster, however many faults that takes.
-static void kill_the_other_executors(const Move *move, Schedule *schedule) {
+static void kill_the_other_executors(const Mutation *mutation, Schedule *schedule) {
     Fault *first = &schedule->faults[schedule->count - 1];
     first->restart = false;
-    for (int32_t executor = 0; executor < move->parent->timeline->setup->cluster.executors; executor++) {
+    for (int32_t executor = 0; executor < mutation->parent->timeline->setup->cluster.executors; executor++) {
         if (executor != first->executor) {
             schedule->faults[schedule->count] = *first;
             schedule->faults[schedule->count++].executor = executor;
@@ -265,29 +268,29 @@ static void kill_the_other_executors(const Move *move, Schedule *schedule) {
 
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (!guide->root) {
-        return (Proposal){.mix = EVERY_KIND};
+        return (Proposal){.allowed_kinds = EVERY_KIND};
     }
-    const Move move = choose_move(guide, random);
+    const Mutation mutation = choose_mutation(guide, random);
     const int32_t executors = guide->setup->cluster.executors;
-    const bool wipeout = move.placement.kind == FAULT_KILL_EXECUTOR && move.repeated &&
+    const bool wipeout = mutation.injection.kind == FAULT_KILL_EXECUTOR && mutation.repeated &&
                          (guide->most_faults == DEFAULT_MOST_FAULTS ||
-                          move.parent->schedule.count + executors <= guide->most_faults);
+                          mutation.parent->schedule.count + executors <= guide->most_faults);
     Schedule schedule =
-        schedule_copy(arena, move.parent->schedule, (wipeout ? executors : 1) + MOST_COMPANIONS);
-    make_move(&move, &schedule, random, arena);
+        schedule_copy(arena, mutation.parent->schedule, (wipeout ? executors : 1) + MOST_COMPANIONS);
+    apply_mutation(&mutation, &schedule, random, arena);
     if (wipeout) {
-        kill_the_other_executors(&move, &schedule);
+        kill_the_other_executors(&mutation, &schedule);
     }
     if (!is_opening(guide) && !one_in(random, 3)) {
-        return (Proposal){schedule, move.mix, move.key};
+        return (Proposal){schedule, mutation.allowed_kinds, mutation.key};
     }
     // Losses and changes of timing take turns.
-    uint32_t family = TIMING_KINDS & 1U << move.placement.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
+    uint32_t family = TIMING_KINDS & 1U << mutation.injection.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
     for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS);
          left > 0 && has_room(guide, schedule); left--) {
-        const Move another = choose_companion(&move, move.mix & family, random);
-        make_move(&another, &schedule, random, arena);
+        const Mutation another = choose_companion(&mutation, mutation.allowed_kinds & family, random);
+        apply_mutation(&another, &schedule, random, arena);
         family = ~family;
     }
-    return (Proposal){schedule, move.mix, move.key};
+    return (Proposal){schedule, mutation.allowed_kinds, mutation.key};
 }

@@ -1,5 +1,9 @@
-// The random searches, in rounds. A run depends on its number and on earlier rounds alone, and what it found
-// is taken in by number, so threads change nothing but the time.
+// The random searches, in rounds. The threads each propose a schedule, run it and note its outcome; then one
+// thread takes the outcomes in by number and teaches the guide. A run depends on its number and on earlier
+// rounds alone, so threads change nothing but the time.
+//
+// At the deadline, the runs of the round that have not started are dropped. A run that ends in an error ends
+// the search, once the outcomes before it have been taken in.
 #include "faults/explore/coverage.h"
 #include "faults/explore/guide.h"
 
@@ -11,10 +15,10 @@ enum {
 
 typedef struct {
     bool done;
-    Reached reached;
+    RunCoverage reached;
     OracleRule rule; // if it failed
-    uint32_t move;
-    Seedling *seedling;
+    uint32_t mutation;
+    CorpusEntry *entry;
     GError *error;
 } Outcome;
 
@@ -25,8 +29,8 @@ typedef struct {
     Arena *arena;
     Exploration *found;
     Random random;
-    int64_t first;        // the number of the round's first run
-    int64_t last_suspect; // the run that gave it, or 0
+    int64_t first;               // the number of the round's first run
+    int64_t last_counterexample; // the run that gave it, or 0
     Outcome outcomes[LARGEST_ROUND];
 } Search;
 
@@ -44,25 +48,25 @@ static Proposal propose(const Search *search, int64_t run, Arena *arena) {
 static bool run_one(void *context, int32_t thread, int64_t item, Arena *scratch) {
     Search *search = context;
     const Subject *subject = search->subject;
-    const Scope *scope = &search->options->scope;
+    const SearchScope *scope = &search->options->scope;
     Outcome *outcome = &search->outcomes[item];
     if (search->first > 0 && scope_is_out_of_time(scope)) {
         return false;
     }
     const Proposal proposal = propose(search, search->first + item, scratch);
-    Probe probe;
-    outcome->done = subject->run(subject, thread, proposal.schedule, scratch, &probe, &outcome->error);
+    Execution execution;
+    outcome->done = subject->run(subject, thread, proposal.schedule, scratch, &execution, &outcome->error);
     if (!outcome->done) {
         return false;
     }
-    const History history = history_read(subject->setup, &probe.events, scratch);
-    outcome->reached = reached_by(proposal.schedule, &probe, &history);
-    outcome->move = proposal.move;
+    const History history = history_read(subject->setup, &execution.events, scratch);
+    outcome->reached = run_coverage(proposal.schedule, &execution, &history);
+    outcome->mutation = proposal.mutation;
     if (outcome->reached.failed) {
-        outcome->rule = probe_violation(&probe)->rule;
+        outcome->rule = execution_violation(&execution)->rule;
     }
     if (!outcome->reached.failed || !search->guide->root) {
-        outcome->seedling = guide_inspect(search->guide, &proposal, &probe, &history);
+        outcome->entry = guide_inspect(search->guide, &proposal, &execution, &history);
     }
     if (thread == 0 && scope->on_progress) {
         scope->on_progress(scope->context, search->first + item, search->found->coverage.failures);
@@ -77,11 +81,11 @@ static Schedule schedule_of(const Search *search, int64_t item) {
 
 static bool has_enough(const Search *search) {
     const int64_t runs = search->found->coverage.runs;
-    switch (search->last_suspect == 0 ? STOP_AT_BUDGET : search->options->stop) {
+    switch (search->last_counterexample == 0 ? STOP_AT_BUDGET : search->options->stop) {
     case STOP_AT_FIRST:
         return true;
     case STOP_AFTER_A_WHILE:
-        return runs >= MIN(2 * search->last_suspect + LEAST_PATIENCE, search->options->runs);
+        return runs >= MIN(2 * search->last_counterexample + LEAST_PATIENCE, search->options->runs);
     default:
         return runs >= search->options->runs;
     }
@@ -100,11 +104,11 @@ static bool take_in_round(Search *search, int64_t size, GError **error) {
             continue;
         }
         coverage_count(&found->coverage, outcome->reached);
-        Suspect *suspect = &found->suspects[outcome->rule];
-        if (outcome->reached.failed && suspect->run == 0 &&
+        Counterexample *counterexample = &found->counterexamples[outcome->rule];
+        if (outcome->reached.failed && counterexample->run == 0 &&
             !(search->options->ignored & (1U << outcome->rule))) {
-            search->last_suspect = found->coverage.runs;
-            *suspect = (Suspect){search->last_suspect, schedule_of(search, item)};
+            search->last_counterexample = found->coverage.runs;
+            *counterexample = (Counterexample){search->last_counterexample, schedule_of(search, item)};
         }
     }
     return true;
@@ -113,7 +117,7 @@ static bool take_in_round(Search *search, int64_t size, GError **error) {
 static void learn_from_round(Search *search, int64_t size) {
     for (int64_t item = 0; item < size; item++) {
         Outcome *outcome = &search->outcomes[item];
-        guide_learn(search->guide, outcome->move, outcome->seedling, &search->random);
+        guide_learn(search->guide, outcome->mutation, outcome->entry, &search->random);
         g_clear_error(&outcome->error);
         *outcome = (Outcome){0};
     }
@@ -136,10 +140,11 @@ bool explore_randomly(const Subject *subject, const RandomSearch *options, Arena
     bool succeeded = true;
     while (succeeded && !has_enough(search) &&
            (search->first == 0 || !scope_is_out_of_time(&options->scope))) {
-        // Every run of a round may leave a seedling, so a large job gets small rounds.
-        const int64_t wanted = CLAMP(search->first / ROUND_SHARE, 1, MIN(2 * guide->bed_size, LARGEST_ROUND));
+        // Every run of a round may leave an entry, so a large job gets small rounds.
+        const int64_t wanted =
+            CLAMP(search->first / ROUND_SHARE, 1, MIN(2 * guide->corpus_size, LARGEST_ROUND));
         const int64_t size = MIN(wanted, options->runs - search->first);
-        crew_share(subject->crew, size, run_one, search);
+        thread_pool_run(subject->pool, size, run_one, search);
         succeeded = take_in_round(search, size, error);
         learn_from_round(search, size);
     }

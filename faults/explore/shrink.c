@@ -1,7 +1,10 @@
+// Tries one edit at a time, and keeps it if the schedule still fails in the same way. After each edit that is
+// kept it starts again with the cheapest, and it ends when none is. Once a run has ended in an error, no edit
+// is kept, so it ends at once with that error.
 #include "faults/explore/shrink.h"
 
 #include "faults/explore/explore.h"
-#include "faults/explore/placement.h"
+#include "faults/explore/injection.h"
 
 enum {
     MOST_MOMENTS_TRIED = 64,
@@ -12,8 +15,8 @@ typedef struct {
     const Subject *subject;
     const Goal *goal;
     Arena *arena;
-    Arena *scratch; // holds the latest probe
-    Probe probe;
+    Arena *scratch; // holds the latest execution
+    Execution execution;
     Schedule best;
     GError *error;
 } Shrinker;
@@ -21,11 +24,11 @@ typedef struct {
 static bool run(Shrinker *shrinker, Schedule schedule) {
     arena_reset(shrinker->scratch);
     return !shrinker->error && shrinker->subject->run(shrinker->subject, 0, schedule, shrinker->scratch,
-                                                      &shrinker->probe, &shrinker->error);
+                                                      &shrinker->execution, &shrinker->error);
 }
 
 static bool still_fails(Shrinker *shrinker, Schedule schedule) {
-    const Violation *violation = run(shrinker, schedule) ? probe_violation(&shrinker->probe) : NULL;
+    const Violation *violation = run(shrinker, schedule) ? execution_violation(&shrinker->execution) : NULL;
     return violation && violation->rule == shrinker->goal->rule;
 }
 
@@ -39,7 +42,7 @@ static bool finish(Shrinker *shrinker, GError **error) {
 
 bool goal_is_met(const Subject *subject, const Goal *goal, Schedule schedule, bool *fails, GError **error) {
     Shrinker shrinker = {.subject = subject, .goal = goal, .scratch = arena_new()};
-    *fails = still_fails(&shrinker, schedule) && probe_fired_all(&shrinker.probe, schedule);
+    *fails = still_fails(&shrinker, schedule) && execution_fired_all(&shrinker.execution, schedule);
     return finish(&shrinker, error);
 }
 
@@ -59,10 +62,10 @@ bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, 
     if (!explore_randomly(subject, &search, arena, &exploration, error)) {
         return false;
     }
-    *found = exploration.suspects[goal->rule].run != 0 &&
-             exploration.suspects[goal->rule].schedule.count <= most_faults;
+    *found = exploration.counterexamples[goal->rule].run != 0 &&
+             exploration.counterexamples[goal->rule].schedule.count <= most_faults;
     if (*found) {
-        *schedule = exploration.suspects[goal->rule].schedule;
+        *schedule = exploration.counterexamples[goal->rule].schedule;
     }
     return true;
 }
@@ -200,15 +203,15 @@ static bool forget_attempt_until(Fault *fault) {
     return forget(&fault->until.task.attempt);
 }
 
-static bool copy_anywhere(Fault *fault) {
+static bool speculate_anywhere(Fault *fault) {
     return fault->kind == FAULT_SPECULATE && forget(&fault->executor);
 }
 
 static bool simplify_fields(Shrinker *shrinker, int32_t index) {
-    static const Simplification SIMPLIFICATIONS[] = {use_plainest_kind, damage_both_files,    act_at_start,
-                                                     restart,           arm_from_start,       forget_until,
-                                                     halve_times,       lower_times,          forget_attempt,
-                                                     forget_attempt_at, forget_attempt_until, copy_anywhere};
+    static const Simplification SIMPLIFICATIONS[] = {
+        use_plainest_kind, damage_both_files, act_at_start,         restart,
+        arm_from_start,    forget_until,      halve_times,          lower_times,
+        forget_attempt,    forget_attempt_at, forget_attempt_until, speculate_anywhere};
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLIFICATIONS); i++) {
         Fault fault = shrinker->best.faults[index];
         if (SIMPLIFICATIONS[i](&fault) && try_fault(shrinker, index, &fault)) {
@@ -279,9 +282,9 @@ static bool simplify_a_moment(Shrinker *shrinker) {
     }
     const Setup *setup = shrinker->subject->setup;
     g_autoptr(Arena) arena = arena_new();
-    const History history = history_read(setup, &shrinker->probe.events, arena);
+    const History history = history_read(setup, &shrinker->execution.events, arena);
     const Timeline *timeline =
-        timeline_new(setup, lineage_new(&setup->graph, arena), &shrinker->probe.events, &history, arena);
+        timeline_new(setup, lineage_new(&setup->graph, arena), &shrinker->execution.events, &history, arena);
     for (int32_t index = 0; index < shrinker->best.count; index++) {
         if (try_plainer_moments(shrinker, index, timeline, false) ||
             try_plainer_moments(shrinker, index, timeline, true)) {

@@ -29,21 +29,21 @@ PartitionSet one_partition(Arena *arena, int32_t partition) {
     return copy_set(arena, (PartitionSet){&partition, 1});
 }
 
-const Violation *probe_violation(const Probe *probe) {
-    return probe->judgement->violations.count > 0 ? &probe->judgement->violations.items[0] : NULL;
+const Violation *execution_violation(const Execution *execution) {
+    return execution->judgement->violations.count > 0 ? &execution->judgement->violations.items[0] : NULL;
 }
 
-bool probe_fired_all(const Probe *probe, Schedule schedule) {
+bool execution_fired_all(const Execution *execution, Schedule schedule) {
     for (int32_t i = 0; i < schedule.count; i++) {
-        if (!probe->fired[i]) {
+        if (!execution->fired[i]) {
             return false;
         }
     }
     return true;
 }
 
-bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
-                    Arena *arena, Probe *probe, GError **error) {
+bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
+                       Arena *arena, Execution *execution, GError **error) {
     const Sequence sequence = {.setup = setup,
                                .faults = schedule.faults,
                                .fault_count = schedule.count,
@@ -56,7 +56,7 @@ bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *schedu
     }
     TraceHeader *header = ARENA_NEW(arena, TraceHeader, 1);
     *header = (TraceHeader){.setup = *setup, .engine = "sim", .ground_truth = true};
-    *probe = (Probe){.events = outcome.events, .fired = outcome.fired};
-    probe->judgement = oracle_judge(header, &probe->events, arena);
+    *execution = (Execution){.events = outcome.events, .fired = outcome.fired};
+    execution->judgement = oracle_judge(header, &execution->events, arena);
     return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/scheduler/scheduler.h"
-#include "faults/explore/crew.h"
+#include "faults/explore/thread_pool.h"
 #include "faults/inject/fault.h"
 #include "faults/oracle/oracle.h"
 #include "faults/sim/sim.h"
@@ -19,25 +19,26 @@ Schedule schedule_copy(Arena *arena, Schedule schedule, int32_t spare);
 void schedule_remove(Schedule *schedule, int32_t index);
 PartitionSet one_partition(Arena *arena, int32_t partition);
 
+// What came of running one schedule.
 typedef struct {
     EventList events;
     const bool *fired; // by fault
     const Judgement *judgement;
-} Probe;
+} Execution;
 
 // The earliest violation, since later ones are often its consequences; NULL if every rule held.
-const Violation *probe_violation(const Probe *probe);
-bool probe_fired_all(const Probe *probe, Schedule schedule);
+const Violation *execution_violation(const Execution *execution);
+bool execution_fired_all(const Execution *execution, Schedule schedule);
 
-bool probe_simulate(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
-                    Arena *arena, Probe *probe, GError **error);
+bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
+                       Arena *arena, Execution *execution, GError **error);
 
 // A job and a scheduler, in some world. A search learns of them only through traces.
 typedef struct Subject Subject;
 struct Subject {
     const Setup *setup;
-    Crew *crew;
-    // Called from all the crew's threads at once. The probe lives in `arena`.
-    bool (*run)(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena, Probe *probe,
+    ThreadPool *pool;
+    // Called from all the pool's threads at once. The execution lives in `arena`.
+    bool (*run)(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena, Execution *execution,
                 GError **error);
 };

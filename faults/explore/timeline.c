@@ -1,3 +1,6 @@
+// Two passes. The first cuts the trace into steps, one for each delivery that a moment can name. The second
+// gives each attempt, output, block, process and job the steps at which it is there to strike. A job that
+// hung counts as running to the last step.
 #include "faults/explore/timeline.h"
 
 #include "engine/base/random.h"
@@ -86,7 +89,7 @@ static void add_step(Builder *builder, Moment moment, uint32_t situation) {
 static Site *add_site(Builder *builder, FaultKind kind, int32_t first, int32_t last) {
     builder->timeline->kinds |= 1U << kind;
     Site *site = ARENA_PUSH(builder->arena, builder->timeline->sites[kind]);
-    *site = (Site){.task = {NONE, NONE, NONE}, .subject = NONE, .first = first, .last = last};
+    *site = (Site){.task = {NONE, NONE, NONE}, .index = NONE, .first = first, .last = last};
     return site;
 }
 
@@ -112,7 +115,7 @@ static void add_message_sites(Builder *builder, const Event *event, const Moment
         return;
     }
     Site site = {
-        .task = task, .subject = name->executor, .message = message_of(event), .repeated = name->nth > 1};
+        .task = task, .index = name->executor, .message = message_of(event), .repeated = name->nth > 1};
     site.first = builder->timeline->steps.count - 1;
     site.end = site.first + 1;
     site.situation = exchange->situation;
@@ -241,7 +244,7 @@ static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
         for (int32_t reducer = reducers[i].first; reducer < reducers[i].end; reducer++) {
             Site *site = add_attempt_site(builder, FAULT_DROP_FETCH, attempt, launch, launch);
             site->shuffle = parents->items[i];
-            site->subject = reducer;
+            site->index = reducer;
         }
     }
     if (timeline->setup->cluster.executors > 1) {
@@ -292,18 +295,18 @@ static void add_block_sites(Builder *builder) {
 static void add_cluster_sites(Builder *builder) {
     const Setup *setup = builder->timeline->setup;
     for (int32_t executor = 0; executor < setup->cluster.executors; executor++) {
-        add_site(builder, FAULT_KILL_EXECUTOR, 0, builder->last_open)->subject = executor;
-        add_site(builder, FAULT_PAUSE_EXECUTOR, 0, builder->last_open)->subject = executor;
+        add_site(builder, FAULT_KILL_EXECUTOR, 0, builder->last_open)->index = executor;
+        add_site(builder, FAULT_PAUSE_EXECUTOR, 0, builder->last_open)->index = executor;
     }
     // Otherwise a host is just its executor.
     if (setup->policy.shuffle_service || setup->cluster.hosts < setup->cluster.executors) {
         for (int32_t host = 0; host < setup->cluster.hosts; host++) {
-            add_site(builder, FAULT_KILL_HOST, 0, builder->last_open)->subject = host;
+            add_site(builder, FAULT_KILL_HOST, 0, builder->last_open)->index = host;
         }
     }
     for (int32_t job = 0; job < setup->graph.job_count; job++) {
         if (builder->job_ends[job] > 0) {
-            add_site(builder, FAULT_CANCEL_JOB, 0, builder->job_ends[job] - 1)->subject = job;
+            add_site(builder, FAULT_CANCEL_JOB, 0, builder->job_ends[job] - 1)->index = job;
         }
     }
 }

@@ -18,10 +18,10 @@ static inline uint64_t read_bit(FaultKind kind, int32_t stage) {
     return 1ULL << (kind == FAULT_EVICT_CACHE ? 63U : (unsigned)stage % 63U);
 }
 
-// A target for one kind of fault.
+// Something that one kind of fault can strike.
 typedef struct {
     TaskId task;         // an attempt, a copy or a message's; for a cache block, `stage` is the dataset
-    int32_t subject;     // an executor, host or job, or the reducer of a fetch
+    int32_t index;       // an executor, host or job, or the reducer of a fetch
     int32_t shuffle;     // the map stage of a fetch
     MessageKind message; // to hold or duplicate
     bool repeated;       // an earlier message had the same name

@@ -12,8 +12,8 @@ static int64_t scaled(int64_t count) {
     return scale ? count * g_ascii_strtoll(scale, NULL, 10) : count;
 }
 
-static void expect_no_violation(Watched *watched, Schedule schedule, const Probe *probe) {
-    const Violation *violation = probe_violation(probe);
+static void expect_no_violation(Watched *watched, Schedule schedule, const Execution *execution) {
+    const Violation *violation = execution_violation(execution);
     if (violation) {
         g_autoptr(Scenario) failing = scenario_with_schedule(watched->scenario, schedule, NULL);
         cr_assert_fail("%s: %s\n%s", ORACLE_RULE_NAMES[violation->rule], violation->message, failing->text);
@@ -66,9 +66,9 @@ Test(explore_properties, pruning_two_faults_loses_nothing) {
         2);
 }
 
-static void expect_same_dialogue(const Watched *watched, const Scenario *written, const Probe *probe,
+static void expect_same_dialogue(const Watched *watched, const Scenario *written, const Execution *execution,
                                  const EventList *events) {
-    g_autofree char *difference = dialogue_difference(watched->subject.setup, &probe->events, events);
+    g_autofree char *difference = dialogue_difference(watched->subject.setup, &execution->events, events);
     cr_assert_null(difference, "%s\n%s", difference, written->text);
 }
 
@@ -79,13 +79,13 @@ static Scenario *write_and_load(const Watched *watched, Schedule schedule) {
     return written;
 }
 
-static void run_as_scenario(Watched *watched, Schedule schedule, const Probe *probe) {
+static void run_as_scenario(Watched *watched, Schedule schedule, const Execution *execution) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Scenario) written = write_and_load(watched, schedule);
-    const Subject *subject = rig_subject(watched->rig, written, SUBJECT_FULL_BLOCKS, arena, NULL);
-    Probe again;
+    const Subject *subject = harness_subject(watched->harness, written, SUBJECT_FULL_BLOCKS, arena, NULL);
+    Execution again;
     cr_assert(subject->run(subject, 0, scenario_schedule(written, arena), arena, &again, NULL));
-    expect_same_dialogue(watched, written, probe, &again.events);
+    expect_same_dialogue(watched, written, execution, &again.events);
 }
 
 Test(explore_properties, any_schedule_written_as_a_scenario_gives_the_same_events) {
@@ -106,13 +106,13 @@ static Verdict *run_on(const Scenario *scenario, Engine engine) {
     return verdict;
 }
 
-static void run_every_tenth_for_real(Watched *watched, Schedule schedule, const Probe *probe) {
+static void run_every_tenth_for_real(Watched *watched, Schedule schedule, const Execution *execution) {
     int64_t *runs = watched->context;
     if (++*runs % 10 == 0) {
         g_autoptr(Scenario) written = write_and_load(watched, schedule);
         g_autoptr(Verdict) verdict = run_on(written, ENGINE_LOCAL);
-        expect_same_dialogue(watched, written, probe, &verdict->trace->events);
-        expect_no_violation(watched, schedule, &(Probe){.judgement = verdict->judgement});
+        expect_same_dialogue(watched, written, execution, &verdict->trace->events);
+        expect_no_violation(watched, schedule, &(Execution){.judgement = verdict->judgement});
     }
 }
 
@@ -166,7 +166,7 @@ Test(explore_properties, a_model_that_is_wrong_is_noticed) {
                     "jobs: [{count: counts}]\n"
                     "faults: [{delete_output: numbers, at: {stage_done: numbers}}]\n",
                     SUBJECT_FULL_BLOCKS, NULL, 1);
-    Probe full;
+    Execution full;
     cr_assert(watched->inner->run(watched->inner, 0, scenario_schedule(watched->scenario, watched->arena),
                                   watched->arena, &full, NULL));
     g_autoptr(Verdict) real = run_on(watched->scenario, ENGINE_LOCAL);

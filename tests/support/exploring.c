@@ -6,13 +6,13 @@
 #include <xxhash.h>
 
 static bool run_and_watch(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena,
-                          Probe *probe, GError **error) {
+                          Execution *execution, GError **error) {
     Watched *watched = (Watched *)subject;
-    if (!watched->inner->run(watched->inner, thread, schedule, arena, probe, error)) {
+    if (!watched->inner->run(watched->inner, thread, schedule, arena, execution, error)) {
         return false;
     }
     if (watched->watch) {
-        watched->watch(watched, schedule, probe);
+        watched->watch(watched, schedule, execution);
     }
     return true;
 }
@@ -23,16 +23,17 @@ Watched *watched_new(const char *yaml, SubjectKind kind, const char *defect, int
     watched->arena = arena_new();
     watched->scenario = scenario_parse(yaml, "job.yaml", SOURCE_DIR, false, &error);
     cr_assert(watched->scenario, "%s in:\n%s", error->message, yaml);
-    watched->rig = rig_new(&(TrialOptions){.defect = defect, .program = RESTAGE_BINARY}, threads, &error);
-    cr_assert(watched->rig, "%s", error->message);
-    watched->inner = rig_subject(watched->rig, watched->scenario, kind, watched->arena, &error);
+    watched->harness =
+        harness_new(&(TrialOptions){.defect = defect, .program = RESTAGE_BINARY}, threads, &error);
+    cr_assert(watched->harness, "%s", error->message);
+    watched->inner = harness_subject(watched->harness, watched->scenario, kind, watched->arena, &error);
     cr_assert(watched->inner, "%s in:\n%s", error->message, yaml);
-    watched->subject = (Subject){watched->inner->setup, watched->inner->crew, run_and_watch};
+    watched->subject = (Subject){watched->inner->setup, watched->inner->pool, run_and_watch};
     return watched;
 }
 
 void watched_free(Watched *watched) {
-    rig_free(watched->rig);
+    harness_free(watched->harness);
     scenario_free(watched->scenario);
     arena_free(watched->arena);
     g_free(watched);
@@ -109,12 +110,12 @@ char *dialogue_difference(const Setup *setup, const EventList *a, const EventLis
     }
 }
 
-static void collect_dialogue(Watched *watched, Schedule schedule G_GNUC_UNUSED, const Probe *probe) {
-    g_hash_table_add(watched->context, GSIZE_TO_POINTER(dialogue_digest(&probe->events)));
+static void collect_dialogue(Watched *watched, Schedule schedule G_GNUC_UNUSED, const Execution *execution) {
+    g_hash_table_add(watched->context, GSIZE_TO_POINTER(dialogue_digest(&execution->events)));
 }
 
-static void expect_known_dialogue(Watched *watched, Schedule schedule, const Probe *probe) {
-    if (!g_hash_table_contains(watched->context, GSIZE_TO_POINTER(dialogue_digest(&probe->events)))) {
+static void expect_known_dialogue(Watched *watched, Schedule schedule, const Execution *execution) {
+    if (!g_hash_table_contains(watched->context, GSIZE_TO_POINTER(dialogue_digest(&execution->events)))) {
         g_autoptr(Scenario) missed = scenario_with_schedule(watched->scenario, schedule, NULL);
         cr_assert_fail("the pruned search has no run like:\n%s", missed->text);
     }

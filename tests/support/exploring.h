@@ -2,7 +2,7 @@
 #pragma once
 
 #include "faults/explore/explore.h"
-#include "scenarios/runner/findings/rig.h"
+#include "scenarios/runner/findings/harness.h"
 
 typedef struct Watched Watched;
 struct Watched {
@@ -10,9 +10,9 @@ struct Watched {
     const Subject *inner;
     Arena *arena;
     Scenario *scenario;
-    Rig *rig;
+    Harness *harness;
     // Called after each run, if set. With it, use one thread.
-    void (*watch)(Watched *watched, Schedule schedule, const Probe *probe);
+    void (*watch)(Watched *watched, Schedule schedule, const Execution *execution);
     void *context;
 };
 

@@ -1,8 +1,8 @@
 #include "engine/base/text.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/findings/campaign.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 
 #include <sched.h>
@@ -114,7 +114,7 @@ static gint64 usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), MOST_THREADS) : 1;
 }
 
-static Rig *rig_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
+static Harness *harness_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
     TrialOptions options = {.assume_full_blocks = flags->assume_full_blocks};
     gint64 threads = usable_cores();
     if (!trial_flags_apply(&flags->trial, &options, error) ||
@@ -124,14 +124,15 @@ static Rig *rig_from_flags(const ExploreFlags *flags, Campaign *campaign, GError
 
     campaign->progress = options.progress;
     options.progress = false;
-    return rig_new(&options, (int32_t)threads, error);
+    return harness_new(&options, (int32_t)threads, error);
 }
 
-static ExitStatus explore_scenario(const Campaign *campaign, Rig *rig, const Scenario *scenario, bool json) {
+static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, const Scenario *scenario,
+                                   bool json) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     ExploreReport report;
-    if (!campaign_run(campaign, rig, scenario, arena, &report, &error)) {
+    if (!campaign_run(campaign, harness, scenario, arena, &report, &error)) {
         return interrupted() ? EXIT_TESTBED_FAILED : report_error(error);
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -162,18 +163,19 @@ ExitStatus command_explore(int argc, char **argv) {
     }
     g_auto(GStrv) overrides = overrides_with_seed(flags.overrides, flags.seed);
     g_autoptr(GPtrArray) scenarios = scenarios_load(flags.paths[0], (const char *const *)overrides, &error);
-    Rig *rig = scenarios ? rig_from_flags(&flags, &campaign, &error) : NULL;
-    if (!rig) {
+    Harness *harness = scenarios ? harness_from_flags(&flags, &campaign, &error) : NULL;
+    if (!harness) {
         return report_error(error);
     }
     interrupts_defer();
     scratch_sweep(flags.trial.scratch);
     ExitStatus status = EXIT_PASSED;
     for (guint i = 0; i < scenarios->len && status <= EXIT_VERDICT_FAILED; i++) {
-        const ExitStatus explored = explore_scenario(&campaign, rig, scenarios->pdata[i], flags.trial.json);
+        const ExitStatus explored =
+            explore_scenario(&campaign, harness, scenarios->pdata[i], flags.trial.json);
         status = MAX(status, explored);
     }
-    rig_free(rig);
+    harness_free(harness);
     interrupts_resume();
     return status;
 }

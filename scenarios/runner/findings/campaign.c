@@ -53,11 +53,11 @@ static bool search(const Campaign *campaign, const Subject *subject, Arena *aren
     const int64_t began = g_get_monotonic_time();
     const int64_t time_ms = has_default_budget(campaign) ? DEFAULT_EXPLORE_MS : campaign->time_ms;
     Progress *progress = arena_copy(arena, &(Progress){began, began}, sizeof(Progress));
-    report->scope = (Scope){.shard = campaign->shard,
-                            .shards = campaign->shards,
-                            .deadline = time_ms > 0 ? began + time_ms * G_TIME_SPAN_MILLISECOND : 0,
-                            .on_progress = campaign->progress ? show_progress : NULL,
-                            .context = progress};
+    report->scope = (SearchScope){.shard = campaign->shard,
+                                  .shards = campaign->shards,
+                                  .deadline = time_ms > 0 ? began + time_ms * G_TIME_SPAN_MILLISECOND : 0,
+                                  .on_progress = campaign->progress ? show_progress : NULL,
+                                  .context = progress};
     const RandomSearch random = random_search(campaign, report);
     const ExhaustiveSearch exhaustive = {.scope = report->scope, .depth = campaign->depth};
     const bool searched = campaign->depth > 0
@@ -78,16 +78,16 @@ static void keep_fatal_schedule(const FindingRequest *request, Schedule schedule
     }
 }
 
-bool campaign_run(const Campaign *campaign, Rig *rig, const Scenario *scenario, Arena *arena,
+bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error) {
     const SubjectKind kind = campaign->engine == ENGINE_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL;
     *report = (ExploreReport){
         .scenario = scenario, .engine = campaign->engine, .depth = campaign->depth, .seed = scenario->seed};
-    const Subject *subject = rig_subject(rig, scenario, kind, arena, error);
+    const Subject *subject = harness_subject(harness, scenario, kind, arena, error);
     if (!subject) {
         return false;
     }
-    const FindingRequest request = {rig, scenario, kind, subject, campaign->folder};
+    const FindingRequest request = {harness, scenario, kind, subject, campaign->folder};
     GError *failure = NULL;
     if (search(campaign, subject, arena, report, &failure)) {
         if (campaign->progress && report->exploration.coverage.failures > 0) {

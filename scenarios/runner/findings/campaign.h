@@ -1,7 +1,7 @@
 // One scenario explored from start to finish: the search, its progress line, and the findings.
 #pragma once
 
-#include "scenarios/runner/findings/present.h"
+#include "scenarios/runner/findings/explore_report.h"
 
 enum {
     DEFAULT_EXPLORE_RUNS = 100000,
@@ -21,5 +21,5 @@ typedef struct {
 } Campaign;
 
 // The report is in `arena`.
-bool campaign_run(const Campaign *campaign, Rig *rig, const Scenario *scenario, Arena *arena,
+bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error);

@@ -1,3 +1,6 @@
+// Shrinks each counterexample's faults and then its job, merging those of one cause after each. What is left
+// is written as a file and run on real processes; a file that does not fail there is reported as not
+// confirmed.
 #include "scenarios/runner/findings/finding.h"
 
 #include "engine/base/compare.h"
@@ -15,7 +18,7 @@ typedef struct {
     SubjectKind kind;   // the cheapest world in which it fails
     Scenario *scenario; // once the job has been shrunk too
     Schedule schedule;
-    Probe sound;     // the same schedule under the built-in scheduler
+    Execution sound; // the same schedule under the built-in scheduler
     uint32_t broken; // a bit for each OracleRule
     int32_t mistake; // the type of the event that it first answered unlike the built-in scheduler, or NONE
 } Candidate;
@@ -45,31 +48,31 @@ static int32_t first_mistake(const EventList *events, const EventList *sound) {
 }
 
 // A scheduler that differs from the built-in one even without faults is not thereby wrong.
-static bool find_mistake(const Subject *simulated, Candidate *candidate, const Probe *probe, Arena *arena,
-                         GError **error) {
-    Probe plain;
-    Probe sound_plain;
+static bool find_mistake(const Subject *simulated, Candidate *candidate, const Execution *execution,
+                         Arena *arena, GError **error) {
+    Execution plain;
+    Execution sound_plain;
     if (!simulated->run(simulated, 0, (Schedule){0}, arena, &plain, error) ||
-        !probe_built_in(simulated, (Schedule){0}, arena, &sound_plain, error)) {
+        !simulate_built_in(simulated, (Schedule){0}, arena, &sound_plain, error)) {
         return false;
     }
     const bool comparable = first_mistake(&plain.events, &sound_plain.events) == NONE;
-    candidate->mistake = comparable ? first_mistake(&probe->events, &candidate->sound.events) : NONE;
+    candidate->mistake = comparable ? first_mistake(&execution->events, &candidate->sound.events) : NONE;
     return true;
 }
 
 static bool examine(Candidate *candidate, const Subject *failing, const Subject *simulated, Arena *arena,
                     GError **error) {
-    Probe probe;
-    if (!failing->run(failing, 0, candidate->schedule, arena, &probe, error) ||
-        !probe_built_in(simulated, candidate->schedule, arena, &candidate->sound, error)) {
+    Execution execution;
+    if (!failing->run(failing, 0, candidate->schedule, arena, &execution, error) ||
+        !simulate_built_in(simulated, candidate->schedule, arena, &candidate->sound, error)) {
         return false;
     }
-    const Violation *violation = probe_violation(&probe);
+    const Violation *violation = execution_violation(&execution);
     candidate->finding.faults = candidate->schedule.count;
     candidate->finding.message = violation ? violation->message : "it did not fail when it was run again";
-    candidate->broken |= broken_rules(probe.judgement) | 1U << candidate->finding.rule;
-    return find_mistake(simulated, candidate, &probe, arena, error);
+    candidate->broken |= broken_rules(execution.judgement) | 1U << candidate->finding.rule;
+    return find_mistake(simulated, candidate, &execution, arena, error);
 }
 
 // A failure of real processes is shrunk in the simulator if it shows there too.
@@ -82,23 +85,24 @@ static bool shrink_faults(const FindingRequest *request, const Subject *simulate
     }
     candidate->kind = shows ? SUBJECT_SIMULATED : SUBJECT_REAL;
     const Subject *failing = shows ? simulated : request->subject;
-    const Goal goal = goal_for(request->rig, candidate->kind, rule, request->scenario->seed);
+    const Goal goal = goal_for(request->harness, candidate->kind, rule, request->scenario->seed);
     return shrink_schedule(failing, &goal, &candidate->schedule, arena, error) &&
            examine(candidate, failing, simulated, arena, error);
 }
 
 static bool shrink_job(const FindingRequest *request, Candidate *candidate, Arena *arena, GError **error) {
-    candidate->scenario = reduce_failure(request->rig, request->scenario, candidate->kind,
+    candidate->scenario = reduce_failure(request->harness, request->scenario, candidate->kind,
                                          candidate->schedule, candidate->finding.rule, error);
     if (!candidate->scenario) {
         return false;
     }
     candidate->schedule = scenario_schedule(candidate->scenario, arena);
     const Subject *simulated =
-        rig_subject(request->rig, candidate->scenario, SUBJECT_SIMULATED, arena, error);
-    const Subject *failing = simulated && candidate->kind == SUBJECT_REAL
-                                 ? rig_subject(request->rig, candidate->scenario, SUBJECT_REAL, arena, error)
-                                 : simulated;
+        harness_subject(request->harness, candidate->scenario, SUBJECT_SIMULATED, arena, error);
+    const Subject *failing =
+        simulated && candidate->kind == SUBJECT_REAL
+            ? harness_subject(request->harness, candidate->scenario, SUBJECT_REAL, arena, error)
+            : simulated;
     return failing && examine(candidate, failing, simulated, arena, error);
 }
 
@@ -151,7 +155,7 @@ static bool write_finding(const FindingRequest *request, Candidate *candidate, A
     }
     expect_sound_run(draft, candidate, arena);
     finding->fault_lines = describe_faults(candidate, arena);
-    const TrialOptions *options = rig_options(request->rig);
+    const TrialOptions *options = harness_options(request->harness);
     const char *under = options->defect      ? arena_printf(arena, " with --defect %s", options->defect)
                         : options->scheduler ? " with --scheduler"
                                              : "";
@@ -171,7 +175,7 @@ static bool confirm(const FindingRequest *request, Finding *finding, Arena *aren
     }
     // Running the folder of findings passes over one of this name.
     g_autofree char *traces = g_build_filename(request->folder, FAILURES_FOLDER, NULL);
-    TrialOptions options = *rig_options(request->rig);
+    TrialOptions options = *harness_options(request->harness);
     options.keep = KEEP_EVERY_RUN;
     options.keep_folder = traces;
     g_autoptr(Verdict) verdict = trial_run(loaded->pdata[0], &options);
@@ -232,18 +236,19 @@ bool findings_make(const FindingRequest *request, const Exploration *exploration
     if (exploration->coverage.failures == 0) {
         return true;
     }
-    const Subject *simulated = request->kind == SUBJECT_REAL ? rig_subject(request->rig, request->scenario,
-                                                                           SUBJECT_SIMULATED, arena, error)
-                                                             : request->subject;
+    const Subject *simulated =
+        request->kind == SUBJECT_REAL
+            ? harness_subject(request->harness, request->scenario, SUBJECT_SIMULATED, arena, error)
+            : request->subject;
     Candidate candidates[ORACLE_RULE_COUNT];
     int32_t count = 0;
     for (OracleRule rule = 0; simulated && rule < ORACLE_RULE_COUNT; rule++) {
-        const Suspect *suspect = &exploration->suspects[rule];
-        if (suspect->run == 0) {
+        const Counterexample *counterexample = &exploration->counterexamples[rule];
+        if (counterexample->run == 0) {
             continue;
         }
-        candidates[count] =
-            (Candidate){.finding = {.rule = rule, .run = suspect->run}, .schedule = suspect->schedule};
+        candidates[count] = (Candidate){.finding = {.rule = rule, .run = counterexample->run},
+                                        .schedule = counterexample->schedule};
         if (!shrink_faults(request, simulated, &candidates[count++], arena, error)) {
             return false;
         }

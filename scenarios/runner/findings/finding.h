@@ -1,8 +1,8 @@
-// From a search's suspects to scenario files, one for each cause, each tried on real processes.
+// From a search's counterexamples to scenario files, one for each cause, each tried on real processes.
 #pragma once
 
 #include "faults/explore/explore.h"
-#include "scenarios/runner/findings/rig.h"
+#include "scenarios/runner/findings/harness.h"
 
 typedef struct {
     OracleRule rule;
@@ -20,7 +20,7 @@ typedef struct {
 typedef ARENA_LIST(Finding) Findings;
 
 typedef struct {
-    Rig *rig;
+    Harness *harness;
     const Scenario *scenario;
     SubjectKind kind;
     const Subject *subject; // the one that was searched

@@ -1,3 +1,6 @@
+// Edits the scenario as YAML, one part at a time, and keeps an edit if the smaller job still fails: under the
+// same faults, or under others that a short search finds. It ends after a pass in which nothing was kept. An
+// edit that does not load is dropped; a run that ends in an error ends it all.
 #include "scenarios/runner/findings/reduce.h"
 
 #include "scenarios/runner/findings/draft.h"
@@ -12,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    Rig *rig;
+    Harness *harness;
     SubjectKind kind;
     Goal goal;
     Scenario *best;
@@ -68,14 +71,15 @@ static bool try_draft(Reducer *reducer, Node *draft) {
     Schedule schedule = {0};
     bool given = translate(reducer, draft, arena, &schedule);
     // Measuring the blocks means running the job, so most edits are ruled out before that.
-    if (reducer->kind == SUBJECT_SIMULATED && !rig_options(reducer->rig)->assume_full_blocks) {
-        const Subject *rough = rig_subject(reducer->rig, job, SUBJECT_FULL_BLOCKS, arena, &reducer->error);
+    if (reducer->kind == SUBJECT_SIMULATED && !harness_options(reducer->harness)->assume_full_blocks) {
+        const Subject *rough =
+            harness_subject(reducer->harness, job, SUBJECT_FULL_BLOCKS, arena, &reducer->error);
         if (!fails_on(reducer, rough, given, &schedule, arena)) {
             return false;
         }
         given = true;
     }
-    const Subject *subject = rig_subject(reducer->rig, job, reducer->kind, arena, &reducer->error);
+    const Subject *subject = harness_subject(reducer->harness, job, reducer->kind, arena, &reducer->error);
     return fails_on(reducer, subject, given, &schedule, arena) &&
            adopt(reducer, job, subject, schedule, arena);
 }
@@ -182,16 +186,18 @@ static bool shrink_job(Reducer *reducer) {
     return shrunk && !reducer->error;
 }
 
-Goal goal_for(const Rig *rig, SubjectKind kind, OracleRule rule, uint64_t seed) {
-    const int64_t simulated = rig_options(rig)->scheduler ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
+Goal goal_for(const Harness *harness, SubjectKind kind, OracleRule rule, uint64_t seed) {
+    const int64_t simulated = harness_options(harness)->scheduler ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
     return (Goal){rule, seed, kind == SUBJECT_REAL ? EFFORT_ON_PROCESSES : simulated};
 }
 
-Scenario *reduce_failure(Rig *rig, const Scenario *scenario, SubjectKind kind, Schedule schedule,
+Scenario *reduce_failure(Harness *harness, const Scenario *scenario, SubjectKind kind, Schedule schedule,
                          OracleRule rule, GError **error) {
     g_autoptr(Arena) arena = arena_new();
-    Reducer reducer = {
-        .rig = rig, .kind = kind, .goal = goal_for(rig, kind, rule, scenario->seed), .arena = arena};
+    Reducer reducer = {.harness = harness,
+                       .kind = kind,
+                       .goal = goal_for(harness, kind, rule, scenario->seed),
+                       .arena = arena};
     reducer.best = scenario_with_schedule(scenario, schedule, &reducer.error);
     while (!reducer.error && shrink_job(&reducer)) {
     }

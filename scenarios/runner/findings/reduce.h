@@ -3,12 +3,12 @@
 #pragma once
 
 #include "faults/explore/shrink.h"
-#include "scenarios/runner/findings/rig.h"
+#include "scenarios/runner/findings/harness.h"
 
 // With as much effort as suits the cost of a run.
-Goal goal_for(const Rig *rig, SubjectKind kind, OracleRule rule, uint64_t seed);
+Goal goal_for(const Harness *harness, SubjectKind kind, OracleRule rule, uint64_t seed);
 
 // Given a schedule that is shrunk already, returns a scenario whose faults make `rule` the first to break in
 // that kind of world, and from which nothing more can go.
-Scenario *reduce_failure(Rig *rig, const Scenario *scenario, SubjectKind kind, Schedule schedule,
+Scenario *reduce_failure(Harness *harness, const Scenario *scenario, SubjectKind kind, Schedule schedule,
                          OracleRule rule, GError **error);

@@ -70,8 +70,8 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
     cr_assert(shrink_schedule(watched->inner, &goal, &noisy, watched->arena, NULL));
     cr_assert(noisy.count == 1 && noisy.faults[0].kind == FAULT_DELETE_OUTPUT &&
               noisy.faults[0].files == FILES_BOTH);
-    g_autoptr(Scenario) shrunk =
-        reduce_failure(watched->rig, watched->scenario, SUBJECT_SIMULATED, noisy, RULE_ONLY_MISSING, NULL);
+    g_autoptr(Scenario) shrunk = reduce_failure(watched->harness, watched->scenario, SUBJECT_SIMULATED, noisy,
+                                                RULE_ONLY_MISSING, NULL);
     cr_assert(shrunk);
     const Graph *graph = &shrunk->setup.graph;
     cr_assert_eq(shrunk->fault_count, 1, "%s", shrunk->text);
@@ -82,10 +82,10 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
     cr_assert_not(shrunk->setup.policy.speculation);
 }
 
-static int32_t count_events(const Probe *probe, EventType type) {
+static int32_t count_events(const Execution *execution, EventType type) {
     int32_t count = 0;
-    for (int32_t i = 0; i < probe->events.count; i++) {
-        count += probe->events.items[i].type == type;
+    for (int32_t i = 0; i < execution->events.count; i++) {
+        count += execution->events.items[i].type == type;
     }
     return count;
 }
@@ -105,10 +105,10 @@ Test(sim, empty_blocks_are_not_fetched) {
     } cases[] = {{SUBJECT_SIMULATED, 1}, {SUBJECT_FULL_BLOCKS, 2}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Watched) watched = watched_new(yaml, cases[i].kind, NULL, 1);
-        Probe probe;
+        Execution execution;
         cr_assert(watched->inner->run(watched->inner, 0, scenario_schedule(watched->scenario, watched->arena),
-                                      watched->arena, &probe, NULL));
-        cr_assert_eq(count_events(&probe, EVENT_FETCH_FAILED), cases[i].fetch_failures);
-        cr_assert_null(probe_violation(&probe));
+                                      watched->arena, &execution, NULL));
+        cr_assert_eq(count_events(&execution, EVENT_FETCH_FAILED), cases[i].fetch_failures);
+        cr_assert_null(execution_violation(&execution));
     }
 }

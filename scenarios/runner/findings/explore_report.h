@@ -7,7 +7,7 @@ typedef struct {
     const Scenario *scenario;
     Engine engine;
     int32_t depth; // of an exhaustive search, or 0
-    Scope scope;
+    SearchScope scope;
     uint64_t seed;
     Exploration exploration;
     double seconds; // of the search, without shrinking

@@ -9,15 +9,15 @@ typedef struct {
     int32_t step;
     int32_t variant; // a task's point, the map partition to fetch, the kind of damage, or how a death is
                      // announced
-} FaultPlacement;
+} Injection;
 
-int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site *site);
+int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site *site);
 
 // Whether a scheduler could not tell this variant from an earlier one.
-bool placement_is_symmetric(const Timeline *timeline, const FaultPlacement *placement);
+bool injection_is_symmetric(const Timeline *timeline, const Injection *injection);
 
 // Holds and pauses last until nothing else can move, and a fetch fails on all its tries.
-Fault placement_fault(const Timeline *timeline, const FaultPlacement *placement, Arena *arena);
+Fault injection_fault(const Timeline *timeline, const Injection *injection, Arena *arena);
 
 // Nobody is told of these, so they matter only to whoever looks next.
 static inline bool fault_is_silent(FaultKind kind) {

@@ -1,4 +1,4 @@
-#include "faults/explore/placement.h"
+#include "faults/explore/injection.h"
 
 #include "faults/explore/subject.h"
 
@@ -11,7 +11,7 @@ enum {
     DEATH_VARIANTS = 4,
 };
 
-int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site *site) {
+int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site *site) {
     switch (kind) {
     case FAULT_KILL_TASK:
     case FAULT_HOLD_TASK:
@@ -28,18 +28,18 @@ int32_t placement_variants(const Timeline *timeline, FaultKind kind, const Site 
     }
 }
 
-bool placement_is_symmetric(const Timeline *timeline, const FaultPlacement *placement) {
-    if (placement->kind == FAULT_DELETE_OUTPUT) {
-        return placement->variant > 0;
+bool injection_is_symmetric(const Timeline *timeline, const Injection *injection) {
+    if (injection->kind == FAULT_DELETE_OUTPUT) {
+        return injection->variant > 0;
     }
-    if (placement->kind != FAULT_KILL_TASK && placement->kind != FAULT_HOLD_TASK) {
+    if (injection->kind != FAULT_KILL_TASK && injection->kind != FAULT_HOLD_TASK) {
         return false;
     }
     // Between having read its input and asking to commit, a task neither looks at the world nor speaks.
-    const Point point = POINTS[placement->variant];
+    const Point point = POINTS[injection->variant];
     return point == POINT_BEFORE_COMMIT ||
            (point == POINT_AFTER_COMMIT &&
-            !timeline->setup->graph.stages[placement->site->task.stage].commits);
+            !timeline->setup->graph.stages[injection->site->task.stage].commits);
 }
 
 static void name_task(Fault *fault, TaskId task, Arena *arena) {
@@ -52,7 +52,7 @@ static void name_task(Fault *fault, TaskId task, Arena *arena) {
 
 static void name_fetch(Fault *fault, const Timeline *timeline, const Site *site, int32_t map, Arena *arena) {
     name_task(fault, (TaskId){site->shuffle, map, NONE}, arena);
-    fault->reducers = one_partition(arena, site->subject);
+    fault->reducers = one_partition(arena, site->index);
     fault->times = 1 + timeline->setup->policy.fetch_retries;
     fault->at = moment_of_kind(MOMENT_TASK_START);
     fault->at.task = site->task;
@@ -67,29 +67,29 @@ static void name_death(Fault *fault, const Timeline *timeline, int32_t variant) 
     }
 }
 
-Fault placement_fault(const Timeline *timeline, const FaultPlacement *placement, Arena *arena) {
-    const Site *site = placement->site;
-    Fault fault = fault_of_kind(placement->kind);
+Fault injection_fault(const Timeline *timeline, const Injection *injection, Arena *arena) {
+    const Site *site = injection->site;
+    Fault fault = fault_of_kind(injection->kind);
     if (fault_strikes_once(fault.kind) || site->repeated) {
-        fault.at = timeline->steps.items[placement->step].moment;
+        fault.at = timeline->steps.items[injection->step].moment;
     }
-    switch (placement->kind) {
+    switch (injection->kind) {
     case FAULT_KILL_TASK:
     case FAULT_HOLD_TASK:
-        fault.point = POINTS[placement->variant];
+        fault.point = POINTS[injection->variant];
         name_task(&fault, site->task, arena);
         break;
     case FAULT_DROP_FETCH:
-        name_fetch(&fault, timeline, site, placement->variant, arena);
+        name_fetch(&fault, timeline, site, injection->variant, arena);
         break;
     case FAULT_HOLD:
     case FAULT_DUPLICATE:
         fault.message = site->message;
-        fault.executor = site->subject;
+        fault.executor = site->index;
         name_task(&fault, site->task, arena);
         break;
     case FAULT_DELETE_OUTPUT:
-        fault.kind = DAMAGES[placement->variant];
+        fault.kind = DAMAGES[injection->variant];
         name_task(&fault, (TaskId){site->task.stage, site->task.partition, NONE}, arena);
         break;
     case FAULT_EVICT_CACHE:
@@ -97,18 +97,18 @@ Fault placement_fault(const Timeline *timeline, const FaultPlacement *placement,
         fault.partitions = one_partition(arena, site->task.partition);
         break;
     case FAULT_KILL_EXECUTOR:
-        fault.executor = site->subject;
-        name_death(&fault, timeline, placement->variant);
+        fault.executor = site->index;
+        name_death(&fault, timeline, injection->variant);
         break;
     case FAULT_KILL_HOST:
-        fault.host = site->subject;
-        name_death(&fault, timeline, placement->variant);
+        fault.host = site->index;
+        name_death(&fault, timeline, injection->variant);
         break;
     case FAULT_PAUSE_EXECUTOR:
-        fault.executor = site->subject;
+        fault.executor = site->index;
         break;
     case FAULT_CANCEL_JOB:
-        fault.job = site->subject;
+        fault.job = site->index;
         break;
     default:
         name_task(&fault, site->task, arena);

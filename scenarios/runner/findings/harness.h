@@ -4,14 +4,14 @@
 #include "faults/explore/subject.h"
 #include "scenarios/runner/run/trial.h"
 
-typedef struct Rig Rig;
+typedef struct Harness Harness;
 
 // Of the options it heeds the defect, scheduler, program, scratch folder, timeout and assume_full_blocks.
-Rig *rig_new(const TrialOptions *options, int32_t threads, GError **error);
-void rig_free(Rig *rig);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
+Harness *harness_new(const TrialOptions *options, int32_t threads, GError **error);
+void harness_free(Harness *harness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Harness, harness_free)
 
-const TrialOptions *rig_options(const Rig *rig);
+const TrialOptions *harness_options(const Harness *harness);
 
 typedef enum {
     SUBJECT_SIMULATED,   // with the blocks of a run without faults, unless the options assume full ones
@@ -20,8 +20,9 @@ typedef enum {
 } SubjectKind;
 
 // It borrows the scenario, whose faults it ignores, and lives in `arena`.
-const Subject *rig_subject(Rig *rig, const Scenario *scenario, SubjectKind kind, Arena *arena,
-                           GError **error);
+const Subject *harness_subject(Harness *harness, const Scenario *scenario, SubjectKind kind, Arena *arena,
+                               GError **error);
 
 // A simulated subject's job and model, under the built-in scheduler.
-bool probe_built_in(const Subject *simulated, Schedule schedule, Arena *arena, Probe *probe, GError **error);
+bool simulate_built_in(const Subject *simulated, Schedule schedule, Arena *arena, Execution *execution,
+                       GError **error);

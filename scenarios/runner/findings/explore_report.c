@@ -1,4 +1,4 @@
-#include "scenarios/runner/findings/present.h"
+#include "scenarios/runner/findings/explore_report.h"
 
 #include "engine/base/text.h"
 
