@@ -128,7 +128,7 @@ static const char *describe_flag(const Event *event, Field field) {
     const bool set = *(const bool *)field_of(event, field);
     switch (field) {
     case FIELD_SPECULATIVE:
-        return set ? ", as a speculative copy" : "";
+        return set ? ", as a speculative attempt" : "";
     case FIELD_REPLACED:
         return set ? "" : " for good";
     case FIELD_FILES_LOST:

@@ -1,5 +1,5 @@
-# The original job0[1] has its input, and is slow enough to be copied. The copy misses pairs[0]. No task is
-# waiting to start, so nothing needs that output, and the original finishes the job.
+# The original job0[1] has its input, and is slow enough to get a speculative attempt, which misses pairs[0].
+# No task is waiting to start, so nothing needs that output, and the original finishes the job.
 include: ../recovery/jobs/_one_shuffle.yaml
 cluster: {speculation: true}
 faults:

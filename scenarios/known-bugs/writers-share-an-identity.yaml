@@ -1,5 +1,6 @@
 # SPARK-24589, https://github.com/apache/spark/pull/21577
-# The copy of job0[0] asks while the original holds the right, and is refused. The defect lets both commit.
+# The speculative attempt at job0[0] asks while the original holds the right, and is refused. The defect lets
+# both commit.
 include: ../recovery/jobs/_save.yaml
 cluster: {speculation: true}
 faults:

@@ -1,5 +1,5 @@
-# The original was launched first and reports first. The copy's output, on executor 2, is never registered,
-# so nothing goes with that executor.
+# The original was launched first and reports first. The speculative attempt's output, on executor 2, is never
+# registered, so nothing goes with that executor.
 include: jobs/_one_shuffle.yaml
 cluster: {executors: 3}
 faults:

@@ -1,5 +1,5 @@
-# The first attempt's request is held until its copy has been granted the right, and is refused. The reply to
-# job0[0] comes twice, and it commits once.
+# The first attempt's request is held until a speculative attempt has been granted the right, and is refused.
+# The reply to job0[0] comes twice, and it commits once.
 include: jobs/_save.yaml
 cluster: {speculation: true}
 faults:

@@ -1,5 +1,5 @@
-# The first attempt at pairs[1] never moves. The timer, though it comes twice, starts one copy, which wins.
-# A cancelled attempt is not a retry.
+# The first attempt at pairs[1] never moves. The timer, though it comes twice, starts one speculative attempt,
+# which wins. A cancelled attempt is not a retry.
 include: jobs/_one_shuffle.yaml
 cluster: {speculation: true}
 faults:

@@ -104,16 +104,16 @@ static void mark_leftover_twin(Wrapper *wrapper, const Event *event) {
 }
 
 const Defect SPECULATION_DEFECTS[] = {
-    {"twin-failure-reruns-parent", "one copy's fetch failure reruns the parent while the other copy runs on",
+    {"twin-failure-reruns-parent", "one attempt's fetch failure reruns the parent while another runs on",
      "CELEBORN-1720", CELEBORN_PULL(2921), RULE_ONLY_NEEDED, .on_event = rerun_parent_at_once},
-    {"killed-read-is-a-loss", "the read of a copy that was killed for losing is reported as lost data",
+    {"killed-read-is-a-loss", "the read of an attempt that was killed for losing is reported as lost data",
      "CELEBORN-1838", CELEBORN_PULL(3070), RULE_ONLY_MISSING, .on_event = report_kill_as_loss},
     {"job-not-notified", "a resubmitted stage with nothing left to run does not end its job", "SPARK-23948",
      SPARK_PULL(21019), RULE_PROGRESS, .on_event = mark_idle_resubmission, .on_command = keep_job_waiting},
     {"repair-outlives-job", "a repair goes ahead after the job that wanted it has finished", "SPARK-30388",
      SPARK_PULL(27050), RULE_ONLY_NEEDED, .on_command = leave_repair_queued},
     {"leftover-twin-blocks-rerun",
-     "a stage attempt kept alive by a spare copy promises reruns it never starts", "SPARK-13931",
+     "a stage attempt kept alive by a speculative attempt promises reruns it never starts", "SPARK-13931",
      SPARK_PULL(16855), RULE_PROGRESS, .on_event = mark_leftover_twin,
      .on_command = leave_rerun_to_old_attempt},
     {0},

@@ -1,5 +1,5 @@
-# The original job0[1] has its input. Its copy misses pairs[0], but no task is waiting to start, so no repair
-# begins at all.
+# The original job0[1] has its input. Its speculative attempt misses pairs[0], but no task is waiting to
+# start, so no repair begins at all.
 include: ../jobs/_one_shuffle.yaml
 cluster: {recovery: executor, speculation: true}
 faults:

@@ -1,5 +1,5 @@
-# The copy of second[1] has read first[0] by the time the original tries and fails. The copy completes the
-# stage, so first[0] is no longer needed and second has no more tasks.
+# The speculative attempt at second[1] has read first[0] by the time the original tries and fails. It
+# completes the stage, so first[0] is no longer needed and second has no more tasks.
 include: ../jobs/_two_shuffles.yaml
 cluster: {speculation: true}
 faults:
