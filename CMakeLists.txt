@@ -31,7 +31,7 @@ include(ci/cmake/sanitize.cmake)
 foreach(folder base model process trace data plan shuffle task scheduler cluster)
   add_subdirectory(engine/${folder})
 endforeach()
-foreach(folder inject oracle sequence sim explore schedulers/defects schedulers/program
+foreach(folder inject oracle sequence sim explore schedulers
                spark/log spark/audit spark/launch)
   add_subdirectory(faults/${folder})
 endforeach()

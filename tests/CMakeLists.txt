@@ -8,7 +8,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC runner PkgConfig::criterion)
+target_link_libraries(test_support PUBLIC cli PkgConfig::criterion)
 if(RESTAGE_SANITIZE)
   target_compile_definitions(test_support PRIVATE UNDER_SANITIZER)
 endif()
@@ -37,7 +37,7 @@ endfunction()
 test_program(canary_tests SOURCES canaries/memory.c LINK PkgConfig::criterion)
 test_program(sanitizer_canary SOURCES canaries/sanitizers.c LINK Threads::Threads)
 test_program(restage_with_canaries SOURCES canaries/executor.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c
-             LINK runner)
+             LINK cli)
 target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
 
 # For the measurements in bench/.

@@ -4,7 +4,14 @@
 # including a header of a module that is not a dependency fails to compile.
 function(restage_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/runner/library/") # the two ways in have targets of their own
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  # A subfolder with a CMakeLists.txt is a module of its own.
+  file(GLOB inner_modules */CMakeLists.txt)
+  foreach(inner IN LISTS inner_modules)
+    cmake_path(GET inner PARENT_PATH inner_folder)
+    file(GLOB_RECURSE inner_sources ${inner_folder}/*)
+    list(REMOVE_ITEM sources ${inner_sources})
+  endforeach()
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(exported ${PROJECT_BINARY_DIR}/include/${name})
   cmake_path(GET folder PARENT_PATH layer)

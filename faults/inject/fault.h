@@ -107,6 +107,11 @@ typedef struct {
     const char *place; // "file:line:column", or NULL
 } Fault;
 
+typedef struct {
+    const Fault *items;
+    int32_t count;
+} FaultList;
+
 // As in scenario files. MOMENT_NONE and MOMENT_MESSAGE have no name.
 extern const char *const FAULT_NAMES[FAULT_KIND_COUNT];
 extern const char *const MOMENT_NAMES[MOMENT_KIND_COUNT];

@@ -99,9 +99,9 @@ Test(explore_properties, any_schedule_written_as_a_scenario_gives_the_same_event
     }
 }
 
-static Verdict *run_on(const Scenario *scenario, Engine engine) {
+static Verdict *run_on(const Scenario *scenario, const Backend *backend) {
     Verdict *verdict = trial_run(
-        scenario, &(TrialOptions){.engine = engine, .program = RESTAGE_BINARY, .keep = KEEP_NOTHING});
+        scenario, &(TrialOptions){.backend = backend, .program = RESTAGE_BINARY, .keep = KEEP_NOTHING});
     cr_assert_null(verdict->error, "%s\n%s", verdict->error->message, scenario->text);
     return verdict;
 }
@@ -110,7 +110,7 @@ static void run_every_tenth_for_real(Watched *watched, Schedule schedule, const 
     int64_t *runs = watched->context;
     if (++*runs % 10 == 0) {
         g_autoptr(Scenario) written = write_and_load(watched, schedule);
-        g_autoptr(Verdict) verdict = run_on(written, ENGINE_LOCAL);
+        g_autoptr(Verdict) verdict = run_on(written, &BACKEND_LOCAL);
         expect_same_dialogue(watched, written, execution, &verdict->trace->events);
         expect_no_violation(watched, schedule, &(Execution){.judgement = verdict->judgement});
     }
@@ -148,8 +148,8 @@ Test(explore_properties, real_processes_do_what_is_simulated_in_every_shipped_sc
         cr_assert(scenarios, "%s", error->message);
         for (guint j = 0; j < scenarios->len && can_be_simulated(scenarios->pdata[j]); j++, compared++) {
             const Scenario *scenario = scenarios->pdata[j];
-            g_autoptr(Verdict) simulated = run_on(scenario, ENGINE_SIM);
-            g_autoptr(Verdict) real = run_on(scenario, ENGINE_LOCAL);
+            g_autoptr(Verdict) simulated = run_on(scenario, &BACKEND_SIM);
+            g_autoptr(Verdict) real = run_on(scenario, &BACKEND_LOCAL);
             g_autofree char *difference =
                 dialogue_difference(&scenario->setup, &simulated->trace->events, &real->trace->events);
             cr_expect_null(difference, "%s: %s", scenario->path, difference);
@@ -169,7 +169,7 @@ Test(explore_properties, a_model_that_is_wrong_is_noticed) {
     Execution full;
     cr_assert(watched->inner->run(watched->inner, 0, scenario_schedule(watched->scenario, watched->arena),
                                   watched->arena, &full, NULL));
-    g_autoptr(Verdict) real = run_on(watched->scenario, ENGINE_LOCAL);
+    g_autoptr(Verdict) real = run_on(watched->scenario, &BACKEND_LOCAL);
     g_autofree char *difference =
         dialogue_difference(watched->subject.setup, &full.events, &real->trace->events);
     cr_assert(difference && strstr(difference, "fetch"), "%s", difference);

@@ -1,7 +1,7 @@
 # The targets are in every build, since the unit tests run what they once found through them.
 file(GLOB sources CONFIGURE_DEPENDS targets/*.c)
 add_library(fuzz_targets STATIC ${sources})
-target_link_libraries(fuzz_targets PUBLIC runner)
+target_link_libraries(fuzz_targets PUBLIC cli)
 target_link_libraries(unit_tests PRIVATE fuzz_targets)
 
 add_executable(fuzz_seeds seeds.c)

@@ -24,7 +24,7 @@ Watched *watched_new(const char *yaml, SubjectKind kind, const char *defect, int
     watched->scenario = scenario_parse(yaml, "job.yaml", SOURCE_DIR, false, &error);
     cr_assert(watched->scenario, "%s in:\n%s", error->message, yaml);
     watched->harness =
-        harness_new(&(TrialOptions){.defect = defect, .program = RESTAGE_BINARY}, threads, &error);
+        harness_new(&(TrialOptions){.scheduler.defect = defect, .program = RESTAGE_BINARY}, threads, &error);
     cr_assert(watched->harness, "%s", error->message);
     watched->inner = harness_subject(watched->harness, watched->scenario, kind, watched->arena, &error);
     cr_assert(watched->inner, "%s in:\n%s", error->message, yaml);

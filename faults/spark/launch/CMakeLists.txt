@@ -1,4 +1,4 @@
-restage_module(spark_launch process)
+restage_module(spark_launch inject process)
 
 # The Java side is compiled on first use, against the user's own Spark; the build needs neither it nor a JDK.
 set(java_folder ${PROJECT_SOURCE_DIR}/faults/spark/java)

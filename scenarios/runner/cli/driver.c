@@ -57,8 +57,7 @@ static bool drive_as_told(const DriverFlags *flags, GError **error) {
         return false;
     }
     const TraceHeader *header = &opening->header;
-    TrialOptions options = {.defect = header->defect,
-                            .scheduler = flags->scheduler,
+    TrialOptions options = {.scheduler = {.defect = header->defect, .command = flags->scheduler},
                             .memcheck = flags->memcheck,
                             .assume_full_blocks = flags->assume_full_blocks,
                             .results_json = flags->results_json,
@@ -67,7 +66,7 @@ static bool drive_as_told(const DriverFlags *flags, GError **error) {
                             .replay = flags->replay};
     g_autoptr(Scenario) scenario = scenario_parse(header->scenario ? header->scenario : "", "scenario",
                                                   flags->inputs, flags->confined, error);
-    if (!scenario || !parse_engine(header->engine, &options.engine, error)) {
+    if (!scenario || !parse_backend(header->engine, &options.backend, error)) {
         return false;
     }
     g_autoptr(GVariant) outcome = drive(

@@ -78,7 +78,7 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
 static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
     gint64 depth = 0;
     Shard shard;
-    if (!parse_engine(flags->on ? flags->on : ENGINE_NAMES[ENGINE_SIM], &campaign->engine, error) ||
+    if (!parse_backend(flags->on ? flags->on : BACKEND_SIM.name, &campaign->backend, error) ||
         !parse_number("--runs", flags->runs, 1, INT64_MAX / INT32_MAX, &campaign->runs, error) ||
         !parse_number("--exhaustive", flags->exhaustive, 1, MOST_EXHAUSTIVE_FAULTS, &depth, error) ||
         !parse_shard(flags->shard, &shard, error) ||
@@ -95,10 +95,10 @@ static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, G
         return fail_input(
             error, "--exhaustive tries every placement, so it cannot go with --runs, --first or --uniform");
     }
-    if (campaign->engine != ENGINE_SIM && campaign->engine != ENGINE_LOCAL) {
+    if (campaign->backend != &BACKEND_SIM && campaign->backend != &BACKEND_LOCAL) {
         return fail_input(error, "explore takes --on sim or --on local");
     }
-    if (flags->assume_full_blocks && campaign->engine != ENGINE_SIM) {
+    if (flags->assume_full_blocks && campaign->backend != &BACKEND_SIM) {
         return fail_input(error, "--assume-full-blocks goes with --on sim");
     }
     // Better now than after an hour's search.

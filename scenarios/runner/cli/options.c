@@ -1,6 +1,5 @@
 #include "scenarios/runner/cli/options.h"
 
-#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/cli/command.h"
 
 #include <inttypes.h>
@@ -44,13 +43,14 @@ bool parse_shard(const char *text, Shard *shard, GError **error) {
     return true;
 }
 
-bool parse_engine(const char *text, Engine *engine, GError **error) {
+bool parse_backend(const char *text, const Backend **backend, GError **error) {
+    *backend = text ? backend_named(text) : &BACKEND_LOCAL;
+    if (*backend) {
+        return true;
+    }
     g_autoptr(GString) known = g_string_new(NULL);
-    for (*engine = 0; *engine < ENGINE_COUNT; ++*engine) {
-        if (!text || strcmp(text, ENGINE_NAMES[*engine]) == 0) {
-            return true;
-        }
-        g_string_append_printf(known, "%s%s", *engine ? ", " : "", ENGINE_NAMES[*engine]);
+    for (size_t i = 0; BACKENDS[i]; i++) {
+        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", BACKENDS[i]->name);
     }
     return fail_input(error, "--on takes one of %s, not '%s'", known->str, text);
 }
@@ -71,15 +71,12 @@ bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **
     options->memcheck = flags->memcheck;
     options->results_json = flags->json;
     options->scratch = flags->scratch;
-    options->scheduler = flags->scheduler;
-    options->defect = g_strcmp0(flags->defect, "none") == 0 ? NULL : flags->defect;
+    options->scheduler.command = flags->scheduler;
+    options->scheduler.defect = g_strcmp0(flags->defect, "none") == 0 ? NULL : flags->defect;
     options->keep_folder = flags->trace_dir;
     options->keep = flags->trace_dir ? KEEP_EVERY_RUN : options->keep;
     options->progress = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    if (options->defect && flags->scheduler) {
-        return fail_input(error, "--defect wraps the built-in scheduler, so it cannot go with --scheduler");
-    }
-    return (!options->defect || defect_find(options->defect, error)) &&
+    return scheduler_choice_check(&options->scheduler, error) &&
            (!flags->timeout || parse_duration("--timeout", flags->timeout, &options->timeout_ms, error));
 }
 

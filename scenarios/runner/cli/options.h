@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenarios/runner/run/suite.h"
+#include "scenarios/runner/backends/backends.h"
 
 // Leaves `number` as it is if the option was not given.
 bool parse_number(const char *option, const char *text, int64_t least, int64_t most, int64_t *number,
@@ -13,8 +14,8 @@ bool parse_duration(const char *option, const char *text, int64_t *milliseconds,
 // "I/N", for I from 1 to N. 0 means N, so counting from 0 covers every shard too. NULL is the whole.
 bool parse_shard(const char *text, Shard *shard, GError **error);
 
-// NULL is ENGINE_LOCAL.
-bool parse_engine(const char *text, Engine *engine, GError **error);
+// NULL is BACKEND_LOCAL.
+bool parse_backend(const char *text, const Backend **backend, GError **error);
 
 // --set's values with --seed's, if any, as one more.
 GStrv overrides_with_seed(const GStrv overrides, const char *seed);

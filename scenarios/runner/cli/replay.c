@@ -6,6 +6,7 @@
 #include "scenarios/runner/report/report.h"
 #include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
+#include "scenarios/runner/backends/backends.h"
 
 static void print_replay(const Replay *replay, const TrialFlags *flags) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -38,7 +39,7 @@ ExitStatus command_replay(int argc, char **argv) {
         entries, 1, 1};
     g_auto(GStrv) operands = NULL;
     g_autoptr(GError) error = NULL;
-    TrialOptions options = {.keep = KEEP_NOTHING};
+    TrialOptions options = {.backend = &BACKEND_LOCAL, .keep = KEEP_NOTHING};
     if (!command_line_parse(&line, argc, argv, &operands, &error) ||
         !trial_flags_apply(&flags, &options, &error)) {
         return report_error(error);
@@ -47,7 +48,7 @@ ExitStatus command_replay(int argc, char **argv) {
     scratch_sweep(options.scratch);
     g_auto(Replay) replay = {0};
     const bool recorded_defect = !flags.defect && !flags.scheduler;
-    const bool ran = replay_run(&replay, operands[0], inputs, recorded_defect, &options, &error);
+    const bool ran = replay_run(&replay, operands[0], inputs, recorded_defect, &options, backend_named, &error);
     interrupts_resume();
     if (!ran) {
         return report_error(error);

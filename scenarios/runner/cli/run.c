@@ -4,7 +4,6 @@
 #include "scenarios/runner/report/report.h"
 #include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
-#include "scenarios/runner/spark/job.h"
 
 enum {
     MOST_JOBS = 256
@@ -70,7 +69,7 @@ static bool parse_flags(RunFlags *flags, int argc, char **argv, GError **error) 
 
 static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GError **error) {
     if (!trial_flags_apply(&flags->trial, options, error) ||
-        !parse_engine(flags->on, &options->engine, error)) {
+        !parse_backend(flags->on, &options->backend, error)) {
         return false;
     }
 
@@ -83,15 +82,15 @@ static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GEr
         return fail_input(error, "--junit %s would overwrite a scenario; it takes the report's name",
                           flags->junit);
     }
-    if (flags->master && options->engine != ENGINE_SPARK) {
+    const Backend *backend = options->backend;
+    if (flags->master && !backend->takes_master) {
         return fail_input(error, "--master goes with --on spark");
     }
-    if (options->engine == ENGINE_SPARK && (options->defect || options->scheduler || options->memcheck)) {
-        return fail_input(
-            error, "--defect, --scheduler and --memcheck are for restage's own engine, not --on spark");
+    if (backend->counterpart && (!scheduler_choice_is_built_in(&options->scheduler) || options->memcheck)) {
+        return fail_input(error, "--defect, --scheduler and --memcheck are for restage's own engine, not --on %s", backend->name);
     }
-    if (options->engine == ENGINE_SIM) {
-        return !flags->output_dir || fail_input(error, "--output-dir needs data, and --on sim has none");
+    if (!backend->has_data) {
+        return !flags->output_dir || fail_input(error, "--output-dir needs data, and --on %s has none", backend->name);
     }
     return !flags->assume_full_blocks || fail_input(error, "--assume-full-blocks goes with --on sim");
 }
@@ -169,10 +168,10 @@ static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flag
     return reporter.status;
 }
 
-// That Spark is missing is said once. A scenario that it cannot take gets a verdict of its own.
-static bool check_spark_is_there(const GPtrArray *scenarios, const char *master, GError **error) {
-    for (guint i = 0; i < scenarios->len; i++) {
-        if (spark_job_check(scenarios->pdata[i], master, error) || error_code(*error) == ERROR_TESTBED) {
+// That a back end is missing is said once. A scenario that it cannot take gets a verdict of its own.
+static bool check_backend_is_there(const GPtrArray *scenarios, const TrialOptions *options, GError **error) {
+    for (guint i = 0; options->backend->check && i < scenarios->len; i++) {
+        if (options->backend->check(scenarios->pdata[i], options, error) || error_code(*error) == ERROR_TESTBED) {
             return !*error;
         }
         g_clear_error(error);
@@ -199,7 +198,7 @@ ExitStatus command_run(int argc, char **argv) {
         return loaded;
     }
     if (!suite_choose(scenarios, (const char *const *)flags.filters, shard, &error) ||
-        (options.engine == ENGINE_SPARK && !check_spark_is_there(scenarios, options.master, &error))) {
+        !check_backend_is_there(scenarios, &options, &error)) {
         return report_error(error);
     }
     return run_scenarios(scenarios, &flags, &options);

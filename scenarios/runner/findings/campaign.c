@@ -80,9 +80,9 @@ static void keep_fatal_schedule(const FindingRequest *request, Schedule schedule
 
 bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error) {
-    const SubjectKind kind = campaign->engine == ENGINE_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL;
+    const SubjectKind kind = campaign->backend == &BACKEND_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL;
     *report = (ExploreReport){
-        .scenario = scenario, .engine = campaign->engine, .depth = campaign->depth, .seed = scenario->seed};
+        .scenario = scenario, .backend = campaign->backend, .depth = campaign->depth, .seed = scenario->seed};
     const Subject *subject = harness_subject(harness, scenario, kind, arena, error);
     if (!subject) {
         return false;

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-    Engine engine;
+    const Backend *backend;
     Strategy strategy;
     int32_t depth;   // exhaustive, if above 0
     int64_t runs;    // of all shards together, or 0

@@ -133,7 +133,7 @@ void explore_report_text(GString *out, const ExploreReport *report) {
     const Exploration *found = &report->exploration;
     g_string_append_printf(out, "%s: %" PRId64 " schedule%s %s in %.2f s", report->scenario->name,
                            found->coverage.runs, plural(found->coverage.runs),
-                           report->engine == ENGINE_SIM ? "simulated" : "on real processes", report->seconds);
+                           report->backend == &BACKEND_SIM ? "simulated" : "on real processes", report->seconds);
     if (report->depth > 0) {
         g_string_append_c(out, '\n');
         describe_exhaustion(out, report);

@@ -5,7 +5,7 @@
 
 typedef struct {
     const Scenario *scenario;
-    Engine engine;
+    const Backend *backend;
     int32_t depth; // of an exhaustive search, or 0
     SearchScope scope;
     uint64_t seed;

@@ -156,8 +156,8 @@ static bool write_finding(const FindingRequest *request, Candidate *candidate, A
     expect_sound_run(draft, candidate, arena);
     finding->fault_lines = describe_faults(candidate, arena);
     const TrialOptions *options = harness_options(request->harness);
-    const char *under = options->defect      ? arena_printf(arena, " with --defect %s", options->defect)
-                        : options->scheduler ? " with --scheduler"
+    const char *under = options->scheduler.defect      ? arena_printf(arena, " with --defect %s", options->scheduler.defect)
+                        : options->scheduler.command ? " with --scheduler"
                                              : "";
     const char *comment = arena_printf(arena, "Found by restage explore%s. It broke %s:\n%s", under,
                                        ORACLE_RULE_NAMES[finding->rule], finding->message);

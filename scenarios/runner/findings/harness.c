@@ -1,8 +1,6 @@
 #include "scenarios/runner/findings/harness.h"
 
 #include "engine/process/interrupt.h"
-#include "faults/schedulers/defects/defect.h"
-#include "faults/schedulers/program/external.h"
 #include "scenarios/runner/findings/draft.h"
 #include "scenarios/runner/run/reference.h"
 #include "scenarios/runner/run/scratch.h"
@@ -10,9 +8,8 @@
 
 struct Harness {
     TrialOptions options;
-    const Defect *defect;
     ThreadPool *pool;
-    ExternalScheduler **externals; // by thread, each started by its own on first use
+    Seat **seats; // by thread
 };
 
 typedef struct {
@@ -23,41 +20,30 @@ typedef struct {
 } HarnessSubject;
 
 Harness *harness_new(const TrialOptions *options, int32_t threads, GError **error) {
-    const Defect *defect = options->defect ? defect_find(options->defect, error) : NULL;
-    if (options->defect && !defect) {
+    if (!scheduler_choice_check(&options->scheduler, error)) {
         return NULL;
     }
     Harness *harness = g_new(Harness, 1);
-    *harness = (Harness){*options, defect, thread_pool_new(threads), g_new0(ExternalScheduler *, threads)};
-    harness->options.engine = ENGINE_LOCAL;
+    *harness = (Harness){*options, thread_pool_new(threads), g_new(Seat *, threads)};
+    for (int32_t thread = 0; thread < threads; thread++) {
+        harness->seats[thread] = seat_new(&options->scheduler);
+    }
+    harness->options.backend = &BACKEND_LOCAL;
     harness->options.keep = KEEP_NOTHING;
     return harness;
 }
 
 void harness_free(Harness *harness) {
     for (int32_t thread = 0; thread < thread_pool_size(harness->pool); thread++) {
-        g_clear_pointer(&harness->externals[thread], external_scheduler_free);
+        seat_free(harness->seats[thread]);
     }
     thread_pool_free(harness->pool);
-    g_free(harness->externals);
+    g_free(harness->seats);
     g_free(harness);
 }
 
 const TrialOptions *harness_options(const Harness *harness) {
     return &harness->options;
-}
-
-static Scheduler *seat_scheduler(Harness *harness, int32_t thread, const Setup *setup, Arena *arena,
-                                 GError **error) {
-    if (!harness->options.scheduler) {
-        return harness->defect ? defect_scheduler_new(harness->defect, setup, arena)
-                               : scheduler_new(setup, arena);
-    }
-    ExternalScheduler **external = &harness->externals[thread];
-    if (!*external) {
-        *external = external_scheduler_start(harness->options.scheduler, EXTERNAL_ANSWER_LIMIT_MS, error);
-    }
-    return *external ? external_scheduler_begin(*external, setup, arena) : NULL;
 }
 
 static bool run_simulated(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena,
@@ -66,7 +52,7 @@ static bool run_simulated(const Subject *subject, int32_t thread, Schedule sched
     if (interrupted()) {
         return fail_testbed(error, "interrupted");
     }
-    Scheduler *scheduler = seat_scheduler(self->harness, thread, subject->setup, arena, error);
+    Scheduler *scheduler = seat_scheduler(self->harness->seats[thread], subject->setup, arena, error);
     return scheduler &&
            simulate_schedule(subject->setup, self->model, scheduler, schedule, arena, execution, error);
 }

@@ -3,6 +3,7 @@
 
 #include "faults/explore/subject.h"
 #include "scenarios/runner/run/trial.h"
+#include "scenarios/runner/backends/backends.h"
 
 typedef struct Harness Harness;
 

@@ -1,8 +1,8 @@
-#include "scenarios/runner/library/restage.h"
+#include "restage.h"
 
 #include "engine/base/text.h"
-#include "faults/schedulers/defects/defect.h"
-#include "scenarios/runner/library/seat.h"
+#include "scenarios/runner/backends/backends.h"
+#include "callbacks.h"
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/trial.h"
@@ -105,10 +105,10 @@ static char *find_command(Arena *arena, GError **error) {
 }
 
 static bool read_options(const RestageOptions *given, Arena *arena, TrialOptions *options, GError **error) {
-    *options = (TrialOptions){.engine = given->simulate ? ENGINE_SIM : ENGINE_LOCAL,
-                              .defect = given->defect,
-                              .make_scheduler = given->scheduler ? seat_callbacks : NULL,
-                              .scheduler_context = (void *)given->scheduler,
+    *options = (TrialOptions){.backend = given->simulate ? &BACKEND_SIM : &BACKEND_LOCAL,
+                              .scheduler = {.defect = given->defect,
+                              .make = given->scheduler ? callbacks_scheduler_new : NULL,
+                              .context = (void *)given->scheduler},
                               .memcheck = given->memcheck,
                               .results_json = true,
                               .timeout_ms = given->timeout_ms,
@@ -120,7 +120,7 @@ static bool read_options(const RestageOptions *given, Arena *arena, TrialOptions
     if (options->program && given->scheduler && (given->defect || !given->scheduler->step)) {
         return fail_input(error, "a scheduler of your own needs a step function, and takes no defect");
     }
-    return options->program && (!given->defect || defect_find(given->defect, error));
+    return options->program && scheduler_choice_check(&options->scheduler, error);
 }
 
 // A write to a process that has died must not kill the caller, whose signal handlers are not ours to change.

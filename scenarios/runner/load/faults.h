@@ -13,11 +13,6 @@ Node *faults_to_node(Arena *arena, const Fault *faults, int32_t count, const Gra
 // Gives a stage's number, or NONE with an error. `name` lives as long as the faults do.
 typedef int32_t (*StageFinder)(void *context, const Located *name, GError **error);
 
-typedef struct {
-    const Fault *items;
-    int32_t count;
-} FaultList;
-
 // Loads a file that holds `faults` and no job, or just the list. With no job to check them against, any
 // partition, executor, host or job number is taken, and evict_cache is refused.
 bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, FaultList *faults,

@@ -3,7 +3,9 @@
 #include "engine/base/text.h"
 #include "engine/trace/partitions.h"
 #include "scenarios/runner/report/violations.h"
-#include "scenarios/runner/spark/comparison.h"
+#include "scenarios/runner/report/side_by_side.h"
+
+#include <string.h>
 
 enum {
     MOST_CAUSES = 12,
@@ -102,8 +104,26 @@ void story_of_run(GString *out, const Verdict *verdict) {
     tell_rules(out, verdict);
     tell_last_job(out, verdict);
     g_string_append_c(out, '\n');
-    spark_describe_side_by_side(out, verdict);
+    side_by_side_describe(out, verdict);
     for (int32_t i = 0; i < verdict->notes.count; i++) {
         g_string_append_printf(out, "%s\n", verdict->notes.items[i]);
     }
+}
+
+static char *shell_word(const char *word) {
+    const bool plain = word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=")] == '\0';
+    return plain && *word ? g_strdup(word) : g_shell_quote(word);
+}
+
+char *rerun_command(const Verdict *verdict, const char *trace_path) {
+    if (verdict->counterpart) { // another engine's order cannot be repeated
+        g_autofree char *scenario = shell_word(verdict->scenario->path);
+        return g_strdup_printf("restage run --on %s %s", verdict->trace->header.engine, scenario);
+    }
+    const char *scheduler = verdict->trace->header.scheduler;
+    g_autofree char *path = shell_word(trace_path);
+    g_autofree char *command = scheduler ? shell_word(scheduler) : g_strdup("");
+    return g_strdup_printf("restage replay %s%s%s%s%s", *trace_path == '-' ? "./" : "", path,
+                           verdict->under_memcheck ? " --memcheck" : "", scheduler ? " --scheduler " : "",
+                           command);
 }

@@ -1,6 +1,5 @@
 #include "scenarios/runner/report/report.h"
 #include "scenarios/runner/report/story.h"
-#include "scenarios/runner/run/evidence.h"
 
 #include <string.h>
 
@@ -24,7 +23,7 @@ static void tell_evidence(GString *out, const Verdict *verdict) {
         g_string_append_printf(out, "trace: %s\n", verdict->trace_path);
         return;
     }
-    g_autofree char *replay = evidence_replay_command(verdict, verdict->trace_path);
+    g_autofree char *replay = rerun_command(verdict, verdict->trace_path);
     g_string_append_printf(out, "trace and logs: %s\nrun it again: %s\n", verdict->folder, replay);
 }
 

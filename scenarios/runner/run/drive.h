@@ -20,4 +20,11 @@ GVariant *drive(const Drive *request);
 void drive_outcome_read(GVariant *outcome, Verdict *verdict);
 
 // The folders inside `folder` that are gone when a driver has finished.
-extern const char *const DRIVE_FOLDERS[2];
+typedef enum {
+    WORK_FOLDER,
+    REFERENCE_FOLDER,
+
+    DRIVE_FOLDER_COUNT
+} DriveFolder;
+
+extern const char *const DRIVE_FOLDERS[DRIVE_FOLDER_COUNT];

@@ -4,7 +4,6 @@
 #include "engine/base/text.h"
 #include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/report/story.h"
-#include "scenarios/runner/spark/application.h"
 
 #include <errno.h>
 #include <string.h>
@@ -66,13 +65,13 @@ static bool write_text(const Verdict *verdict, const char *name, const char *tex
     return write_new_file(path, text, strlen(text), error);
 }
 
-static bool copy_logs(const Verdict *verdict, const char *scratch, GError **error) {
+static bool copy_logs(const Verdict *verdict, const Backend *backend, const char *scratch, GError **error) {
     g_autoptr(GDir) listing = g_dir_open(scratch, 0, error);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *source = g_build_filename(scratch, name, NULL);
         g_autofree char *target = g_build_filename(verdict->folder, name, NULL);
         if ((g_str_has_suffix(name, ".stderr") || g_str_has_suffix(name, ".valgrind") ||
-             g_str_equal(name, SPARK_EVENT_LOG)) &&
+             g_strcmp0(name, backend->event_log) == 0) &&
             !copy_to_new_file(source, target, error)) {
             return false;
         }
@@ -103,33 +102,15 @@ static bool copy_inputs(const Verdict *verdict, GString *notes, GError **error) 
     return true;
 }
 
-static char *shell_word(const char *word) {
-    const bool plain = word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=")] == '\0';
-    return plain && *word ? g_strdup(word) : g_shell_quote(word);
-}
-
-char *evidence_replay_command(const Verdict *verdict, const char *trace_path) {
-    if (verdict->counterpart) { // Spark's order cannot be repeated
-        g_autofree char *scenario = shell_word(verdict->scenario->path);
-        return g_strconcat("restage run --on spark ", scenario, NULL);
-    }
-    const char *scheduler = verdict->trace->header.scheduler;
-    g_autofree char *path = shell_word(trace_path);
-    g_autofree char *command = scheduler ? shell_word(scheduler) : g_strdup("");
-    return g_strdup_printf("restage replay %s%s%s%s%s", *trace_path == '-' ? "./" : "", path,
-                           verdict->under_memcheck ? " --memcheck" : "", scheduler ? " --scheduler " : "",
-                           command);
-}
-
 static void describe_run(GString *notes, const Verdict *verdict, const TrialOptions *options) {
-    g_autofree char *replay = evidence_replay_command(verdict, "run.trace");
+    g_autofree char *replay = rerun_command(verdict, "run.trace");
     g_string_append_printf(notes, "restage " RESTAGE_VERSION " ran %s on the %s engine.\n",
                            verdict->scenario->path, verdict->trace->header.engine);
     for (size_t i = 0; options->overrides && options->overrides[i]; i++) {
         g_string_append_printf(notes, "Override: --set %s\n", options->overrides[i]);
     }
-    if (options->defect) {
-        g_string_append_printf(notes, "Defect: %s\n", options->defect);
+    if (options->scheduler.defect) {
+        g_string_append_printf(notes, "Defect: %s\n", options->scheduler.defect);
     }
     g_string_append_printf(notes, "\nVerdict: %s\n", VERDICT_NAMES[verdict->kind]);
     story_of_failure(notes, verdict);
@@ -150,7 +131,7 @@ bool evidence_write(const Verdict *verdict, const TrialOptions *options, const c
         (rename(whole, verdict->trace_path) != 0 &&
          !fail_errno(error, "cannot write %s", verdict->trace_path)) ||
         !write_text(verdict, "scenario.yaml", verdict->scenario->text, error) ||
-        !copy_logs(verdict, scratch, error) || !copy_inputs(verdict, notes, error)) {
+        !copy_logs(verdict, options->backend, scratch, error) || !copy_inputs(verdict, notes, error)) {
         return false;
     }
     g_autofree char *shown = visible_text(notes->str);

@@ -11,5 +11,3 @@ bool evidence_write(const Verdict *verdict, const TrialOptions *options, const c
 
 // For a run that never began, or whose evidence could not be written.
 void evidence_discard(Verdict *verdict);
-
-char *evidence_replay_command(const Verdict *verdict, const char *trace_path);

@@ -1,6 +1,5 @@
 #include "scenarios/runner/run/replay.h"
 
-#include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/run/input_digests.h"
 
 static bool same_graph(const Graph *a, const Graph *b) {
@@ -12,16 +11,19 @@ static bool same_graph(const Graph *a, const Graph *b) {
     return same;
 }
 
-static bool load_scenario(Replay *replay, const TraceHeader *header, const char *path, const char *inputs,
-                          GError **error) {
+static bool check_repeatable(const TraceHeader *header, const char *path, BackendFinder find_backend, GError **error) {
     if (!header->scenario) {
         return fail_input(
             error, "%s holds no scenario, so there is nothing to run; restage check can judge it", path);
     }
-    if (g_strcmp0(header->engine, ENGINE_NAMES[ENGINE_SPARK]) == 0) {
-        return fail_input(error, "%s is a run on Spark, whose order cannot be repeated; use run --on spark",
-                          path);
-    }
+    const Backend *backend = find_backend(header->engine);
+    return !backend || !backend->counterpart ||
+           fail_input(error, "%s is a run on %s, whose order cannot be repeated; use run --on %s", path,
+                      backend->title, backend->name);
+}
+
+static bool load_scenario(Replay *replay, const TraceHeader *header, const char *path, const char *inputs,
+                          GError **error) {
     g_autofree char *beside = g_path_get_dirname(path);
     g_autofree char *folder = g_canonicalize_filename(inputs ? inputs : beside, NULL);
     g_autofree char *label = g_strdup_printf("%s (its scenario)", path);
@@ -68,9 +70,9 @@ static bool recorded_results_missed(const Replay *replay) {
 }
 
 bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
-                const TrialOptions *given, GError **error) {
+                const TrialOptions *given, BackendFinder find_backend, GError **error) {
     g_autoptr(Trace) trace = trace_read(trace_path, error);
-    if (!trace || !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
+    if (!trace || !check_repeatable(&trace->header, trace_path, find_backend, error) || !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
         return false;
     }
     const TraceHeader *header = &trace->header;
@@ -86,8 +88,8 @@ bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool
     options.replay = trace_path;
     options.confined = true;
     options.overrides = overrides;
-    options.defect = recorded_defect ? header->defect : given->defect;
-    if (options.defect && !defect_find(options.defect, error)) {
+    options.scheduler.defect = recorded_defect ? header->defect : given->scheduler.defect;
+    if (!scheduler_choice_check(&options.scheduler, error)) {
         return false;
     }
     replay->verdict = trial_run(replay->scenario, &options);

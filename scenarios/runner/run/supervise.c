@@ -44,7 +44,7 @@ static GStrv driver_arguments(const Drive *request) {
     add_option(words, "folder", request->folder);
     add_option(words, "inputs", request->scenario->folder);
     add_option(words, "program", options->program);
-    add_option(words, "scheduler", options->scheduler);
+    add_option(words, "scheduler", options->scheduler.command);
     add_option(words, "output-dir", options->output_folder);
     add_option(words, "replay", options->replay);
     add_flag(words, "--confined", options->confined);

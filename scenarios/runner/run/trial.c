@@ -8,18 +8,14 @@
 #include "scenarios/runner/run/progress_line.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/supervise.h"
-#include "scenarios/runner/spark/job.h"
 
 #include <unistd.h>
-
-const char *const ENGINE_NAMES[ENGINE_COUNT] = {
-    [ENGINE_LOCAL] = "local", [ENGINE_SIM] = "sim", [ENGINE_SPARK] = "spark"};
 
 static bool write_header(Verdict *verdict, const Drive *request, GError **error) {
     const Scenario *scenario = request->scenario;
     const TrialOptions *options = request->options;
     TraceHeader header = {.setup = scenario->setup,
-                          .engine = ENGINE_NAMES[options->engine],
+                          .engine = options->backend->name,
                           .ground_truth = true,
                           .name = scenario->name,
                           .version = RESTAGE_VERSION,
@@ -27,8 +23,8 @@ static bool write_header(Verdict *verdict, const Drive *request, GError **error)
                           .overrides = options->overrides,
                           .override_count =
                               options->overrides ? (int32_t)g_strv_length((GStrv)options->overrides) : 0,
-                          .defect = options->defect,
-                          .scheduler = options->scheduler};
+                          .defect = options->scheduler.defect,
+                          .scheduler = options->scheduler.command};
     // Digests cost a pass over the inputs, which a trace that is thrown away does not need.
     if (verdict->folder && !inputs_record(scenario, &header, verdict->arena, error)) {
         return false;
@@ -60,8 +56,8 @@ static void trace_leftovers(Trace *trace, const Drive *request, bool process_lef
 
 static void run_driver(const Drive *request, Verdict *verdict) {
     bool process_left = false;
-    // Spark's driver is a process of its own already.
-    if (request->options->make_scheduler || request->options->engine == ENGINE_SPARK) {
+    // Another engine's driver is a process of its own already.
+    if (request->options->scheduler.make || request->options->backend->counterpart) {
         g_autoptr(GVariant) outcome = drive(request);
         drive_outcome_read(outcome, verdict);
     } else {
@@ -125,15 +121,20 @@ static void run_in_scratch(Verdict *verdict, const TrialOptions *options, const 
     }
 }
 
-static bool prepare_for_spark(Verdict *verdict, const TrialOptions *options, GError **error) {
-    if (!spark_job_check(verdict->scenario, options->master, error)) {
+static bool prepare_backend(Verdict *verdict, const TrialOptions *options, GError **error) {
+    const Backend *backend = options->backend;
+    if (backend->check && !backend->check(verdict->scenario, options, error)) {
         return false;
     }
-    const TrialOptions own = {.timeout_ms = options->timeout_ms,
-                              .program = options->program,
-                              .scratch = options->scratch,
-                              .keep = KEEP_NOTHING};
-    verdict->counterpart = trial_run(verdict->scenario, &own);
+    if (backend->counterpart) {
+        const TrialOptions own = {.backend = backend->counterpart,
+                                  .timeout_ms = options->timeout_ms,
+                                  .program = options->program,
+                                  .scratch = options->scratch,
+                                  .keep = KEEP_NOTHING};
+        verdict->engine_title = backend->title;
+        verdict->counterpart = trial_run(verdict->scenario, &own);
+    }
     return true;
 }
 
@@ -146,7 +147,7 @@ Verdict *trial_run(const Scenario *scenario, const TrialOptions *given) {
     TrialOptions options = *given;
     options.program = given->program ? given->program : self;
     Scratch scratch;
-    if (options.program && (options.engine != ENGINE_SPARK || prepare_for_spark(verdict, &options, &error)) &&
+    if (options.program && prepare_backend(verdict, &options, &error) &&
         outputs_check_free(scenario, options.output_folder, &error) &&
         scratch_create(&scratch, options.scratch, &error)) {
         run_in_scratch(verdict, &options, scratch.files);

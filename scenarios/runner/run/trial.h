@@ -2,16 +2,8 @@
 #pragma once
 
 #include "scenarios/runner/verdict/verdict.h"
-
-typedef enum {
-    ENGINE_LOCAL,
-    ENGINE_SIM,
-    ENGINE_SPARK,
-
-    ENGINE_COUNT
-} Engine;
-
-extern const char *const ENGINE_NAMES[ENGINE_COUNT];
+#include "faults/schedulers/seat.h"
+#include "scenarios/runner/run/backend.h"
 
 typedef enum {
     KEEP_FAILURES,
@@ -19,15 +11,12 @@ typedef enum {
     KEEP_NOTHING,
 } Keep;
 
-// All zeros is a plain run on real processes.
-typedef struct {
-    Engine engine;
-    const char *master; // Spark's; NULL: a local cluster
-    const char *defect;
-    const char *scheduler; // a command line
-    // A scheduler in this process, which then is the driver: it has no timeout and no memcheck.
-    Scheduler *(*make_scheduler)(const Setup *setup, Arena *arena, void *context);
-    void *scheduler_context;
+// Only `backend` must be set.
+struct TrialOptions {
+    const Backend *backend;
+    const char *master; // for a back end that takes one; NULL: a local cluster
+    // One in this process makes this process the driver, which then has no timeout and no memcheck.
+    SchedulerChoice scheduler;
     bool memcheck;
     bool assume_full_blocks;
     bool results_json;
@@ -43,7 +32,7 @@ typedef struct {
 
     const char *replay; // a trace whose order to follow
     bool confined;      // the scenario was parsed so
-} TrialOptions;
+};
 
 enum {
     DEFAULT_TIMEOUT_MS = 10 * 60 * 1000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenarios/runner/load/scenario.h"
-#include "scenarios/runner/spark/application.h"
+#include "faults/spark/launch/application.h"
 
 #define SPARK_OUTPUT_LOG "spark.stderr"
 

@@ -1,6 +1,7 @@
 #include "scenarios/runner/spark/submission.h"
 
 #include "engine/data/located.h"
+#include "scenarios/runner/load/faults.h"
 
 #include <string.h>
 

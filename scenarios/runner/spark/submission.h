@@ -1,7 +1,7 @@
 // The user's own application under faults: what `submit` checks before anything starts.
 #pragma once
 
-#include "scenarios/runner/spark/application.h"
+#include "faults/spark/launch/application.h"
 
 typedef struct {
     const char *faults_path;

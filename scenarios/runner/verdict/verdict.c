@@ -2,7 +2,7 @@
 
 #include "scenarios/runner/verdict/expect.h"
 #include "scenarios/runner/verdict/notes.h"
-#include "scenarios/runner/spark/comparison.h"
+#include "scenarios/runner/verdict/counterpart.h"
 
 #include <string.h>
 
@@ -65,7 +65,7 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
         expectations_check(verdict);
     }
     if (verdict->counterpart) {
-        spark_set_differences_aside(verdict);
+        set_differences_aside(verdict);
     }
     bool failed = verdict->failures.count > 0;
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
@@ -89,7 +89,7 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
 void verdict_read_trace(Verdict *verdict) {
     verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
     verdict->summary = verdict->counterpart
-                           ? spark_summarize(verdict->trace, &verdict->scenario->setup.graph, verdict->arena)
+                           ? summarize_as_planned(verdict->trace, &verdict->scenario->setup.graph, verdict->arena)
                            : summarize(verdict->trace, verdict->arena);
 }
 

@@ -37,7 +37,9 @@ typedef struct Verdict {
     char *results;                  // a JSON array with an entry for each job, or NULL
     bool under_memcheck;
 
-    // On Spark only: the same scenario on restage's engine, and the expectations that hold for that alone.
+    // On another engine only: its name in prose, the same scenario on restage's engine, and the expectations
+    // that hold for that alone.
+    const char *engine_title;
     struct Verdict *counterpart;
     ARENA_LIST(Failure) differences;
 

@@ -1,6 +1,4 @@
-#include "scenarios/runner/spark/comparison.h"
-
-#include "engine/trace/partitions.h"
+#include "scenarios/runner/verdict/counterpart.h"
 
 #include <string.h>
 
@@ -25,7 +23,7 @@ static bool names_a_task(EventType type) {
            type == EVENT_FETCH_FAILED || type == EVENT_CANCEL_TASK || type == EVENT_REGISTER;
 }
 
-Summary spark_summarize(const Trace *trace, const Graph *planned, Arena *arena) {
+Summary summarize_as_planned(const Trace *trace, const Graph *planned, Arena *arena) {
     const Graph *logged = &trace->header.setup.graph;
     int32_t *stages = ARENA_NEW(arena, int32_t, logged->stage_count);
     for (int32_t i = 0; i < logged->stage_count; i++) {
@@ -69,7 +67,7 @@ static bool outcome_is_policy(const Verdict *verdict) {
     return true;
 }
 
-void spark_set_differences_aside(Verdict *verdict) {
+void set_differences_aside(Verdict *verdict) {
     static const char *const OF_POLICY[] = {"recomputed", "retried", "stages", "violations", NULL};
     int32_t kept = 0;
     for (int32_t i = 0; i < verdict->failures.count; i++) {
@@ -82,52 +80,4 @@ void spark_set_differences_aside(Verdict *verdict) {
         }
     }
     verdict->failures.count = kept;
-}
-
-enum {
-    ROW_COUNT = 4
-};
-
-typedef struct {
-    const char *cells[ROW_COUNT];
-} TableColumn;
-
-static const char *describe(const Verdict *verdict, const Partitions *partitions, Arena *arena) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    partitions_describe(text, &verdict->scenario->setup.graph, partitions->items, partitions->count);
-    return arena_strdup(arena, text->str);
-}
-
-static TableColumn column_of(const char *title, const Verdict *verdict, Arena *arena) {
-    const Summary *summary = &verdict->summary;
-    return (TableColumn){{title, describe(verdict, &summary->recomputed, arena),
-                          describe(verdict, &summary->retried, arena),
-                          summary->aborted ? "aborted" : "succeeded"}};
-}
-
-static void describe_table(GString *out, const Verdict *verdict) {
-    static const char *const LABELS[ROW_COUNT] = {"", "recomputed", "retried", "outcome"};
-    g_autoptr(Arena) arena = arena_new();
-    const TableColumn own = column_of("restage", verdict->counterpart, arena);
-    const TableColumn spark = column_of("Spark", verdict, arena);
-    glong width = 0;
-    for (int row = 0; row < ROW_COUNT; row++) {
-        width = MAX(width, g_utf8_strlen(own.cells[row], -1));
-    }
-    for (int row = 0; row < ROW_COUNT; row++) {
-        g_string_append_printf(out, "%-12s%s%*s   %s\n", LABELS[row], own.cells[row],
-                               (int)(width - g_utf8_strlen(own.cells[row], -1)), "", spark.cells[row]);
-    }
-}
-
-void spark_describe_side_by_side(GString *out, const Verdict *verdict) {
-    if (verdict->counterpart && !verdict->counterpart->error && verdict->scenario->fault_count > 0) {
-        describe_table(out, verdict);
-    }
-    for (int32_t i = 0; i < verdict->differences.count; i++) {
-        const Failure *difference = &verdict->differences.items[i];
-        if (!g_str_equal(difference->check, "recomputed") && !g_str_equal(difference->check, "retried")) {
-            g_string_append_printf(out, "not asked of Spark: %s\n", difference->message);
-        }
-    }
 }

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/json.h"
-#include "scenarios/runner/load/faults.h"
+#include "faults/inject/fault.h"
 
 typedef struct {
     FaultList list;

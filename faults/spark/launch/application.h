@@ -5,7 +5,7 @@
 #include "faults/spark/launch/installation.h"
 #include "faults/spark/launch/process.h"
 #include "faults/spark/launch/submit_line.h"
-#include "scenarios/runner/spark/faults.h"
+#include "faults/spark/launch/plugin_faults.h"
 
 #define SPARK_PLUGIN_JAR "restage-spark.jar"
 #define SPARK_EVENT_LOG "events.jsonl"

@@ -1,4 +1,4 @@
-#include "scenarios/runner/spark/application.h"
+#include "faults/spark/launch/application.h"
 
 #include "engine/base/files.h"
 

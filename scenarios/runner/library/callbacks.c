@@ -1,10 +1,10 @@
-#include "scenarios/runner/library/seat.h"
+#include "callbacks.h"
 
 #include "engine/base/names.h"
 #include "engine/trace/fields.h"
 #include "engine/model/stage_inputs.h"
 #include "engine/trace/trace.h"
-#include "scenarios/runner/library/restage.h"
+#include "restage.h"
 
 // Lists cross the boundary as they are.
 G_STATIC_ASSERT(sizeof(RestageTask) == sizeof(TaskId) && sizeof(RestageBlock) == sizeof(BlockId));
@@ -117,7 +117,7 @@ static const RestageSetup *publish_setup(const Setup *setup, Arena *arena) {
     return published;
 }
 
-Scheduler *seat_callbacks(const Setup *setup, Arena *arena, void *callbacks) {
+Scheduler *callbacks_scheduler_new(const Setup *setup, Arena *arena, void *callbacks) {
     RestageCommands *seat = ARENA_NEW(arena, RestageCommands, 1);
     *seat = (RestageCommands){.seat = {step}, .callbacks = callbacks, .setup = setup, .arena = arena};
     if (seat->callbacks->begin) {

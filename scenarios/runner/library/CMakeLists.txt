@@ -7,8 +7,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_BINDIR BASE_DIRECTORY ${CMAKE_INSTAL
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 file(CREATE_LINK ${PROJECT_BINARY_DIR}/restage ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}/restage SYMBOLIC)
 
-add_library(librestage SHARED library/restage.c library/seat.c)
-target_link_libraries(librestage PRIVATE runner ${CMAKE_DL_LIBS})
+add_library(librestage SHARED restage.c callbacks.c)
+target_link_libraries(librestage PRIVATE backends ${CMAKE_DL_LIBS})
 target_link_options(librestage PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(librestage PRIVATE COMMAND_FROM_LIBRARY="${bin_from_lib}/restage")
 target_include_directories(librestage INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}>
@@ -21,10 +21,10 @@ add_dependencies(librestage restage)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/restage)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
            OUTPUT_VARIABLE prefix_from_pkgconfig)
-configure_file(library/restage.pc.in restage.pc @ONLY)
+configure_file(restage.pc.in restage.pc @ONLY)
 write_basic_package_version_file(restageConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS librestage EXPORT restage)
 install(EXPORT restage NAMESPACE restage:: FILE restageConfig.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/restageConfigVersion.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/restage.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES library/restage.h TYPE INCLUDE)
+install(FILES restage.h TYPE INCLUDE)

@@ -1,10 +1,11 @@
-#include "scenarios/runner/spark/play.h"
+#include "scenarios/runner/spark/backend.h"
 
 #include "engine/base/files.h"
 #include "engine/task/result/save.h"
 #include "faults/spark/audit/audit.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/spark/job.h"
+#include "scenarios/runner/run/driver.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,7 +81,9 @@ static bool take_result(const Drive *request, int32_t job, const Value *answer, 
            outputs_publish_one(spec, saved, request->options->output_folder, error);
 }
 
-bool spark_play(const Drive *request, Results *results, Arena *arena, GError **error) {
+// Replaces the trace file with Spark's events, keeping the header but for its setup. Fills in the results, and
+// leaves Spark's logs in the request's folder.
+static bool play(const Drive *request, Results *results, Arena *arena, GError **error) {
     const TrialOptions *options = request->options;
     const SparkJobRequest job = {.master = options->master,
                                  .folder = results->settings.folder,
@@ -93,4 +96,16 @@ bool spark_play(const Drive *request, Results *results, Arena *arena, GError **e
         played = answers[i].error || take_result(request, i, &answers[i].result, results, error);
     }
     return played;
+}
+
+bool spark_backend_check(const Scenario *scenario, const TrialOptions *options, GError **error) {
+    return spark_job_check(scenario, options->master, error);
+}
+
+// Another engine's results are held against the reference even without faults.
+bool spark_backend_run(Driver *driver, GError **error) {
+    return driver_open_results(driver, error) &&
+           (!driver->scenario->expect.same_result || driver_run_reference(driver, error)) &&
+           play(driver->request, &driver->results, driver->arena, error) &&
+           driver_start_recording(driver, error) && driver_report_results(driver, error);
 }

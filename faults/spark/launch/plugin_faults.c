@@ -1,4 +1,4 @@
-#include "scenarios/runner/spark/faults.h"
+#include "faults/spark/launch/plugin_faults.h"
 
 #include <stdarg.h>
 

@@ -1,0 +1,3 @@
+add_subdirectory(defects)
+add_subdirectory(program)
+restage_module(schedulers defects scheduler_program)

@@ -1,0 +1,58 @@
+#include "faults/schedulers/seat.h"
+
+#include "faults/schedulers/defects/defect.h"
+#include "faults/schedulers/program/external.h"
+
+struct Seat {
+    SchedulerChoice choice;
+    const Defect *defect;       // found on first use
+    ExternalScheduler *program; // started on first use
+};
+
+bool scheduler_choice_is_built_in(const SchedulerChoice *choice) {
+    return !choice->defect && !choice->command && !choice->make;
+}
+
+bool scheduler_choice_check(const SchedulerChoice *choice, GError **error) {
+    if (choice->defect && (choice->command || choice->make)) {
+        return fail_input(error, "--defect wraps the built-in scheduler, so it cannot go with --scheduler");
+    }
+    return !choice->defect || defect_find(choice->defect, error);
+}
+
+Seat *seat_new(const SchedulerChoice *choice) {
+    Seat *seat = g_new0(Seat, 1);
+    seat->choice = *choice;
+    return seat;
+}
+
+void seat_free(Seat *seat) {
+    if (seat) {
+        external_scheduler_free(seat->program);
+        g_free(seat);
+    }
+}
+
+static Scheduler *seat_program(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
+    if (!seat->program) {
+        seat->program = external_scheduler_start(seat->choice.command, EXTERNAL_ANSWER_LIMIT_MS, error);
+    }
+    return seat->program ? external_scheduler_begin(seat->program, setup, arena) : NULL;
+}
+
+static Scheduler *seat_defect(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
+    if (!seat->defect) {
+        seat->defect = defect_find(seat->choice.defect, error);
+    }
+    return seat->defect ? defect_scheduler_new(seat->defect, setup, arena) : NULL;
+}
+
+Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
+    if (seat->choice.make) {
+        return seat->choice.make(setup, arena, seat->choice.context);
+    }
+    if (seat->choice.command) {
+        return seat_program(seat, setup, arena, error);
+    }
+    return seat->choice.defect ? seat_defect(seat, setup, arena, error) : scheduler_new(setup, arena);
+}

@@ -1,0 +1,28 @@
+// Puts the chosen scheduler in the seat: the built-in one, a defect around it, a program or callbacks.
+#pragma once
+
+#include "engine/scheduler/scheduler.h"
+
+// At most one of `defect`, `command` and `make` is set. All zeros is the built-in scheduler.
+typedef struct {
+    const char *defect;
+    const char *command; // a program that speaks the protocol of docs/schedulers.md
+    Scheduler *(*make)(const Setup *setup, Arena *arena, void *context); // one in this process
+    void *context;
+} SchedulerChoice;
+
+bool scheduler_choice_is_built_in(const SchedulerChoice *choice);
+
+// Refuses an unknown defect, and a defect together with another scheduler.
+bool scheduler_choice_check(const SchedulerChoice *choice, GError **error);
+
+// Holds what outlasts one run, such as a program. Only the thread that first calls seat_scheduler may use it.
+typedef struct Seat Seat;
+
+// It starts nothing yet, and borrows the choice's strings.
+Seat *seat_new(const SchedulerChoice *choice);
+void seat_free(Seat *seat);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Seat, seat_free)
+
+// The scheduler for the next run, in `arena`. The run before it is over, whether it had finished or not.
+Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError **error);

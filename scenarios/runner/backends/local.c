@@ -1,0 +1,28 @@
+#include "scenarios/runner/backends/local.h"
+
+#include "engine/cluster/local_world.h"
+#include "scenarios/runner/run/driver.h"
+
+static bool needs_reference(const Driver *driver) {
+    return driver->scenario->expect.same_result &&
+           (driver->scenario->fault_count > 0 || !scheduler_choice_is_built_in(&driver->options->scheduler));
+}
+
+static bool run_on_processes(Driver *driver, GError **error) {
+    const Spawner spawner = {driver->options->program, driver->request->folder, driver->options->memcheck};
+    World *world = local_world_new(&driver->scenario->setup, &driver->results, &spawner);
+    // The reference run fills the time that the executors take to start.
+    g_autoptr(GError) failure = NULL;
+    if (!world->error && (!needs_reference(driver) || driver_run_reference(driver, &failure))) {
+        driver_play(driver, world, &failure);
+    }
+    if (failure && !world->error) {
+        world->error = g_steal_pointer(&failure); // so that its processes are killed, not waited for
+    }
+    return local_world_close(world, error);
+}
+
+bool local_backend_run(Driver *driver, GError **error) {
+    return driver_start_recording(driver, error) && driver_open_results(driver, error) &&
+           run_on_processes(driver, error) && driver_report_results(driver, error);
+}

@@ -1,0 +1,1 @@
+restage_module(findings backends explore)

@@ -1,0 +1,1 @@
+restage_module(load sequence oracle PkgConfig::yaml-0.1)

@@ -1,0 +1,1 @@
+restage_module(run report schedulers sim process)

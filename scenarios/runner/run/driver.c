@@ -1,0 +1,93 @@
+#include "scenarios/runner/run/driver.h"
+
+#include "scenarios/runner/run/outputs.h"
+#include "scenarios/runner/run/task_settings.h"
+
+char *driver_folder(const Driver *driver, DriveFolder which) {
+    return arena_printf(driver->arena, "%s/%s", driver->request->folder, DRIVE_FOLDERS[which]);
+}
+
+static TaskSettings settings_for(const Driver *driver, DriveFolder folder) {
+    return task_settings_for(driver->scenario, driver_folder(driver, folder), folder == REFERENCE_FOLDER);
+}
+
+bool driver_run_reference(Driver *driver, GError **error) {
+    const TaskSettings settings = settings_for(driver, REFERENCE_FOLDER);
+    return reference_run(&driver->reference, &driver->scenario->setup, &settings, driver->recorder,
+                         driver->arena, error);
+}
+
+bool driver_start_recording(Driver *driver, GError **error) {
+    const char *replay = driver->options->replay;
+    driver->recorder = recorder_open(driver->request, error);
+    return driver->recorder && (!replay || (driver->recorded = trace_read(replay, error)));
+}
+
+bool driver_open_results(Driver *driver, GError **error) {
+    const TaskSettings settings = settings_for(driver, WORK_FOLDER);
+    return results_init(&driver->results, &settings, error);
+}
+
+bool driver_play(Driver *driver, World *world, GError **error) {
+    const Scenario *scenario = driver->scenario;
+    const Sequence sequence = {.setup = &scenario->setup,
+                               .faults = scenario->faults,
+                               .fault_count = scenario->fault_count,
+                               .order = scenario->order,
+                               .seed = scenario->seed,
+                               .world = world,
+                               .scheduler = seat_scheduler(driver->seat, &scenario->setup, driver->arena, error),
+                               .recorded = driver->recorded ? &driver->recorded->events : NULL,
+                               .on_step = recorder_on_step,
+                               .context = driver->recorder};
+    SequenceOutcome outcome;
+    if (!sequence.scheduler || !sequence_run(&sequence, driver->arena, &outcome, error)) {
+        return false;
+    }
+    if (driver->results.by_job) {
+        results_keep_succeeded(&driver->results, &outcome.events);
+    }
+    return recorder_check(driver->recorder, error);
+}
+
+static void check_expected_result(Driver *driver, int32_t job, const JobResult *result) {
+    const Value *expected = driver->scenario->expect.results;
+    g_autofree char *difference = result ? job_result_difference_from_value(result, &expected[job]) : NULL;
+    // Whether another engine may abort a job is a question of its outcome alone.
+    if (!result && expected[job].kind != VALUE_NULL && !driver->options->backend->counterpart) {
+        difference = g_strdup("it did not succeed, so it has no result");
+    }
+    if (difference) {
+        g_ptr_array_add(driver->misses, g_strdup_printf("job %d: %s", job, difference));
+    }
+}
+
+static void write_results_json(Driver *driver) {
+    g_autoptr(Json) json = json_new(driver->results_json);
+    json_open_array(json, NULL);
+    for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
+        if (driver->results.by_job[j]) {
+            job_result_to_json(driver->results.by_job[j], json);
+        } else {
+            json_null(json, NULL);
+        }
+    }
+    json_close_array(json);
+}
+
+bool driver_report_results(Driver *driver, GError **error) {
+    for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
+        const JobResult *result = driver->results.by_job[j];
+        if (result) {
+            reference_record(&driver->reference, j, result, driver->recorder);
+        }
+        if (driver->scenario->expect.results) {
+            check_expected_result(driver, j, result);
+        }
+    }
+    if (driver->options->results_json) {
+        write_results_json(driver);
+    }
+    return recorder_check(driver->recorder, error) &&
+           outputs_publish(driver->scenario, &driver->results, driver->options->output_folder, error);
+}

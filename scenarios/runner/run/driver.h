@@ -1,0 +1,36 @@
+// The state of a run in progress, and the steps from which a back end makes one.
+#pragma once
+
+#include "scenarios/runner/run/reference.h"
+
+// drive() makes it, and frees all that it holds.
+struct Driver {
+    const Drive *request;
+    const Scenario *scenario;
+    const TrialOptions *options;
+    Arena *arena;
+    Seat *seat;
+    Recorder *recorder;
+    Trace *recorded; // the trace that is being replayed
+    Results results;
+    Reference reference;
+    GString *results_json;
+    GPtrArray *misses; // of `expect.results`
+};
+
+char *driver_folder(const Driver *driver, DriveFolder which);
+
+// From here on, events are appended to the trace file.
+bool driver_start_recording(Driver *driver, GError **error);
+
+// Makes the work folder and the empty results, for a back end that has data.
+bool driver_open_results(Driver *driver, GError **error);
+
+// Runs the job without faults, to compare its results with.
+bool driver_run_reference(Driver *driver, GError **error);
+
+// Seats the scheduler and plays the scenario's faults on the world, recording each step.
+bool driver_play(Driver *driver, World *world, GError **error);
+
+// Records the results, holds them against the reference and the expectations, and keeps what was saved.
+bool driver_report_results(Driver *driver, GError **error);

@@ -1,0 +1,1 @@
+restage_module(spark run spark_launch)
