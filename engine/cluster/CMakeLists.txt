@@ -1,1 +1,1 @@
-restage_module(cluster task PkgConfig::libuv Threads::Threads)
+restage_module(cluster task process Threads::Threads)

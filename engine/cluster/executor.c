@@ -1,9 +1,17 @@
+// Normally an executor is configured once, then launches and resumes tasks as the driver asks, while the same
+// loop serves blocks. The tasks' threads send their own events. When the requests close, the server stops,
+// the parked tasks are cancelled, and the process exits. A shuffle service is an executor that is never
+// configured.
+//
+// - A request is malformed, the plan cannot be built, a thread cannot be started, or an output cannot be read
+//   for a check: it shuts down in the same way, and returns the error.
+// - The driver has gone: answers are dropped, and the kernel kills this process.
 #include "engine/cluster/executor.h"
 
 #include "engine/cluster/inbox.h"
-#include "engine/cluster/loop.h"
 #include "engine/cluster/protocol.h"
 #include "engine/cluster/workers.h"
+#include "engine/process/loop.h"
 #include "engine/shuffle/server.h"
 
 #include <errno.h>

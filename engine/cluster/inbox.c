@@ -1,3 +1,8 @@
+// Normally bytes gather until a whole message is there, which is unpacked and handed to the owner.
+//
+// - The other end closes or resets: the stream ends without an error, and a partial message is dropped.
+// - A read fails, a message is not msgpack, or the owner rejects one: the stream ends with that error.
+// - A message announces more than the limit: the same, before room is made for all of it.
 #include "engine/cluster/inbox.h"
 
 enum {

@@ -1,3 +1,7 @@
+// Normally a launch is only noted, and its task runs on the caller's thread when it is waited for.
+//
+// - A disk cannot be made, or a task misses a file, which no fault here explains: the world keeps the error,
+//   and every later wait returns NULL.
 #include "engine/cluster/inline_world.h"
 
 #include "engine/base/files.h"

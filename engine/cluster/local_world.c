@@ -1,8 +1,17 @@
+// Normally each executor and shuffle service is a process, started with the world. Launches and resumes go
+// out as requests, and a task's event is kept until the sequencer waits for it. Closing dismisses every
+// process, and waits for them all.
+//
+// - A fault kills an executor: its disks go too, unless a shuffle service serves them. A host takes its
+//   service and all its disks with it.
+// - An executor that was given up for lost is added again: its process stays, with a new disk and socket.
+// - A process or a file operation fails: the first error is kept, waits return NULL, and closing kills the
+//   processes instead of dismissing them.
 #include "engine/cluster/local_world.h"
 
 #include "engine/base/files.h"
-#include "engine/cluster/loop.h"
 #include "engine/cluster/peer.h"
+#include "engine/process/loop.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -87,7 +96,7 @@ static void add_executor(World *world, int32_t executor, int32_t incarnation) {
     g_autofree char *socket = store_executor_socket(executor, incarnation);
     local->incarnations[executor] = incarnation;
     make_folder(disk, first_error(local));
-    if (local->executors[executor] && local->executors[executor]->running) {
+    if (local->executors[executor] && local->executors[executor]->process.running) {
         peer_add_socket(local->executors[executor], socket);
         return;
     }

@@ -1,12 +1,19 @@
+// Normally the driver makes the peer's listening socket, starts the process, sends it requests and reads its
+// answers. At the end it is dismissed: its requests close, and it exits with status 0.
+//
+// - A fault kills it: its exit is expected and waited for, and its sockets are removed. Under memcheck it is
+//   first asked to look for leaks.
+// - A fault stops it: its sockets are hidden until it continues, so a fetch fails rather than hangs.
+// - It cannot be started, ends unasked, exits badly or sends a bad message: the whole group fails. The first
+//   error is kept, and every wait for an answer returns at once.
+// - A request goes to a peer that is gone: it is dropped, since the exit has told or will tell why.
 #include "engine/cluster/peer.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static void peers_fail(PeerGroup *group, GError *error) {
@@ -63,16 +70,14 @@ static void close_requests(Peer *peer) {
     }
 }
 
-static void on_process_exit(uv_process_t *process, int64_t status, int signal) {
-    Peer *peer = process->data;
-    peer->running = false;
-    if (!peer->killed && (!peer->dismissed || status != 0 || signal != 0)) {
-        g_autofree char *how = describe_exit(&peer->group->spawner, peer->name, status, signal);
+static void on_process_exit(Process *process) {
+    Peer *peer = process->owner;
+    if (!peer->killed && (!peer->dismissed || process->exit.status != 0 || process->exit.signal != 0)) {
+        g_autofree char *how = describe_exit(&peer->group->spawner, peer->name, process->exit);
         GError *error = NULL;
         fail_testbed(&error, "%s ended by itself, with %s", peer->name, how);
         peers_fail(peer->group, error);
     }
-    uv_close((uv_handle_t *)process, NULL);
     close_requests(peer);
     inbox_close(&peer->answers);
 }
@@ -106,19 +111,18 @@ Peer *peer_start(PeerGroup *group, const char *name, const char *socket) {
     peer->answers = (Inbox){.on_message = on_answer, .on_end = on_answers_end, .owner = peer};
     inbox_init(&peer->answers, &group->loop);
     uv_pipe_init(&group->loop, &peer->requests, false);
-    peer->process.data = peer;
+    peer->process = (Process){.on_exit = on_process_exit, .owner = peer};
     const Spawn spawn = {
         .name = name,
         .arguments = (const char *const[]){"executor", name, NULL},
         .folder = group->folder,
-        .input = {UV_CREATE_PIPE | UV_READABLE_PIPE, {.stream = (uv_stream_t *)&peer->requests}},
-        .third = {UV_CREATE_PIPE | UV_WRITABLE_PIPE, {.stream = (uv_stream_t *)&peer->answers.pipe}},
-        .fourth = {UV_INHERIT_FD, {.fd = listener}},
-        .on_exit = on_process_exit,
+        .input = stream_socket(&peer->requests),
+        .third = stream_socket(&peer->answers.pipe),
+        .fourth = stream_descriptor(listener),
     };
-    peer->running = spawn_process(&group->spawner, &spawn, &group->loop, &peer->process, group->error);
+    spawn_start(&group->spawner, &spawn, &group->loop, &peer->process, group->error);
     close(listener);
-    if (peer->running) {
+    if (peer->process.running) {
         inbox_start(&peer->answers);
     } else {
         close_requests(peer);
@@ -148,7 +152,7 @@ static void on_written(uv_write_t *write, int status G_GNUC_UNUSED) {
 }
 
 void peer_send(Peer *peer, const Request *request) {
-    if (!peer->running) {
+    if (!peer->process.running) {
         return;
     }
     Outgoing *outgoing = g_new0(Outgoing, 1);
@@ -186,39 +190,35 @@ static void hide_sockets(Peer *peer, bool hide) {
 }
 
 void peer_stop(Peer *peer) {
-    // Until it has answered something it may not have tied itself to the driver, and stopped it never would.
+    // The answer shows that it is up, and has taken every earlier request.
     peer_ask(peer, &(Request){.kind = REQUEST_CHECK});
     if (!peer_await_answer(peer)) {
         return;
     }
-    uv_process_kill(&peer->process, SIGSTOP);
-    siginfo_t news;
-    while (waitid(P_PID, (id_t)peer->process.pid, &news, WSTOPPED | WEXITED | WNOWAIT) != 0 &&
-           errno == EINTR) {
-    }
+    process_suspend(&peer->process);
     peer->stopped = true;
     hide_sockets(peer, true);
 }
 
 void peer_continue(Peer *peer) {
-    if (peer->running && peer->stopped) {
-        uv_process_kill(&peer->process, SIGCONT);
+    if (peer->process.running && peer->stopped) {
+        process_signal(&peer->process, SIGCONT);
         peer->stopped = false;
         hide_sockets(peer, false);
     }
 }
 
 void peer_kill(Peer *peer) {
-    if (peer->running && peer->group->spawner.memcheck && !*peer->group->error) {
+    if (peer->process.running && peer->group->spawner.memcheck && !*peer->group->error) {
         peer_continue(peer); // its tasks are parked, so this is all that it gets to do
         peer_ask(peer, &(Request){.kind = REQUEST_FIND_LEAKS});
         peer_await_answer(peer);
     }
-    if (peer->running) {
+    if (peer->process.running) {
         peer->killed = true;
-        uv_process_kill(&peer->process, SIGKILL);
+        process_signal(&peer->process, SIGKILL);
     }
-    while (peer->running) {
+    while (peer->process.running) {
         uv_run(&peer->group->loop, UV_RUN_ONCE);
     }
     for (int32_t i = 0; i < peer->sockets.count; i++) {
@@ -228,7 +228,7 @@ void peer_kill(Peer *peer) {
 }
 
 void peer_dismiss(Peer *peer) {
-    if (peer->running) {
+    if (peer->process.running) {
         peer_continue(peer);
         peer->dismissed = true;
         close_requests(peer);

@@ -21,11 +21,10 @@ typedef struct {
 typedef struct {
     PeerGroup *group;
     const char *name;
-    uv_process_t process;
+    Process process;
     uv_pipe_t requests;
     Inbox answers;
     ARENA_LIST(const char *) sockets; // the names that lead to its listener
-    bool running;
     bool stopped;
     bool killed;
     bool dismissed;

@@ -1,3 +1,9 @@
+// Normally the process's log is opened in the run's folder, and engine/process starts the restage command
+// with both its outputs going there. With memcheck, valgrind is put in front, and gets a log of its own.
+//
+// - A log cannot be made, or the command cannot be run: the start fails, naming the process.
+// - valgrind is missing: the error says how to install it.
+// - The process ends badly: describe_exit quotes the end of its log.
 #include "engine/cluster/spawn.h"
 
 #include <fcntl.h>
@@ -47,48 +53,68 @@ static GStrv command_line(const Spawner *spawner, const Spawn *spawn) {
     return g_strv_builder_end(words);
 }
 
-static uv_stdio_container_t inherit(int file) {
-    return (uv_stdio_container_t){.flags = file < 0 ? UV_IGNORE : UV_INHERIT_FD, .data.fd = file};
+typedef struct {
+    ProcessOptions options;
+    GStrv words, environment;
+    int log, report;
+    GError *failure;
+} Command;
+
+static bool command_prepare(Command *command, const Spawner *spawner, const Spawn *spawn) {
+    *command = (Command){.words = command_line(spawner, spawn),
+                         // GLib's slice allocator would hide errors and leaks from valgrind.
+                         .environment = g_environ_setenv(g_get_environ(), "G_SLICE", "always-malloc", true),
+                         .report = -1};
+    command->log = open_log(spawner, spawn->name, "stderr", &command->failure);
+    if (spawner->memcheck && !command->failure) {
+        command->report = open_log(spawner, spawn->name, "valgrind", &command->failure);
+    }
+    const ProcessStream log = stream_descriptor(command->log);
+    command->options = (ProcessOptions){
+        .argv = (const char *const *)command->words,
+        .environment = (const char *const *)command->environment,
+        .folder = spawn->folder,
+        .tree = spawn->tree,
+        .streams = {spawn->input, log, log, spawn->third,
+                    spawn->fourth, [VALGRIND_LOG_FD] = stream_descriptor(command->report)},
+    };
+    return !command->failure;
 }
 
-bool spawn_process(const Spawner *spawner, const Spawn *spawn, uv_loop_t *loop, uv_process_t *process,
-                   GError **error) {
-    g_autoptr(GError) no_log = NULL;
-    const int log = open_log(spawner, spawn->name, "stderr", &no_log);
-    const int report =
-        spawner->memcheck && !no_log ? open_log(spawner, spawn->name, "valgrind", &no_log) : -1;
-    uv_stdio_container_t stdio[] = {spawn->input, inherit(log),  inherit(log),
-                                    spawn->third, spawn->fourth, [VALGRIND_LOG_FD] = inherit(report)};
-    g_auto(GStrv) words = command_line(spawner, spawn);
-    // GLib's slice allocator would hide errors and leaks from valgrind.
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "G_SLICE", "always-malloc", true);
-    const uv_process_options_t options = {.exit_cb = spawn->on_exit,
-                                          .file = words[0],
-                                          .args = words,
-                                          .env = environment,
-                                          .cwd = spawn->folder,
-                                          .flags = spawn->own_group ? UV_PROCESS_DETACHED : 0,
-                                          .stdio = stdio,
-                                          .stdio_count = G_N_ELEMENTS(stdio)};
-    const int status = no_log ? 0 : uv_spawn(loop, process, &options);
-    if (log >= 0) {
-        close(log);
+// Frees the command, and returns whether it was started.
+static bool command_finish(Command *command, const Spawner *spawner, const Spawn *spawn, GError **error) {
+    g_autoptr(GError) failure = command->failure;
+    g_strfreev(command->words);
+    g_strfreev(command->environment);
+    if (command->log >= 0) {
+        close(command->log);
     }
-    if (report >= 0) {
-        close(report);
+    if (command->report >= 0) {
+        close(command->report);
     }
-    if (no_log) {
-        g_propagate_error(error, g_steal_pointer(&no_log));
-        return false;
-    }
-    if (status != 0) {
-        uv_close((uv_handle_t *)process, NULL);
-    }
-    if (status == UV_ENOENT && spawner->memcheck) {
+    if (spawner->memcheck && g_error_matches(failure, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)) {
         return fail_testbed(
             error, "--memcheck needs valgrind, which is not on PATH: install it (apt-get install valgrind)");
     }
-    return status == 0 || fail_testbed(error, "cannot start %s: %s", spawn->name, uv_strerror(status));
+    return !failure || fail_testbed(error, "cannot start %s: %s", spawn->name, failure->message);
+}
+
+bool spawn_start(const Spawner *spawner, const Spawn *spawn, uv_loop_t *loop, Process *process,
+                 GError **error) {
+    Command command;
+    if (command_prepare(&command, spawner, spawn)) {
+        process_start(process, loop, &command.options, &command.failure);
+    }
+    return command_finish(&command, spawner, spawn, error);
+}
+
+bool spawn_run(const Spawner *spawner, const Spawn *spawn, ProcessLimits limits, ProcessResult *result,
+               GError **error) {
+    Command command;
+    if (command_prepare(&command, spawner, spawn)) {
+        process_run(&command.options, limits, result, &command.failure);
+    }
+    return command_finish(&command, spawner, spawn, error);
 }
 
 bool die_with_parent(const char *parent_id, GError **error) {
@@ -100,12 +126,12 @@ bool die_with_parent(const char *parent_id, GError **error) {
            fail_input(error, "only restage itself starts this command");
 }
 
-char *describe_exit(const Spawner *spawner, const char *name, int64_t status, int signal) {
+char *describe_exit(const Spawner *spawner, const char *name, ProcessExit exit) {
     GString *text = g_string_new(NULL);
-    if (signal != 0) {
-        g_string_printf(text, "signal %d (%s)", signal, g_strsignal(signal));
+    if (exit.signal != 0) {
+        g_string_printf(text, "signal %d (%s)", exit.signal, g_strsignal(exit.signal));
     } else {
-        g_string_printf(text, "exit status %d", (int)status);
+        g_string_printf(text, "exit status %d", exit.status);
     }
     g_autofree char *path = g_strdup_printf("%s/%s.stderr", spawner->logs, name);
     g_autofree char *log = NULL;

@@ -1,3 +1,10 @@
+// Normally a launch goes to an idle thread, or to a new one. The task runs, parks whenever it needs the
+// driver's word, and goes on when resumed. The thread then becomes idle, and sends the task's report.
+//
+// - A resume comes before the thread has begun to wait: it is kept for it.
+// - A resume names no running task: it is ignored.
+// - No thread can be started: the launch fails.
+// - The pool closes: each task is cancelled where it is parked, or where it next parks.
 #include "engine/cluster/workers.h"
 
 #include <errno.h>

@@ -1,1 +1,1 @@
-restage_module(process base)
+restage_module(process base PkgConfig::libuv)

@@ -25,6 +25,11 @@ static void on_signal(int number) {
 void interrupts_defer(void) {
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // Whoever started us may have blocked it, and it is how a child's exit is noticed.
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    sigprocmask(SIG_UNBLOCK, &child_signal, NULL);
     descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++) {
         struct sigaction before;

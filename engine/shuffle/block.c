@@ -1,3 +1,9 @@
+// Normally the index gives the block's extents, the stretches of the data file that hold it, and reads walk
+// through them in order.
+//
+// - A file is missing: READ_NO_INDEX or READ_NO_DATA. Any other failure to open one is READ_UNREADABLE.
+// - An entry fails its checksum, or its extents do not add up to the block: READ_DAMAGED.
+// - A file ends too soon: READ_CUT_SHORT.
 #include "engine/shuffle/block.h"
 
 #include <errno.h>

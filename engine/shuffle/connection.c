@@ -1,3 +1,9 @@
+// Normally queued requests go out together, and their replies and blocks are read back in the same order.
+//
+// - The server is not there, or hangs up: reads give READ_DISCONNECTED, once what had arrived is used up.
+// - No socket can be made: reads give READ_UNREADABLE, which blames this process and not the output.
+// - Sending fails: it shows only when a reply is missed.
+// - A reply is malformed: READ_DAMAGED.
 #include "engine/shuffle/connection.h"
 
 #include <string.h>

@@ -1,3 +1,12 @@
+// Normally a try opens the current block, by path or from its server's next reply, and hands out its frames
+// one by one. Requests for the blocks after it are already under way, on one connection for each server.
+//
+// - A try fails (a missing file, a bad checksum, a lost connection): every connection is dropped with the
+//   requests on it, and the next try starts after the last good frame.
+// - The retries run out: the fetch fails with the last try's status.
+// - The block has no registered writer, or this process cannot read at all (READ_UNREADABLE): no retry.
+// - A fault is armed at the block: nothing is asked for past it, and `before_try` may spoil the try, fail it
+//   or end the fetch.
 #include "engine/shuffle/fetcher.h"
 
 #include "engine/shuffle/block.h"

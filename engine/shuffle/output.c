@@ -1,3 +1,8 @@
+// Normally batches are appended to the data file as they come, and each block notes where its bytes went.
+// Finishing writes the index under a temporary name, and committing renames it.
+//
+// - A write fails, or would pass the quota: the call fails, and errno says why.
+// - The task fails, is killed or may not commit: its files stay, but with no index no reader finds them.
 #include "engine/shuffle/output.h"
 
 #include <stdio.h>

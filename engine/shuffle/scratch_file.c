@@ -1,3 +1,8 @@
+// Normally bytes gather in memory, and are written and counted against the quota once there are enough.
+//
+// - They would pass the quota: none is written, and errno is ERRNO_OVER_QUOTA.
+// - A write fails: what was written before it still counts. Closing keeps errno for the caller's message.
+// - The file exists already: creating it fails, and nothing is overwritten.
 #include "engine/shuffle/scratch_file.h"
 
 #include "engine/shuffle/codec.h"

@@ -1,3 +1,11 @@
+// Normally a client sends requests, and each is answered in order with a reply and then the block's bytes,
+// read a piece at a time. No more requests are read while replies wait for room in the socket.
+//
+// - The block cannot be opened, or its first piece read: the reply says why, and the connection goes on.
+// - A later piece cannot be read, or a request is malformed: the server sends what is due, and hangs up.
+// - The request asks for a fault: a byte is flipped, or the server hangs up halfway or without replying.
+// - The client goes away: its connection and its open block are closed.
+// - A connection cannot be accepted: the process aborts, since dropping it would look like a lost output.
 #include "engine/shuffle/server.h"
 
 #include "engine/shuffle/block.h"

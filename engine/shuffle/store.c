@@ -1,3 +1,8 @@
+// Normally a fault deletes, empties or overwrites an output's files in place, and a check reads an output's
+// stamp, which counts its blocks, and then every frame of each.
+//
+// - The file to damage is gone already: that is no error. Any other failure is one.
+// - A check meets a missing, short or damaged block: it stops there, with that status.
 #include "engine/shuffle/store.h"
 
 #include "engine/shuffle/block.h"

@@ -1,201 +1,187 @@
+// Normally a question is written, and the loop runs until a whole line has come back. Standard error is read
+// meanwhile, so the child never blocks on it. At the end its input is closed, it has a moment to exit, and
+// then its process group is killed.
+//
+// - The question is larger than the pipe: the rest is written as the child reads, and the answer waits for
+// it.
+// - Its output closes: it has the same moment to exit, so that the error can say how it ended.
+// - No whole line comes in time, or the line is too long: the question fails, and the caller stops the child.
 #include "faults/schedulers/program/child.h"
 
-#include <errno.h>
+#include "engine/process/loop.h"
+#include "engine/process/process.h"
+
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 64 * 1024,
     LOG_KEPT = 4 * 1024,
     LONGEST_LINE_MIB = 64,
     EXIT_GRACE_MS = 1000,
 };
 
 struct Child {
-    GPid pid; // 0 once reaped
-    int wait_status;
-    // The reading end stays open here too, so that writing to a dead child cannot raise SIGPIPE.
-    int input[2];
-    int output, errors; // -1 after the end
-    GString *received;
-    size_t consumed; // the part of `received` that has been returned
-    GString *log;
+    uv_loop_t loop; // runs only while we wait for the child
+    Process process;
+    uv_pipe_t input;
+    int input_reader; // stays open here too, so that writing to a dead child cannot raise SIGPIPE
+    uv_write_t write;
+    bool writing;
+    Capture output, log;
+    size_t consumed; // the part of the output that has been returned
+    uv_timer_t deadline;
 };
 
-static void tie_to_parent(gpointer parent) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != *(const pid_t *)parent) {
-        _exit(1);
-    }
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
-static void close_end(int *descriptor) {
-    if (*descriptor >= 0) {
-        close(*descriptor);
-        *descriptor = -1;
-    }
-}
-
-static bool spawn(Child *child, char **argv, GError **error) {
-    if (pipe2(child->input, O_CLOEXEC) != 0) {
+static bool start(Child *child, char **argv, GError **error) {
+    int input[2];
+    if (pipe2(input, O_CLOEXEC) != 0) {
         return fail_errno(error, "could not be given a pipe");
     }
-    pid_t parent = getpid();
+    child->input_reader = input[0];
+    uv_pipe_open(&child->input, input[1]);
+    const ProcessOptions options = {
+        .argv = (const char *const *)argv,
+        .tree = TREE_GROUP,
+        .streams = {stream_descriptor(input[0]), stream_capture(&child->output), stream_capture(&child->log)},
+    };
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL,
-                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent,
-                                          &parent, child->input[0], -1, -1, NULL, NULL, 0, &child->pid, NULL,
-                                          &child->output, &child->errors, &cause)) {
-        return fail_input(error, "could not start: %s", cause->message);
-    }
-    fcntl(child->input[1], F_SETFL, O_NONBLOCK);
-    fcntl(child->errors, F_SETFL, O_NONBLOCK);
-    return true;
+    return process_start(&child->process, &child->loop, &options, &cause) ||
+           fail_input(error, "could not start: %s", cause->message);
 }
 
 Child *child_start(char **argv, GError **error) {
-    Child *child = g_new(Child, 1);
-    *child = (Child){.input = {-1, -1},
-                     .output = -1,
-                     .errors = -1,
-                     .received = g_string_new(NULL),
-                     .log = g_string_new(NULL)};
-    if (!spawn(child, argv, error)) {
+    Child *child = g_new0(Child, 1);
+    if (!loop_init(&child->loop, error)) {
+        g_prefix_error(error, "could not start: ");
+        g_free(child);
+        return NULL;
+    }
+    child->input_reader = -1;
+    child->output.text = g_string_new(NULL);
+    child->log = (Capture){.text = g_string_new(NULL), .tail = LOG_KEPT};
+    child->write.data = child;
+    uv_pipe_init(&child->loop, &child->input, false);
+    uv_timer_init(&child->loop, &child->deadline);
+    if (!start(child, argv, error)) {
         child_free(child);
         return NULL;
     }
     return child;
 }
 
-static void read_some(int *descriptor, GString *into) {
-    char bytes[READ_SIZE];
-    const ssize_t count = read(*descriptor, bytes, sizeof bytes);
-    if (count > 0) {
-        g_string_append_len(into, bytes, count);
-    } else if (count == 0 || (errno != EINTR && errno != EAGAIN)) {
-        close_end(descriptor);
-    }
+// Or the turn of the loop that began with this timer would go on to wait.
+static void on_deadline(uv_timer_t *timer) {
+    uv_stop(timer->loop);
 }
 
-static void read_log(Child *child) {
-    read_some(&child->errors, child->log);
-    if (child->log->len > LOG_KEPT) {
-        g_string_erase(child->log, 0, (gssize)(child->log->len - LOG_KEPT));
-    }
-}
-
-static int64_t deadline_in(int32_t milliseconds) {
-    return g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
+static void set_deadline(Child *child, int32_t milliseconds) {
+    uv_update_time(&child->loop);
+    uv_timer_start(&child->deadline, on_deadline, (uint64_t)milliseconds, 0);
 }
 
 // False once the deadline has passed.
-static bool poll_until(struct pollfd *ends, nfds_t count, int64_t deadline) {
-    const int64_t left = deadline - g_get_monotonic_time();
-    return left > 0 && poll(ends, count, (int)(left / G_TIME_SPAN_MILLISECOND) + 1) != 0;
+static bool await_news(Child *child) {
+    const bool in_time = uv_is_active((uv_handle_t *)&child->deadline);
+    if (in_time) {
+        uv_run(&child->loop, UV_RUN_ONCE);
+    }
+    return in_time;
 }
 
 // Its standard error closes when it exits.
 static bool exits_soon(Child *child) {
-    const int64_t deadline = deadline_in(EXIT_GRACE_MS);
-    while (child->errors >= 0 && poll_until(&(struct pollfd){child->errors, POLLIN, 0}, 1, deadline)) {
-        read_log(child);
+    capture_pause(&child->output);
+    set_deadline(child, EXIT_GRACE_MS);
+    while (child->log.open && await_news(child)) {
     }
-    return child->errors < 0;
+    return !child->log.open;
+}
+
+static void close_input(Child *child) {
+    if (!uv_is_closing((uv_handle_t *)&child->input)) {
+        uv_close((uv_handle_t *)&child->input, NULL);
+    }
 }
 
 void child_stop(Child *child) {
-    if (child->pid > 0) {
-        kill(-child->pid, SIGKILL);
-        kill(child->pid, SIGKILL); // in case it has left its group
-        (void)TEMP_FAILURE_RETRY(waitpid(child->pid, &child->wait_status, 0));
-        child->pid = 0;
-        if (child->errors >= 0) {
-            read_log(child);
-        }
-    }
+    process_end(&child->process);
+    close_input(child);
 }
 
 void child_free(Child *child) {
     if (!child) {
         return;
     }
-    close_end(&child->input[1]);
-    if (child->pid > 0) {
-        exits_soon(child);
-    }
+    close_input(child);
+    exits_soon(child);
     child_stop(child);
-    close_end(&child->input[0]);
-    close_end(&child->output);
-    close_end(&child->errors);
-    g_string_free(child->received, TRUE);
-    g_string_free(child->log, TRUE);
+    uv_close((uv_handle_t *)&child->deadline, NULL);
+    uv_run(&child->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&child->loop);
+    if (child->input_reader >= 0) {
+        close(child->input_reader);
+    }
+    g_string_free(child->output.text, TRUE);
+    g_string_free(child->log.text, TRUE);
     g_free(child);
 }
 
 static bool fail_ended(Child *child, GError **error) {
     const bool exited = exits_soon(child);
     child_stop(child);
-    if (WIFEXITED(child->wait_status)) {
-        return fail_input(error, "exited with status %d", WEXITSTATUS(child->wait_status));
+    const int signal = child->process.exit.signal;
+    if (signal == 0) {
+        return fail_input(error, "exited with status %d", child->process.exit.status);
     }
-    const int signal = WTERMSIG(child->wait_status);
     return exited || signal != SIGKILL ? fail_input(error, "died of SIG%s", sigabbrev_np(signal) ?: "NAL")
                                        : fail_input(error, "closed its standard output");
 }
 
-static size_t write_some(const Child *child, const GString *question, size_t sent) {
-    const ssize_t count = write(child->input[1], question->str + sent, question->len - sent);
-    return sent + (size_t)MAX(count, 0);
+static void on_written(uv_write_t *write, int status G_GNUC_UNUSED) {
+    ((Child *)write->data)->writing = false;
+}
+
+// Most questions fit in the pipe, and need no turn of the loop.
+static void send_question(Child *child, const GString *question) {
+    g_assert(!child->writing);
+    uv_stream_t *input = (uv_stream_t *)&child->input;
+    uv_buf_t bytes = uv_buf_init(question->str, (unsigned)question->len);
+    const int sent = uv_try_write(input, &bytes, 1);
+    if (sent > 0) {
+        bytes = uv_buf_init(bytes.base + sent, (unsigned)bytes.len - (unsigned)sent);
+    }
+    child->writing = bytes.len > 0 && uv_write(&child->write, input, &bytes, 1, on_written) == 0;
 }
 
 static bool exchange(Child *child, const GString *question, int32_t limit_ms, GError **error) {
-    const int64_t deadline = deadline_in(limit_ms);
-    GString *received = child->received;
-    size_t sent = write_some(child, question, 0);
+    const GString *received = child->output.text;
+    set_deadline(child, limit_ms);
+    send_question(child, question);
     size_t searched = 0;
     for (;;) {
         const bool answered = memchr(received->str + searched, '\n', received->len - searched) != NULL;
-        if (answered && sent == question->len) {
+        if (answered && !child->writing) {
             return true;
         }
         searched = answered ? searched : received->len;
-        if (child->output < 0) {
+        if (!child->output.open) {
             return fail_ended(child, error);
         }
         if (received->len > (size_t)LONGEST_LINE_MIB << 20) {
             return fail_input(error, "wrote an answer of more than %d MiB", LONGEST_LINE_MIB);
         }
-        struct pollfd ends[] = {{child->output, POLLIN, 0},
-                                {child->errors, POLLIN, 0},
-                                {sent < question->len ? child->input[1] : -1, POLLOUT, 0}};
-        if (!poll_until(ends, G_N_ELEMENTS(ends), deadline)) {
+        if (!await_news(child)) {
             return fail_testbed(error, "gave no whole line in %g s (does it flush its standard output?)",
                                 limit_ms / 1000.0);
-        }
-        if (ends[0].revents) {
-            read_some(&child->output, received);
-        }
-        if (ends[1].revents) {
-            read_log(child);
-        }
-        if (ends[2].revents) {
-            sent = write_some(child, question, sent);
         }
     }
 }
 
 const char *child_ask(Child *child, const GString *question, int32_t limit_ms, size_t *length,
                       GError **error) {
-    GString *received = child->received;
+    GString *received = child->output.text;
     g_string_erase(received, 0, (gssize)child->consumed);
     child->consumed = 0;
     if (!exchange(child, question, limit_ms, error)) {
@@ -207,5 +193,5 @@ const char *child_ask(Child *child, const GString *question, int32_t limit_ms, s
 }
 
 const char *child_log(const Child *child) {
-    return child->log->str;
+    return child->log.text->str;
 }

@@ -1,10 +1,12 @@
 #include "faults/spark/launch/installation.h"
 
 #include "engine/base/files.h"
+#include "engine/process/run.h"
 #include "faults/spark/launch/java_sources.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define INSTALL_SPARK \
     "Install Spark 4 (`pip install pyspark==4.1.2`, or conda-forge's pyspark) and a JDK, 17 or later " \
@@ -17,15 +19,25 @@ static const char *variable_or_null(const char *name) {
     return value && *value ? value : NULL;
 }
 
+// Runs a short-lived tool, and collects what it writes to one of its streams.
+static bool run_tool(const char *folder, const char *const *argv, int stream, GString *written,
+                     ProcessResult *result, GError **error) {
+    Capture capture = {.text = written};
+    ProcessOptions options = {.argv = argv, .folder = folder, .tree = TREE_GROUP};
+    options.streams[stream] = stream_capture(&capture);
+    return process_run(&options, (ProcessLimits){0}, result, error) &&
+           (result->ending == PROCESS_FINISHED || fail_testbed(error, "interrupted"));
+}
+
 // pip and conda keep the launchers apart from the rest, with a script that finds it.
 static char *home_of_launcher(const char *launcher) {
     g_autofree char *real = realpath(launcher, NULL);
     g_autofree char *bin = g_path_get_dirname(real ? real : launcher);
     g_autofree char *finder = g_build_filename(bin, "find_spark_home.py", NULL);
-    char *found = NULL;
-    if (g_spawn_sync(NULL, (char *[]){finder, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &found,
-                     NULL, NULL, NULL)) {
-        return g_strchomp(found);
+    g_autoptr(GString) found = g_string_new(NULL);
+    ProcessResult result;
+    if (run_tool(NULL, (const char *[]){finder, NULL}, STDOUT_FILENO, found, &result, NULL)) {
+        return g_strdup(g_strchomp(found->str));
     }
     return g_path_get_dirname(bin);
 }
@@ -78,17 +90,16 @@ static char *find_jdk_tool(const char *name, GError **error) {
 }
 
 static bool run_jdk_tool(const char *folder, const char *const *argv, GError **error) {
-    g_autofree char *complaints = NULL;
-    int status = 0;
-    if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &complaints,
-                      &status, error)) {
+    g_autoptr(GString) complaints = g_string_new(NULL);
+    ProcessResult result;
+    if (!run_tool(folder, argv, STDERR_FILENO, complaints, &result, error)) {
         return false;
     }
-    return status == 0 ||
+    return (result.exit.status == 0 && result.exit.signal == 0) ||
            fail_testbed(error,
                         "%s could not build the Spark plugin, which is tested with Spark 4.1.2 "
                         "and JDK 17:\n%.2000s",
-                        argv[0], complaints);
+                        argv[0], complaints->str);
 }
 
 static bool compile(const SparkInstallation *spark, const char *folder, const char *jar_path,

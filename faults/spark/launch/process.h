@@ -1,4 +1,4 @@
-// Runs a program whose descendants all end with it. The command must have called interrupts_defer.
+// Runs Spark's launcher, and ends its descendants with it. The command must have called interrupts_defer.
 #pragma once
 
 #include "engine/base/error.h"

@@ -1,4 +1,4 @@
-#include "engine/cluster/loop.h"
+#include "engine/process/loop.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
