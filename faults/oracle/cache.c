@@ -15,11 +15,11 @@ CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition) {
 }
 
 int32_t judge_block_gone(const Block *block) {
-    return happened(block->missed) ? block->missed : block->writer->process->known_lost;
+    return happened(block->missed_at) ? block->missed_at : block->writer->process->known_lost_at;
 }
 
 static bool is_usable(const Block *block) {
-    return !happened(judge_block_gone(block)) && !happened(block->stale);
+    return !happened(judge_block_gone(block)) && !happened(block->stale_at);
 }
 
 // With no executor named, the best holder there is.
@@ -62,13 +62,13 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success) {
         forget_holder(slot, id.executor);
         Block *block = ARENA_NEW(judge->arena, Block, 1);
         *block = (Block){.next = slot->blocks,
+                         .index = judge->block_count++,
                          .id = id,
                          .writer = writer,
-                         .reported = judge->now,
-                         .missed = NONE,
-                         .stale = writer->stale,
-                         .doubtful = happened(writer->outdated),
-                         .traced_for = NONE};
+                         .reported_at = judge->now,
+                         .missed_at = NONE,
+                         .stale_at = writer->stale_at,
+                         .doubtful = happened(writer->outdated_at)};
         slot->blocks = block;
         judge->search_holds &= slot->passed_in != judge->search;
     }
@@ -78,8 +78,8 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success) {
 void judge_miss_blocks(Judge *judge, const Attempt *reader, const Event *miss) {
     for (int32_t i = 0; i < miss->count; i++) {
         Block *block = judge_block(judge, miss->blocks[i]);
-        if (block && reader && reader->live && block->reported < reader->record->launched) {
-            note_first(&block->missed, judge->now);
+        if (block && reader && reader->live && block->reported_at < reader->record->launched_at) {
+            note_first(&block->missed_at, judge->now);
         } else if (block) {
             block->doubtful = true;
         }

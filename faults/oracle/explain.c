@@ -99,7 +99,7 @@ void oracle_explain(GString *out, const TraceHeader *header, const EventList *ev
     append_partition(out, graph, attempt->task);
     g_string_append(out, OPENINGS[attempt->cause]);
     const char *separator = ": ";
-    const int32_t steps[] = {attempt->destroyed, attempt->noticed};
+    const int32_t steps[] = {attempt->destroyed_at, attempt->noticed_at};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         if (happened(steps[i])) {
             g_string_append(out, separator);

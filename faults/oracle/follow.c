@@ -1,3 +1,4 @@
+// Brings the picture up to date with each event, and calls on the rules that the event concerns.
 #include "faults/oracle/follow.h"
 
 #include "faults/oracle/rules/rules.h"
@@ -9,7 +10,7 @@ static void read_inputs(Judge *judge, Attempt *attempt) {
         attempt->indeterminate = lineage->indeterminate;
         attempt->declared_indeterminate = lineage->declared_indeterminate;
         for (int32_t i = 0; i < lineage->shuffles.count; i++) {
-            lineage->shuffles.items[i]->last_read = judge->now;
+            lineage->shuffles.items[i]->last_read_at = judge->now;
         }
     }
     const Reach *inputs = judge_inputs(judge, attempt, NULL);
@@ -25,8 +26,7 @@ static void on_launch(Judge *judge, const Event *event) {
     only_needed_launch(judge, attempt, !permitted);
     read_inputs(judge, attempt);
     progress_launch(judge, attempt);
-    attempt->partition->copy_asked_for = false;
-    if (!happened(attempt->process->known_lost)) {
+    if (!happened(attempt->process->known_lost_at)) {
         attempt->live = true;
         attempt->partition->live++;
         judge_stop_waiting(judge, attempt->stage, attempt->partition);
@@ -35,14 +35,14 @@ static void on_launch(Judge *judge, const Event *event) {
 
 // The success of a live attempt makes its partition done, whatever the scheduler goes on to do with it.
 static void on_success(Judge *judge, Attempt *attempt, const Event *event) {
-    note_first(&attempt->succeeded, judge->now);
+    note_first(&attempt->succeeded_at, judge->now);
     if (!attempt->live) {
         return;
     }
     judge_add_blocks(judge, attempt, event);
     Partition *partition = attempt->partition;
     const bool has_a_use = is_map(attempt->stage) || attempt->stage->job.running;
-    if (has_a_use && !partition->standing && !happened(attempt->known_lost)) {
+    if (has_a_use && !partition->standing && !happened(attempt->known_lost_at)) {
         judge_set_copies(judge, attempt->stage, partition, partition->registered, attempt);
     }
 }
@@ -61,7 +61,7 @@ static void on_fetch_failed(Judge *judge, const Attempt *reader, const Event *ev
         if (judge->policy->recovery == RECOVERY_PRECISE) {
             one_round_handled(judge, copy->stage, judge->now);
         } else {
-            judge_sweep(judge, copy);
+            only_missing_widen_loss(judge, copy);
         }
     }
     judge_give_up(judge, copy);
@@ -88,7 +88,7 @@ static void on_outputs_checked(Judge *judge, const Event *event) {
     for (int32_t i = 0; i < event->count; i++) {
         Attempt *copy = judge_find(judge, event->copies[i]);
         if (copy && is_map(copy->stage)) {
-            note_first(&copy->reported_lost, judge->now);
+            note_first(&copy->reported_lost_at, judge->now);
             judge_give_up(judge, copy);
         }
     }
@@ -96,9 +96,9 @@ static void on_outputs_checked(Judge *judge, const Event *event) {
 
 // A failure that names an old copy may be ignored, but a scheduler that looks into it must finish the job.
 static void on_check_outputs(Judge *judge, const Event *event) {
-    if (judge->policy->recovery == RECOVERY_PRECISE && happened(judge->last_told) &&
-        judge->events[judge->last_told].type == EVENT_FETCH_FAILED) {
-        one_round_handled(judge, &judge->stages[event->task.stage], judge->last_told);
+    if (judge->policy->recovery == RECOVERY_PRECISE && happened(judge->last_told_at) &&
+        judge->events[judge->last_told_at].type == EVENT_FETCH_FAILED) {
+        one_round_handled(judge, &judge->stages[event->task.stage], judge->last_told_at);
     }
 }
 
@@ -108,7 +108,7 @@ static void keep_history(Judge *judge, Attempt *copy) {
         judge_replace(judge, old, copy);
     }
     copy->partition->last_registered = copy;
-    *ARENA_PUSH(judge->arena, copy->stage->history) = (Registration){judge->now, copy};
+    one_version_register(judge, copy);
 }
 
 static void on_register(Judge *judge, const Event *event) {
@@ -121,9 +121,9 @@ static void on_register(Judge *judge, const Event *event) {
     if (!is_map(attempt->stage) && !attempt->stage->job.running) {
         return;
     }
-    note_first(&attempt->record->registered, judge->now);
+    note_first(&attempt->record->registered_at, judge->now);
     judge_set_copies(judge, attempt->stage, attempt->partition, attempt, attempt);
-    progress_register(attempt);
+    progress_register(judge, attempt);
     one_round_destroyed(judge, attempt);
     if (judge->any_indeterminate && is_map(attempt->stage)) {
         keep_history(judge, attempt);
@@ -144,7 +144,7 @@ static void on_destroyed(Judge *judge, TaskId id) {
                         ? judge_partitions(judge, &judge->stages[id.stage])[id.partition].registered
                         : judge_find(judge, id);
     if (copy) {
-        note_first(&copy->destroyed, judge->now);
+        note_first(&copy->destroyed_at, judge->now);
         one_round_destroyed(judge, copy);
     }
 }
@@ -152,13 +152,14 @@ static void on_destroyed(Judge *judge, TaskId id) {
 static void on_job_submitted(Judge *judge, const Event *event) {
     Stage *stage = &judge->stages[event->task.stage];
     if (!stage->job.running) {
-        stage->job = (Job){.running = true, .submitted = judge->now, .may_abort = NONE, .must_abort = NONE};
+        stage->job = (Job){.running = true, .submitted_at = judge->now, .must_abort_at = NONE};
         *ARENA_PUSH(judge->arena, judge->running) = stage;
+        progress_job_submitted(judge, stage);
     }
     stage->job.wants_all |= event->count == 0;
     Partition *partitions = judge_partitions(judge, stage);
     for (int32_t i = 0; i < event->count; i++) {
-        partitions[event->partitions[i]].wanted_by = stage->job.submitted + 1;
+        partitions[event->partitions[i]].wanted_since = stage->job.submitted_at + 1;
     }
     judge->any_job = true;
 }
@@ -190,11 +191,12 @@ static void on_job_ended(Judge *judge, const Event *event) {
         judge->running.items[kept] = judge->running.items[i];
         kept += judge->running.items[i] != stage;
     }
+    g_assert(kept == judge->running.count - 1);
     judge->running.count = kept;
 }
 
 static void follow_told(Judge *judge, const Event *event) {
-    judge->last_told = judge->now;
+    judge->last_told_at = judge->now;
     switch (event->type) {
     case EVENT_JOB_SUBMITTED:
         on_job_submitted(judge, event);
@@ -220,8 +222,7 @@ static void follow_told(Judge *judge, const Event *event) {
         on_outputs_checked(judge, event);
         break;
     case EVENT_SPECULATE:
-        judge_partitions(judge, &judge->stages[event->task.stage])[event->task.partition].copy_asked_for =
-            true;
+        no_duplicate_speculate(judge, event);
         break;
     default:
         break;
@@ -272,7 +273,7 @@ static void follow_truth(Judge *judge, const Event *event) {
         break;
     case EVENT_RESULT:
     case EVENT_REFERENCE:
-        *ARENA_PUSH(judge->arena, judge->results) = judge->now;
+        same_result_note(judge);
         break;
     case EVENT_LEFTOVER:
         clean_exit_leftover(judge, event);
@@ -281,7 +282,7 @@ static void follow_truth(Judge *judge, const Event *event) {
         progress_run_ended(judge, event);
         break;
     case EVENT_CLEANUP_CHECKED:
-        judge->cleanup_checked = true;
+        clean_exit_checked(judge);
         break;
     default:
         break;

@@ -1,6 +1,7 @@
 // The oracle's own picture of a run, rebuilt event by event. It keeps three things apart: what really
 // happened, what the scheduler was told, and what the scheduler did. Event numbers are NONE until they
-// happen.
+// happen. What only one rule needs is in that rule's file, in arrays that the `index` fields here select
+// from.
 #pragma once
 
 #include "faults/oracle/oracle.h"
@@ -10,16 +11,16 @@ typedef struct Stage Stage;
 
 // An incarnation of an executor.
 typedef struct Process {
+    int32_t index; // in order of first mention
     struct Process *older;
     int32_t executor;
     int32_t incarnation;
-    int32_t died;                  // really: it died or was stopped
-    int32_t files_gone;            // really: its map outputs went out of reach
-    bool files_deleted;            // and can never come back
-    int32_t known_lost;            // as told
-    int32_t known_files_lost;      // as told
-    Attempt *attempts;             // newest first, through next_on_process
-    ARENA_LIST(Attempt *) unswept; // its map outputs since a fetch failure last had it in scope
+    int32_t died_at;             // really: it died or was stopped
+    int32_t files_gone_at;       // really: its map outputs went out of reach
+    bool files_deleted;          // and can never come back
+    int32_t known_lost_at;       // as told
+    int32_t known_files_lost_at; // as told
+    Attempt *attempts;           // newest first, through next_on_process
 } Process;
 
 typedef struct {
@@ -30,13 +31,13 @@ typedef struct {
 // A cached partition on one executor.
 typedef struct Block {
     struct Block *next; // another holder of the same partition
+    int32_t index;      // in order of report
     BlockId id;
     Attempt *writer;
-    int32_t reported;
-    int32_t missed;
-    int32_t stale;
+    int32_t reported_at;
+    int32_t missed_at;
+    int32_t stale_at;
     bool doubtful; // a scheduler may keep it or forget it
-    int32_t traced_for;
 } Block;
 
 typedef struct {
@@ -47,29 +48,20 @@ typedef struct {
     int32_t passed_in; // the search for need that went through it
 } CacheSlot;
 
-typedef struct SpoiledTry {
-    struct SpoiledTry *next;
-    TaskId copy;
-    int32_t event;
-} SpoiledTry;
-
 typedef struct {
+    int32_t index;       // that of its first attempt
     Attempt *latest;     // then the others, through `earlier`
     Attempt *registered; // by the scheduler's commands
     Attempt *standing;   // a delivered success that is neither unregistered nor known to be lost
     Attempt *finished;   // the last one that stood: running again takes an excuse for it
     Attempt *last_registered;
-    Attempt *committer;
     int32_t live;
-    int32_t next_number;
-    int32_t failures;
-    int32_t failures_since; // they count only if this is the stage's `counts_since`
-    int32_t wanted_by;      // the submission that listed it
-    bool copy_asked_for;
+    int32_t wanted_since; // the submission that listed it
     bool is_witness;
 } Partition;
 
 struct Attempt {
+    int32_t index; // in launch order
     AttemptRecord *record;
     Stage *stage;
     Partition *partition;
@@ -77,18 +69,13 @@ struct Attempt {
     Attempt *earlier;
     Attempt *next_on_process;
     Block **sources; // for each block that its launch lists; NULL for an unknown one
-    SpoiledTry *spoiled;
-    int32_t succeeded;
-    int32_t destroyed;     // really
-    int32_t unfetchable;   // really: the last spoiled try of a reader that ran out of them
-    int32_t reported_lost; // a failure or check named it
-    int32_t known_lost;    // the scheduler was bound to give it up
-    int32_t swept;         // in the scope of a fetch failure, under `executor` or `host`
-    int32_t outdated;      // something that it derives from was replaced
-    int32_t stale;         // and the scheduler knew that to be indeterminate
-    int32_t overdue;       // destroyed, yet registered, when this fetch failure came
+    int32_t succeeded_at;
+    int32_t destroyed_at;     // really
+    int32_t reported_lost_at; // a failure or check named it
+    int32_t known_lost_at;    // the scheduler was bound to give it up
+    int32_t outdated_at;      // something that it derives from was replaced
+    int32_t stale_at;         // and the scheduler knew that to be indeterminate
     bool live;
-    bool granted;
     bool indeterminate;
     bool declared_indeterminate;
 };
@@ -104,17 +91,10 @@ typedef struct {
 } Reach;
 
 typedef struct {
-    int32_t event;
-    Attempt *copy;
-} Registration;
-
-typedef struct {
     bool running;
     bool wants_all;
-    int32_t submitted;
-    int32_t may_abort;
-    int32_t must_abort;
-    const char *why; // it must
+    int32_t submitted_at;
+    int32_t must_abort_at;
 } Job;
 
 struct Stage {
@@ -135,18 +115,9 @@ struct Stage {
     Partition *witness; // a waiting reader
     TaskId needed_by;
 
-    ARENA_LIST(Attempt *) destroyed; // since the last fetch failure
-    int32_t overdue;
-
-    int32_t last_read;
-    int32_t last_outdated, last_stale; // the last rollback from it, of each strength
-    int32_t marked_at;                 // an event whose search over stages reached it
-    ARENA_LIST(Registration) history;  // kept only if the graph has something indeterminate
-
-    int32_t charges;
-    int32_t last_charge;
-    int32_t counts_since;
-    const char *limit_reached; // which one, at this event
+    int32_t last_read_at;
+    int32_t last_outdated_at, last_stale_at; // the last rollback from it, of each strength
+    int32_t marked_at;                       // an event whose search over stages reached it
 };
 
 typedef struct {
@@ -162,7 +133,7 @@ typedef struct {
     const Policy *policy;
     const Event *events;
     int32_t now;
-    int32_t last_told;
+    int32_t last_told_at;
     Judgement *judgement;
 
     Attempt *attempts; // beside the judgement's records
@@ -175,8 +146,17 @@ typedef struct {
     bool any_indeterminate;
     bool any_replaced;
     bool run_ended;
-    bool cleanup_checked;
-    IndexList results; // and references
+    int32_t launch_count;               // in the whole trace
+    int32_t process_count, block_count; // so far
+
+    struct OnlyMissing *only_missing;
+    struct OneRound *one_round;
+    struct NoDuplicate *no_duplicate;
+    struct OneVersion *one_version;
+    struct CommitOnce *commit_once;
+    struct SameResult *same_result;
+    struct Progress *progress;
+    struct CleanExit *clean_exit;
 
     int64_t walk;
     Reach reach;
@@ -187,7 +167,6 @@ typedef struct {
     int32_t searched_at;
     bool search_holds;
     ARENA_LIST(Stage *) queue;
-    ARENA_LIST(Stage *) exhausted; // at this event
 } Judge;
 
 static inline bool happened(int32_t event) {
@@ -203,7 +182,8 @@ static inline bool is_map(const Stage *stage) {
 }
 
 static inline bool job_wants(const Stage *stage, const Partition *partition) {
-    return stage->job.running && (stage->job.wants_all || partition->wanted_by == stage->job.submitted + 1);
+    return stage->job.running &&
+           (stage->job.wants_all || partition->wanted_since == stage->job.submitted_at + 1);
 }
 
 // oracle.c. The message's arguments are evaluated only if it is kept. `attempt` may be NULL.
@@ -236,7 +216,6 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation);
 void judge_process_down(Judge *judge, const Event *event); // really
 void judge_process_lost(Judge *judge, const Event *event); // as told
 void judge_executor_added(Judge *judge, const Event *event);
-void judge_sweep(Judge *judge, Attempt *unfetched);
 
 // cache.c
 CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition);

@@ -69,6 +69,7 @@ static bool stops_at(Judge *judge, DatasetPartition at, WalkMode mode, Reach *re
 
 // The caller has counted `judge->walk` up.
 static const Reach *walk(Judge *judge, DatasetPartition start, WalkMode mode, Reach *reach) {
+    g_assert(judge->to_visit.count == 0);
     reach->shuffles.count = reach->computed.count = reach->read.count = 0;
     reach->indeterminate = reach->declared_indeterminate = false;
     visit_later(judge, start.dataset, start.partition);
@@ -122,7 +123,7 @@ const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *wri
         return &stage->whole;
     }
     judge->walk++;
-    const Event *launch = &judge->events[attempt->record->launched];
+    const Event *launch = &judge->events[attempt->record->launched_at];
     for (int32_t i = 0; i < launch->count; i++) {
         CacheSlot *slot = judge_slot(judge, launch->blocks[i].dataset, launch->blocks[i].partition);
         if (slot) {

@@ -54,7 +54,7 @@ void judge_search_need(Judge *judge, Stage *only_job) {
     judge->queue.count = 0;
     for (int32_t i = 0; i < judge->running.count; i++) {
         Stage *stage = judge->running.items[i];
-        if (only_job ? stage == only_job : !happened(stage->job.must_abort)) {
+        if (only_job ? stage == only_job : !happened(stage->job.must_abort_at)) {
             mark_parents(judge, stage, true);
         }
     }
@@ -64,7 +64,7 @@ void judge_search_need(Judge *judge, Stage *only_job) {
 }
 
 bool judge_is_needed(Judge *judge, Stage *stage, int32_t partition, TaskId *needed_by) {
-    if (job_wants(stage, &stage->partitions[partition]) && !happened(stage->job.must_abort)) {
+    if (job_wants(stage, &stage->partitions[partition]) && !happened(stage->job.must_abort_at)) {
         *needed_by = (TaskId){stage->index, partition, NONE};
         return true;
     }

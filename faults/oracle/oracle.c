@@ -34,11 +34,8 @@ bool judge_count_violation(Judge *judge, OracleRule rule) {
 }
 
 void judge_keep_violation(Judge *judge, OracleRule rule, const Attempt *attempt, const char *message) {
-    *ARENA_PUSH(judge->arena, judge->judgement->violations) =
-        (Violation){.rule = rule,
-                    .event = judge->now,
-                    .message = message,
-                    .attempt = attempt ? (int32_t)(attempt - judge->attempts) : NONE};
+    *ARENA_PUSH(judge->arena, judge->judgement->violations) = (Violation){
+        .rule = rule, .event = judge->now, .message = message, .attempt = attempt ? attempt->index : NONE};
 }
 
 void judge_lacks(Judge *judge, OracleRule rule, const char *events) {
@@ -49,10 +46,10 @@ void judge_lacks(Judge *judge, OracleRule rule, const char *events) {
 }
 
 static void prepare(Judge *judge, const EventList *events) {
-    int32_t launches = 0;
     for (int32_t i = 0; i < events->count; i++) {
-        launches += events->items[i].type == EVENT_LAUNCH;
+        judge->launch_count += events->items[i].type == EVENT_LAUNCH;
     }
+    const int32_t launches = judge->launch_count;
     Arena *arena = judge->arena;
     judge->judgement = ARENA_NEW(arena, Judgement, 1);
     judge->judgement->attempts.items = ARENA_NEW(arena, AttemptRecord, launches);
@@ -72,15 +69,25 @@ static void prepare(Judge *judge, const EventList *events) {
         Stage *stage = &judge->stages[i];
         stage->graph = &graph->stages[i];
         stage->index = i;
-        stage->last_read = stage->last_outdated = stage->last_stale = stage->marked_at = stage->last_charge =
-            NONE;
+        stage->last_read_at = stage->last_outdated_at = stage->last_stale_at = stage->marked_at = NONE;
     }
+    only_missing_start(judge);
+    one_round_start(judge);
+    no_duplicate_start(judge);
+    one_version_start(judge);
+    commit_once_start(judge);
+    same_result_start(judge);
+    progress_start(judge);
+    clean_exit_start(judge);
 }
 
 static void finish(Judge *judge) {
     if (judge->judgement->attempts.count == 0 && !(judge->any_job && judge->run_ended)) {
-        for (OracleRule rule = RULE_ONLY_MISSING; rule <= RULE_COMMIT_ONCE; rule++) {
-            judge_lacks(judge, rule, "launch events");
+        static const OracleRule ABOUT_LAUNCHES[] = {RULE_ONLY_MISSING,  RULE_ONLY_NEEDED,  RULE_ONE_ROUND,
+                                                    RULE_PARENTS_FIRST, RULE_NO_DUPLICATE, RULE_NO_STALE,
+                                                    RULE_ONE_VERSION,   RULE_COMMIT_ONCE};
+        for (size_t i = 0; i < G_N_ELEMENTS(ABOUT_LAUNCHES); i++) {
+            judge_lacks(judge, ABOUT_LAUNCHES[i], "launch events");
         }
     }
     if (judge->policy->recovery != RECOVERY_PRECISE) {
@@ -105,7 +112,7 @@ const Judgement *oracle_judge(const TraceHeader *header, const EventList *events
                    .graph = &header->setup.graph,
                    .policy = &header->setup.policy,
                    .events = events->items,
-                   .last_told = NONE,
+                   .last_told_at = NONE,
                    .search = 1};
     prepare(&judge, events);
     SparkJudge *spark = judge.policy->spark ? spark_judge_new(&judge) : NULL;

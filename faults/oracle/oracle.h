@@ -41,7 +41,7 @@ typedef struct {
 typedef enum {
     CAUSE_FIRST,       // the partition had not been launched before
     CAUSE_RETRY,       // no earlier attempt had finished
-    CAUSE_SPECULATIVE, // a copy of a live attempt
+    CAUSE_SPECULATIVE, // another attempt of the partition is live
     CAUSE_LOST,        // from here on, the partition had finished before
     CAUSE_COLLATERAL,
     CAUSE_ROLLBACK,
@@ -56,12 +56,12 @@ extern const char *const CAUSE_NAMES[CAUSE_COUNT];
 typedef struct {
     TaskId task;
     Cause cause;
-    int32_t launched;
-    int32_t ended;      // its report, its cancel, or the loss of its executor
-    int32_t registered; // its own output
-    int32_t destroyed;  // what really happened to the copy or attempt that it replaces
-    int32_t noticed;    // how the scheduler learned of that
-    TaskId needed_by;   // a running job's partition (for Spark, just a stage); stage NONE: nothing
+    int32_t launched_at;
+    int32_t ended_at;      // its report, its cancel, or the loss of its executor
+    int32_t registered_at; // its own output
+    int32_t destroyed_at;  // what really happened to the copy or attempt that it replaces
+    int32_t noticed_at;    // how the scheduler learned of that
+    TaskId needed_by;      // a running job's partition (for Spark, just a stage); stage NONE: nothing
 } AttemptRecord;
 
 typedef struct {

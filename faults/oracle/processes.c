@@ -1,4 +1,4 @@
-// Executors: their real deaths, the news of them, and the scope of a fetch failure.
+// Executors: their real deaths, and the news of them.
 #include "faults/oracle/rules/rules.h"
 
 Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
@@ -8,13 +8,14 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
     }
     if (!*link || (*link)->incarnation != incarnation) {
         Process *process = ARENA_NEW(judge->arena, Process, 1);
-        *process = (Process){.older = *link,
+        *process = (Process){.index = judge->process_count++,
+                             .older = *link,
                              .executor = executor,
                              .incarnation = incarnation,
-                             .died = NONE,
-                             .files_gone = NONE,
-                             .known_lost = NONE,
-                             .known_files_lost = NONE};
+                             .died_at = NONE,
+                             .files_gone_at = NONE,
+                             .known_lost_at = NONE,
+                             .known_files_lost_at = NONE};
         *link = process;
     }
     return *link;
@@ -22,12 +23,12 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
 
 void judge_process_down(Judge *judge, const Event *event) {
     Process *process = judge_process(judge, event->executor, event->incarnation);
-    note_first(&process->died, judge->now);
+    note_first(&process->died_at, judge->now);
     if (judge->policy->shuffle_service && !event->files_lost) {
         return;
     }
     for (; process && !process->files_deleted; process = process->older) {
-        note_first(&process->files_gone, judge->now);
+        note_first(&process->files_gone_at, judge->now);
         process->files_deleted = event->type == EVENT_EXECUTOR_DIED;
         for (Attempt *copy = process->attempts; copy && process->files_deleted;
              copy = copy->next_on_process) {
@@ -37,7 +38,7 @@ void judge_process_down(Judge *judge, const Event *event) {
 }
 
 static void end_attempts(Judge *judge, Process *process, bool counted) {
-    process->known_lost = judge->now;
+    process->known_lost_at = judge->now;
     for (Attempt *attempt = process->attempts; attempt; attempt = attempt->next_on_process) {
         if (attempt->live) {
             judge_end_attempt(judge, attempt);
@@ -49,10 +50,10 @@ static void end_attempts(Judge *judge, Process *process, bool counted) {
 }
 
 static void lose_files(Judge *judge, Process *process) {
-    process->known_files_lost = judge->now;
+    process->known_files_lost_at = judge->now;
     for (Attempt *copy = process->attempts; copy; copy = copy->next_on_process) {
         if (is_map(copy->stage)) {
-            note_first(&copy->reported_lost, judge->now);
+            note_first(&copy->reported_lost_at, judge->now);
             judge_give_up(judge, copy);
         }
     }
@@ -61,16 +62,17 @@ static void lose_files(Judge *judge, Process *process) {
 static void set_gone_for_good(Judge *judge, Executor *executor, bool gone) {
     judge->executors_left += executor->gone_for_good - gone;
     executor->gone_for_good = gone;
+    g_assert(judge->executors_left >= 0);
 }
 
 void judge_process_lost(Judge *judge, const Event *event) {
     const bool announced = event->type == EVENT_EXECUTOR_LOST;
     Process *named = judge_process(judge, event->executor, event->incarnation);
-    for (Process *process = named; process && !happened(process->known_lost); process = process->older) {
+    for (Process *process = named; process && !happened(process->known_lost_at); process = process->older) {
         end_attempts(judge, process, announced);
     }
     if (!judge->policy->shuffle_service || (announced && event->files_lost)) {
-        for (Process *process = named; process && !happened(process->known_files_lost);
+        for (Process *process = named; process && !happened(process->known_files_lost_at);
              process = process->older) {
             lose_files(judge, process);
         }
@@ -84,37 +86,7 @@ void judge_process_lost(Judge *judge, const Event *event) {
 void judge_executor_added(Judge *judge, const Event *event) {
     Executor *executor = &judge->executors[event->executor];
     const Process *process = judge_process(judge, event->executor, event->incarnation);
-    if (executor->processes == process && !happened(process->known_lost)) {
+    if (executor->processes == process && !happened(process->known_lost_at)) {
         set_gone_for_good(judge, executor, false);
     }
-}
-
-static void sweep_process(Judge *judge, Process *process) {
-    for (int32_t i = 0; i < process->unswept.count; i++) {
-        note_first(&process->unswept.items[i]->swept, judge->now);
-    }
-    process->unswept.count = 0;
-}
-
-static void sweep_host(Judge *judge, const Process *failed) {
-    const Cluster *cluster = &judge->header->setup.cluster;
-    const int32_t host = cluster_host_of(cluster, failed->executor);
-    for (int32_t executor = 0; executor < cluster->executors; executor++) {
-        Process *process =
-            cluster_host_of(cluster, executor) == host ? judge->executors[executor].processes : NULL;
-        for (; process; process = process->older) {
-            sweep_process(judge, process);
-        }
-    }
-}
-
-// The copy that was named is nobody's neighbour: only a real loss excuses it.
-void judge_sweep(Judge *judge, Attempt *unfetched) {
-    const int32_t swept_before = unfetched->swept;
-    if (judge->policy->recovery == RECOVERY_EXECUTOR) {
-        sweep_process(judge, unfetched->process);
-    } else {
-        sweep_host(judge, unfetched->process);
-    }
-    unfetched->swept = swept_before;
 }

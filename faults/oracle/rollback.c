@@ -12,11 +12,11 @@ static bool reads_marked(const Judge *judge, const Reach *reach) {
 }
 
 static void outdate_attempts(Judge *judge, const Partition *partition, bool declared) {
-    for (Attempt *attempt = partition->latest; attempt && !happened(attempt->stale);
+    for (Attempt *attempt = partition->latest; attempt && !happened(attempt->stale_at);
          attempt = attempt->earlier) {
-        note_first(&attempt->outdated, judge->now);
+        note_first(&attempt->outdated_at, judge->now);
         if (declared) {
-            attempt->stale = judge->now;
+            attempt->stale_at = judge->now;
             judge_give_up(judge, attempt);
         }
     }
@@ -44,7 +44,7 @@ static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
     for (Block *block = slot->blocks; block; block = block->next) {
         block->doubtful = true;
         if (declared) {
-            note_first(&block->stale, judge->now);
+            note_first(&block->stale_at, judge->now);
         }
     }
 }
@@ -57,8 +57,8 @@ void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
     judge->any_replaced = true;
     Stage *replaced = copy->stage;
     // Replacing many partitions in a row outdates nothing new after the first.
-    int32_t *last = declared ? &replaced->last_stale : &replaced->last_outdated;
-    if (replaced->last_read <= *last) {
+    int32_t *last = declared ? &replaced->last_stale_at : &replaced->last_outdated_at;
+    if (replaced->last_read_at <= *last) {
         return;
     }
     *last = replaced->marked_at = judge->now;

@@ -1,19 +1,33 @@
 // commit-once: each result partition is counted exactly once, and one attempt at a time may commit its file.
 #include "faults/oracle/rules/rules.h"
 
+typedef struct CommitOnce {
+    const Attempt **committers; // by partition: the last attempt to be granted the right to commit
+    bool *granted;              // by attempt: it has been granted that right at some time
+} CommitOnce;
+
+void commit_once_start(Judge *judge) {
+    judge->commit_once = ARENA_NEW(judge->arena, CommitOnce, 1);
+    *judge->commit_once =
+        (CommitOnce){.committers = ARENA_NEW(judge->arena, const Attempt *, judge->launch_count),
+                     .granted = ARENA_NEW(judge->arena, bool, judge->launch_count)};
+}
+
 // The right is free again once its holder has ended without a result that stands.
-static const Attempt *holder_of(const Partition *partition) {
+static const Attempt *holder_of(const Judge *judge, const Partition *partition) {
     if (partition->standing) {
         return partition->standing;
     }
-    return partition->committer && partition->committer->live ? partition->committer : NULL;
+    const Attempt *committer = judge->commit_once->committers[partition->index];
+    return committer && committer->live ? committer : NULL;
 }
 
 void commit_once_reply(Judge *judge, const Event *reply) {
     Attempt *asker = judge_find(judge, reply->task);
-    const Attempt *holder = asker ? holder_of(asker->partition) : NULL;
+    const Attempt *holder = asker ? holder_of(judge, asker->partition) : NULL;
     if (!reply->granted) {
-        if (asker && asker == holder && asker->live && !happened(asker->stale) && asker->stage->job.running) {
+        if (asker && asker == holder && asker->live && !happened(asker->stale_at) &&
+            asker->stage->job.running) {
             BLAME(judge, RULE_COMMIT_ONCE, asker,
                   "expected %s, which holds the right to commit, to be granted it again; it was refused",
                   judge_name(judge, reply->task));
@@ -31,8 +45,8 @@ void commit_once_reply(Judge *judge, const Event *reply) {
               holder->live ? "holds it" : "has committed");
     }
     if (asker) {
-        asker->granted = true;
-        asker->partition->committer = asker;
+        judge->commit_once->granted[asker->index] = true;
+        judge->commit_once->committers[asker->partition->index] = asker;
     }
 }
 
@@ -45,12 +59,14 @@ void commit_once_register(Judge *judge, const Attempt *attempt) {
         BLAME(judge, RULE_COMMIT_ONCE, attempt,
               "expected %s to be counted once; attempt %d was counted at #%d, and now attempt %d is",
               judge_partition_name(judge, attempt->stage, attempt->record->task.partition),
-              counted->record->task.attempt, counted->record->registered, attempt->record->task.attempt);
-    } else if (attempt->stage->graph->commits && attempt->partition->committer != attempt) {
+              counted->record->task.attempt, counted->record->registered_at, attempt->record->task.attempt);
+    } else if (attempt->stage->graph->commits &&
+               judge->commit_once->committers[attempt->partition->index] != attempt) {
         BLAME(judge, RULE_COMMIT_ONCE, attempt,
               "expected only the holder of the right to commit to be counted; %s was, and %s",
               judge_attempt_name(judge, attempt),
-              attempt->granted ? "the right had passed on" : "was never granted it");
+              judge->commit_once->granted[attempt->index] ? "the right had passed on"
+                                                          : "was never granted it");
     }
 }
 

@@ -2,24 +2,24 @@
 #include "faults/oracle/rules/rules.h"
 
 void no_stale_register(Judge *judge, TaskId task, const Attempt *attempt) {
-    if (!attempt || !happened(attempt->succeeded)) {
+    if (!attempt || !happened(attempt->succeeded_at)) {
         BLAME(judge, RULE_NO_STALE, attempt,
               "expected only a success to be registered; %s was registered, and %s", judge_name(judge, task),
               attempt ? "has not succeeded" : "was never launched");
         return;
     }
-    const int32_t executor_lost = attempt->process->known_lost;
-    if (happened(attempt->stale)) {
+    const int32_t executor_lost = attempt->process->known_lost_at;
+    if (happened(attempt->stale_at)) {
         BLAME(judge, RULE_NO_STALE, attempt,
               "expected %s to be discarded, as its input was replaced at %s; it was registered",
-              judge_name(judge, task), judge_cite(judge, attempt->stale));
-    } else if (happened(executor_lost) && executor_lost < attempt->succeeded) {
+              judge_name(judge, task), judge_cite(judge, attempt->stale_at));
+    } else if (happened(executor_lost) && executor_lost < attempt->succeeded_at) {
         BLAME(judge, RULE_NO_STALE, attempt,
               "expected the success of %s to be ignored, as it came after %s; it was registered",
               judge_name(judge, task), judge_cite(judge, executor_lost));
-    } else if (happened(attempt->known_lost)) {
+    } else if (happened(attempt->known_lost_at)) {
         BLAME(judge, RULE_NO_STALE, attempt, "expected %s to be given up after %s; it was registered",
-              judge_name(judge, task), judge_cite(judge, attempt->known_lost));
+              judge_name(judge, task), judge_cite(judge, attempt->known_lost_at));
     }
 }
 

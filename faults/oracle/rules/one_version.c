@@ -6,17 +6,39 @@
 
 #include <stdlib.h>
 
+typedef struct {
+    int32_t event;
+    const Attempt *copy;
+} Registration;
+
+typedef ARENA_LIST(Registration) History;
+
+typedef struct OneVersion {
+    History *histories; // by stage; kept only if the graph has something indeterminate
+} OneVersion;
+
+void one_version_start(Judge *judge) {
+    judge->one_version = ARENA_NEW(judge->arena, OneVersion, 1);
+    judge->one_version->histories = ARENA_NEW(judge->arena, History, judge->graph->stage_count);
+}
+
+void one_version_register(Judge *judge, const Attempt *copy) {
+    *ARENA_PUSH(judge->arena, judge->one_version->histories[copy->stage->index]) =
+        (Registration){judge->now, copy};
+}
+
 typedef ARENA_LIST(const Attempt *) Readers;
 
 typedef struct {
     Judge *judge;
     Arena *arena;
-    Readers *readers; // by stage
-    ARENA_LIST(Block *) blocks;
+    Readers *readers;           // by stage
+    bool *traced;               // by block
+    ARENA_LIST(Block *) blocks; // still to trace
 } Provenance;
 
 typedef struct {
-    int32_t replaced; // the registration after the one in hand; 0 if there is none
+    int32_t replaced_at; // the registration after the one in hand; 0 if there is none
     const Attempt *copy;
     const Attempt *reader;
 } Survivor;
@@ -29,8 +51,8 @@ static void note_reads(Provenance *provenance, const Attempt *attempt, const Blo
     }
     for (int32_t i = 0; i < inputs->read.count; i++) {
         Block *block = inputs->read.items[i]->listed;
-        if (block && block->traced_for != provenance->judge->now) {
-            block->traced_for = provenance->judge->now;
+        if (block && !provenance->traced[block->index]) {
+            provenance->traced[block->index] = true;
             *ARENA_PUSH(provenance->arena, provenance->blocks) = block;
         }
     }
@@ -45,7 +67,8 @@ static void survives(Provenance *provenance, const Attempt *attempt) {
 }
 
 static int by_launch(const void *a, const void *b) {
-    return (*(const Attempt *const *)a)->record->launched - (*(const Attempt *const *)b)->record->launched;
+    return (*(const Attempt *const *)a)->record->launched_at -
+           (*(const Attempt *const *)b)->record->launched_at;
 }
 
 static void blame_mixture(Judge *judge, const Stage *job, const Survivor *old, const Survivor *new) {
@@ -64,15 +87,16 @@ static void trace_shuffle(Provenance *provenance, const Stage *job, const Stage 
     qsort(readers.items, (size_t)readers.count, sizeof *readers.items, by_launch);
     Survivor *survivors = ARENA_NEW(provenance->arena, Survivor, shuffle->graph->partitions);
     int32_t first = readers.count; // the first reader launched after the registration in hand
-    for (int32_t i = shuffle->history.count - 1; i >= 0; i--) {
-        const Registration registration = shuffle->history.items[i];
-        while (first > 0 && readers.items[first - 1]->record->launched > registration.event) {
+    const History history = provenance->judge->one_version->histories[shuffle->index];
+    for (int32_t i = history.count - 1; i >= 0; i--) {
+        const Registration registration = history.items[i];
+        while (first > 0 && readers.items[first - 1]->record->launched_at > registration.event) {
             first--;
         }
         const Attempt *copy = registration.copy;
         Survivor *later = &survivors[copy->record->task.partition];
         if (first < readers.count &&
-            (later->replaced == 0 || readers.items[first]->record->launched < later->replaced)) {
+            (later->replaced_at == 0 || readers.items[first]->record->launched_at < later->replaced_at)) {
             const Survivor survivor = {.copy = copy, .reader = readers.items[first]};
             if (later->copy && later->copy != copy && (copy->indeterminate || later->copy->indeterminate)) {
                 blame_mixture(provenance->judge, job, &survivor, later);
@@ -80,7 +104,7 @@ static void trace_shuffle(Provenance *provenance, const Stage *job, const Stage 
             *later = survivor;
             survives(provenance, copy);
         }
-        later->replaced = registration.event;
+        later->replaced_at = registration.event;
     }
 }
 
@@ -90,8 +114,10 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
         return;
     }
     g_autoptr(Arena) arena = arena_new();
-    Provenance provenance = {
-        .judge = judge, .arena = arena, .readers = ARENA_NEW(arena, Readers, judge->graph->stage_count)};
+    Provenance provenance = {.judge = judge,
+                             .arena = arena,
+                             .readers = ARENA_NEW(arena, Readers, judge->graph->stage_count),
+                             .traced = ARENA_NEW(arena, bool, judge->block_count)};
     for (int32_t i = 0; i < stage->graph->partitions; i++) {
         if (stage->partitions[i].registered) {
             survives(&provenance, stage->partitions[i].registered);

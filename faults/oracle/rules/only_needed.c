@@ -32,7 +32,7 @@ void only_needed_inputs(Judge *judge, const Attempt *attempt, const Reach *input
             BLAME(judge, RULE_ONLY_NEEDED, attempt,
                   "expected %s to read %s, on executor %d since #%d; it was launched to compute that again",
                   judge_attempt_name(judge, attempt), judge_block_name(judge, block->id), block->id.executor,
-                  block->reported);
+                  block->reported_at);
             return;
         }
     }

@@ -16,13 +16,13 @@ static void blame_gap(Judge *judge, const Attempt *reader, Stage *shuffle) {
         BLAME(judge, RULE_PARENTS_FIRST, reader,
               "expected %s to wait for %s, which has no registered output; it was launched",
               judge_attempt_name(judge, reader), judge_partition_name(judge, shuffle, shuffle->gap));
-    } else if (happened(copy->stale)) {
-        no_stale_read(judge, reader, judge_attempt_name(judge, copy), copy->stale);
+    } else if (happened(copy->stale_at)) {
+        no_stale_read(judge, reader, judge_attempt_name(judge, copy), copy->stale_at);
     } else {
         BLAME(judge, RULE_PARENTS_FIRST, reader,
               "expected %s to wait for a new copy of %s, known to be lost since %s; it was launched",
               judge_attempt_name(judge, reader), judge_partition_name(judge, shuffle, shuffle->gap),
-              judge_cite(judge, copy->known_lost));
+              judge_cite(judge, copy->known_lost_at));
     }
 }
 
@@ -31,8 +31,8 @@ static void check_block(Judge *judge, const Attempt *reader, BlockId id, const B
         BLAME(judge, RULE_PARENTS_FIRST, reader,
               "expected %s to read only blocks that a live attempt reported; it was given %s",
               judge_attempt_name(judge, reader), judge_block_name(judge, id));
-    } else if (happened(block->stale)) {
-        no_stale_read(judge, reader, judge_block_name(judge, id), block->stale);
+    } else if (happened(block->stale_at)) {
+        no_stale_read(judge, reader, judge_block_name(judge, id), block->stale_at);
     } else if (happened(judge_block_gone(block))) {
         BLAME(judge, RULE_PARENTS_FIRST, reader,
               "expected %s not to read %s, known to be gone since %s; it was given that block",

@@ -3,61 +3,109 @@
 // in its lineage may.
 #include "faults/oracle/rules/rules.h"
 
-static void doom(Judge *judge, Job *job, const char *why) {
-    if (!happened(job->must_abort)) {
-        job->may_abort = job->must_abort = judge->now;
-        job->why = why;
+typedef struct {
+    int32_t count;
+    int32_t since; // they count only if this is the stage's `counts_since`
+} Failures;
+
+typedef struct {
+    int32_t charges; // against max_stage_attempts
+    int32_t last_charge_at;
+    int32_t counts_since;
+    const char *limit_reached; // which one, at this event
+    // Of the job that ends in this stage:
+    bool may_abort;
+    const char *why; // it must
+} Limits;
+
+typedef struct Progress {
+    Failures *partitions;
+    Limits *stages;
+    ARENA_LIST(Stage *) exhausted; // at this event
+} Progress;
+
+void progress_start(Judge *judge) {
+    Progress *state = judge->progress = ARENA_NEW(judge->arena, Progress, 1);
+    state->partitions = ARENA_NEW(judge->arena, Failures, judge->launch_count);
+    state->stages = ARENA_NEW(judge->arena, Limits, judge->graph->stage_count);
+    for (int32_t i = 0; i < judge->graph->stage_count; i++) {
+        state->stages[i].last_charge_at = NONE;
+    }
+}
+
+static Limits *limits_of(const Judge *judge, const Stage *stage) {
+    return &judge->progress->stages[stage->index];
+}
+
+void progress_job_submitted(Judge *judge, const Stage *stage) {
+    limits_of(judge, stage)->may_abort = false;
+}
+
+void progress_set_may_abort(Judge *judge, const Stage *stage, bool may_abort) {
+    limits_of(judge, stage)->may_abort = may_abort;
+}
+
+void progress_forget_limits(Judge *judge) {
+    judge->progress->exhausted.count = 0;
+}
+
+static void require_abort(Judge *judge, Stage *stage, const char *why) {
+    g_assert(stage->job.running);
+    if (!happened(stage->job.must_abort_at)) {
+        stage->job.must_abort_at = judge->now;
+        limits_of(judge, stage)->may_abort = true;
+        limits_of(judge, stage)->why = why;
         judge->search_holds = false;
     }
 }
 
 static void exhaust(Judge *judge, Stage *stage, const char *why) {
-    if (!stage->limit_reached) {
-        stage->limit_reached = why;
-        *ARENA_PUSH(judge->arena, judge->exhausted) = stage;
+    if (!limits_of(judge, stage)->limit_reached) {
+        limits_of(judge, stage)->limit_reached = why;
+        *ARENA_PUSH(judge->arena, judge->progress->exhausted) = stage;
     }
 }
 
 void progress_task_failed(Judge *judge, const Attempt *attempt, Reason reason) {
-    Partition *partition = attempt->partition;
+    Failures *failures = &judge->progress->partitions[attempt->partition->index];
     if (reason == REASON_FATAL) {
         exhaust(judge, attempt->stage,
                 arena_printf(judge->arena, "%s failed beyond retrying", judge_attempt_name(judge, attempt)));
     } else if (reason != REASON_COMMIT_DENIED && reason != REASON_CANCELLED) {
-        partition->failures =
-            partition->failures_since == attempt->stage->counts_since ? partition->failures + 1 : 1;
-        partition->failures_since = attempt->stage->counts_since;
-        if (partition->failures >= judge->policy->max_task_failures) {
+        failures->count =
+            failures->since == limits_of(judge, attempt->stage)->counts_since ? failures->count + 1 : 1;
+        failures->since = limits_of(judge, attempt->stage)->counts_since;
+        if (failures->count >= judge->policy->max_task_failures) {
             exhaust(judge, attempt->stage,
                     arena_printf(judge->arena, "%s used up max_task_failures (%d)",
                                  judge_partition_name(judge, attempt->stage, attempt->record->task.partition),
-                                 partition->failures));
+                                 failures->count));
         }
     }
 }
 
 void progress_charge(Judge *judge, const Attempt *reader) {
     Stage *stage = reader->stage;
-    if (reader->record->launched > stage->last_charge) {
-        stage->last_charge = judge->now;
-        if (++stage->charges >= judge->policy->max_stage_attempts) {
+    if (reader->record->launched_at > limits_of(judge, stage)->last_charge_at) {
+        limits_of(judge, stage)->last_charge_at = judge->now;
+        if (++limits_of(judge, stage)->charges >= judge->policy->max_stage_attempts) {
             exhaust(judge, stage,
                     arena_printf(judge->arena, "%s used up max_stage_attempts (%d)", stage->graph->name,
-                                 stage->charges));
+                                 limits_of(judge, stage)->charges));
         }
     }
 }
 
-void progress_register(const Attempt *attempt) {
-    attempt->partition->failures = 0;
+void progress_register(Judge *judge, const Attempt *attempt) {
+    judge->progress->partitions[attempt->partition->index].count = 0;
     if (attempt->stage->registered == attempt->stage->graph->partitions) {
-        attempt->stage->charges = 0;
+        limits_of(judge, attempt->stage)->charges = 0;
     }
 }
 
 void progress_job_cancelled(Judge *judge, Stage *stage) {
     if (stage->job.running) {
-        doom(judge, &stage->job, "it was cancelled");
+        require_abort(judge, stage, "it was cancelled");
     }
 }
 
@@ -83,44 +131,44 @@ static void apply_limit(Judge *judge, Stage *exhausted) {
         if (stage->marked_at != judge->now) {
             continue;
         }
-        stage->job.may_abort = judge->now;
+        limits_of(judge, stage)->may_abort = true;
         judge_search_need(judge, stage);
         if (stage == exhausted || exhausted->needed_in == judge->search) {
-            doom(judge, &stage->job, exhausted->limit_reached);
+            require_abort(judge, stage, limits_of(judge, exhausted)->limit_reached);
         }
     }
-    exhausted->limit_reached = NULL;
-    exhausted->charges = 0;
-    exhausted->counts_since = judge->now;
+    limits_of(judge, exhausted)->limit_reached = NULL;
+    limits_of(judge, exhausted)->charges = 0;
+    limits_of(judge, exhausted)->counts_since = judge->now;
 }
 
 void progress_after_told(Judge *judge) {
-    for (int32_t i = 0; i < judge->exhausted.count; i++) {
-        apply_limit(judge, judge->exhausted.items[i]);
+    for (int32_t i = 0; i < judge->progress->exhausted.count; i++) {
+        apply_limit(judge, judge->progress->exhausted.items[i]);
     }
-    judge->exhausted.count = 0;
+    judge->progress->exhausted.count = 0;
     for (int32_t i = 0; judge->executors_left == 0 && i < judge->running.count; i++) {
-        judge->running.items[i]->job.may_abort = judge->now;
+        limits_of(judge, judge->running.items[i])->may_abort = true;
     }
 }
 
 void progress_launch(Judge *judge, const Attempt *attempt) {
-    if (happened(attempt->process->known_lost)) {
+    if (happened(attempt->process->known_lost_at)) {
         BLAME(judge, RULE_PROGRESS, attempt,
               "expected %s to go to a live executor; it went to one known to be lost since %s",
-              judge_attempt_name(judge, attempt), judge_cite(judge, attempt->process->known_lost));
+              judge_attempt_name(judge, attempt), judge_cite(judge, attempt->process->known_lost_at));
     }
 }
 
 static void blame_no_abort(Judge *judge, const Stage *stage, const Attempt *launched) {
     BLAME(judge, RULE_PROGRESS, launched, "expected %s to abort, as %s at #%d; %s %s", stage->graph->name,
-          stage->job.why, stage->job.must_abort, launched ? judge_attempt_name(judge, launched) : "it",
-          launched ? "was launched" : "succeeded");
+          limits_of(judge, stage)->why, stage->job.must_abort_at,
+          launched ? judge_attempt_name(judge, launched) : "it", launched ? "was launched" : "succeeded");
 }
 
 bool progress_blame_overrun(Judge *judge, const Attempt *attempt) {
     for (int32_t i = 0; i < judge->running.count; i++) {
-        if (happened(judge->running.items[i]->job.must_abort)) {
+        if (happened(judge->running.items[i]->job.must_abort_at)) {
             blame_no_abort(judge, judge->running.items[i], attempt);
             return true;
         }
@@ -133,11 +181,11 @@ void progress_job_ended(Judge *judge, Stage *stage, const Event *end) {
         BLAME(judge, RULE_PROGRESS, NULL, "expected only a running job to end; %s was not running",
               stage->graph->name);
     } else if (end->type == EVENT_JOB_SUCCEEDED) {
-        if (happened(stage->job.must_abort)) {
+        if (happened(stage->job.must_abort_at)) {
             blame_no_abort(judge, stage, NULL);
         }
-        stage->charges = 0;
-    } else if (!happened(stage->job.may_abort)) {
+        limits_of(judge, stage)->charges = 0;
+    } else if (!limits_of(judge, stage)->may_abort) {
         BLAME(judge, RULE_PROGRESS, NULL,
               "expected %s to go on, as no limit was used up, it was not cancelled and an executor was left; "
               "it aborted (%s%s%s)",
@@ -148,9 +196,9 @@ void progress_job_ended(Judge *judge, Stage *stage, const Event *end) {
 
 // The lowest stage that the job is waiting for is where it is stuck.
 static const char *describe_wait(Judge *judge, Stage *job) {
-    if (happened(job->job.must_abort)) {
-        return arena_printf(judge->arena, "%s at #%d and it never aborted", job->job.why,
-                            job->job.must_abort);
+    if (happened(job->job.must_abort_at)) {
+        return arena_printf(judge->arena, "%s at #%d and it never aborted", limits_of(judge, job)->why,
+                            job->job.must_abort_at);
     }
     if (judge->executors_left == 0) {
         return "no executor is left and it never aborted";

@@ -1,6 +1,18 @@
 // same-result: each job's result equals that of the run without faults.
 #include "faults/oracle/rules/rules.h"
 
+typedef struct SameResult {
+    IndexList events; // results and references, which may come in either order
+} SameResult;
+
+void same_result_start(Judge *judge) {
+    judge->same_result = ARENA_NEW(judge->arena, SameResult, 1);
+}
+
+void same_result_note(Judge *judge) {
+    *ARENA_PUSH(judge->arena, judge->same_result->events) = judge->now;
+}
+
 static void compare(Judge *judge, const Event *result, const Event *reference) {
     if (result->digest == reference->digest) {
         return;
@@ -16,20 +28,21 @@ static void compare(Judge *judge, const Event *result, const Event *reference) {
 }
 
 void same_result_finish(Judge *judge) {
-    if (judge->results.count == 0) {
+    const IndexList noted = judge->same_result->events;
+    if (noted.count == 0) {
         judge_lacks(judge, RULE_SAME_RESULT, "result and reference events");
         return;
     }
     g_autoptr(GHashTable) references = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (int32_t i = 0; i < judge->results.count; i++) {
-        const Event *event = &judge->events[judge->results.items[i]];
+    for (int32_t i = 0; i < noted.count; i++) {
+        const Event *event = &judge->events[noted.items[i]];
         if (event->type == EVENT_REFERENCE) {
             g_hash_table_insert(references, (void *)&event->number, (void *)event);
         }
     }
     bool any_result = false;
-    for (int32_t i = 0; i < judge->results.count; i++) {
-        const Event *result = &judge->events[judge->results.items[i]];
+    for (int32_t i = 0; i < noted.count; i++) {
+        const Event *result = &judge->events[noted.items[i]];
         if (result->type != EVENT_RESULT) {
             continue;
         }

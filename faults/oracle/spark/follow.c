@@ -10,7 +10,7 @@ SparkJudge *spark_judge_new(Judge *judge) {
                           .out_of_tries = NONE,
                           .out_of_attempts = NONE};
     for (int32_t i = 0; i < judge->graph->stage_count; i++) {
-        spark->stages[i] = (SparkStage){.submitted = NONE,
+        spark->stages[i] = (SparkStage){.submitted_at = NONE,
                                         .last_failed_set = NONE,
                                         .needed_by = i,
                                         .unready_parent = NONE,
@@ -43,31 +43,22 @@ static void start_repair(SparkJudge *spark, int32_t stage) {
     }
 }
 
-// Spark retries no local read, and counts its tries by request, so one spoiled try may be the last.
-static void blame_spoiled_tries(Judge *judge, const Attempt *reader) {
-    for (const SpoiledTry *spoiled = reader->spoiled; spoiled; spoiled = spoiled->next) {
-        Attempt *copy = judge_find(judge, spoiled->copy);
-        if (copy) {
-            note_first(&copy->unfetchable, spoiled->event);
-        }
-    }
-}
-
 static void on_report(SparkJudge *spark, const Event *event) {
     Judge *judge = spark->judge;
-    judge->last_told = judge->now;
+    judge->last_told_at = judge->now;
     Attempt *attempt = judge_find(judge, event->task);
     if (!attempt) {
         return;
     }
     if (event->type == EVENT_TASK_SUCCEEDED) {
-        note_first(&attempt->succeeded, judge->now);
+        note_first(&attempt->succeeded_at, judge->now);
         set_usable(spark, event->task, true);
     } else {
         spark_count_failure(spark, attempt, event);
     }
     if (event->type == EVENT_FETCH_FAILED) {
-        blame_spoiled_tries(judge, attempt);
+        // Spark retries no local read, and counts its tries by request, so one spoiled try may be the last.
+        only_missing_believe_spoiled_tries(judge, attempt);
         start_repair(spark, event->task.stage);
         start_repair(spark, event->copy.stage);
     }
@@ -85,7 +76,7 @@ static void on_register(Judge *judge, const Event *event) {
         judge->graph->datasets[attempt->stage->graph->dataset].indeterminate) {
         judge_lacks(judge, RULE_ONE_VERSION, "which copies Spark's tasks read");
     }
-    note_first(&attempt->record->registered, judge->now);
+    note_first(&attempt->record->registered_at, judge->now);
     judge_set_copies(judge, attempt->stage, attempt->partition, attempt, attempt);
 }
 
@@ -100,10 +91,10 @@ static bool in_scope(const Judge *judge, const Attempt *named, const Attempt *co
 static int32_t requeued_at(const SparkJudge *spark, const Attempt *copy) {
     const SparkStage *stage = &spark->stages[copy->stage->index];
     for (const Attempt *attempt = copy->partition->latest;
-         !stage->done && attempt && attempt->record->launched > stage->submitted;
+         !stage->done && attempt && attempt->record->launched_at > stage->submitted_at;
          attempt = attempt->earlier) {
-        if (attempt->process->known_lost > copy->record->registered) {
-            return attempt->process->known_lost;
+        if (attempt->process->known_lost_at > copy->record->registered_at) {
+            return attempt->process->known_lost_at;
         }
     }
     return NONE;
@@ -116,20 +107,20 @@ static void on_unregister(SparkJudge *spark, const Event *event) {
     if (!copy || copy->partition->registered != copy || !is_map(copy->stage)) {
         return;
     }
-    const Event *cause = happened(judge->last_told) ? &judge->events[judge->last_told] : event;
+    const Event *cause = happened(judge->last_told_at) ? &judge->events[judge->last_told_at] : event;
     const Attempt *named = cause->type == EVENT_FETCH_FAILED ? judge_find(judge, cause->copy) : NULL;
     if (event->reason == REASON_ROLLBACK) {
         if (judge->graph->datasets[copy->stage->graph->dataset].declared_indeterminate) {
-            note_first(&copy->outdated, judge->now);
+            note_first(&copy->outdated_at, judge->now);
         }
     } else if (named && in_scope(judge, named, copy)) {
-        note_first(&copy->swept, judge->last_told);
+        only_missing_in_scope(judge, copy, judge->last_told_at);
         if (named == copy && event->reason == REASON_FETCH_FAILED) {
-            note_first(&copy->reported_lost, judge->last_told);
+            note_first(&copy->reported_lost_at, judge->last_told_at);
             set_usable(spark, event->task, false);
         }
     } else if (event->reason == REASON_COLLATERAL) {
-        note_first(&copy->swept, requeued_at(spark, copy));
+        only_missing_in_scope(judge, copy, requeued_at(spark, copy));
     }
     judge_set_copies(judge, copy->stage, copy->partition, NULL, NULL);
 }
@@ -167,9 +158,9 @@ void spark_follow(SparkJudge *spark, const Event *event) {
         on_unregister(spark, event);
         break;
     case EVENT_EXECUTOR_LOST:
-        judge->last_told = judge->now;
+        judge->last_told_at = judge->now;
         judge_process_lost(judge, event);
-        judge->exhausted.count = 0; // Spark counts failures its own way
+        progress_forget_limits(judge); // Spark counts failures its own way
         break;
     default:
         judge_follow(judge, event);

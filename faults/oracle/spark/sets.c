@@ -61,7 +61,7 @@ static int32_t find_unready_parent(const SparkJudge *spark, int32_t stage) {
 }
 
 void spark_set_submitted(SparkJudge *spark, int32_t stage) {
-    spark->stages[stage].submitted = spark->judge->now;
+    spark->stages[stage].submitted_at = spark->judge->now;
     spark->stages[stage].done = false;
     spark->stages[stage].unready_parent = find_unready_parent(spark, stage);
     search_need(spark, stage);
@@ -75,20 +75,20 @@ typedef struct {
 
 static Siblings siblings_of(const Attempt *attempt, int32_t submitted) {
     Siblings siblings = {0};
-    for (const Attempt *other = attempt->earlier; other && other->record->launched > submitted;
+    for (const Attempt *other = attempt->earlier; other && other->record->launched_at > submitted;
          other = other->earlier) {
         siblings.live = other->live ? other : siblings.live;
-        siblings.any_succeeded |= happened(other->succeeded);
+        siblings.any_succeeded |= happened(other->succeeded_at);
     }
     return siblings;
 }
 
 // A set does not look again at partitions that finish after it is submitted.
-static bool is_late_twin(const SparkStage *stage, const Attempt *attempt, bool allowed_copy,
+static bool is_late_twin(const SparkStage *stage, const Attempt *attempt, bool may_speculate,
                          Siblings siblings) {
     const Attempt *standing = attempt->partition->standing;
-    return standing && standing->record->registered > stage->submitted &&
-           (!siblings.any_succeeded || (allowed_copy && !stage->done));
+    return standing && standing->record->registered_at > stage->submitted_at &&
+           (!siblings.any_succeeded || (may_speculate && !stage->done));
 }
 
 static void check_set(SparkJudge *spark, const Attempt *attempt) {
@@ -105,7 +105,7 @@ static void check_set(SparkJudge *spark, const Attempt *attempt) {
         BLAME(judge, RULE_PARENTS_FIRST, attempt,
               "expected %s to wait for %s, which lacked an output at #%d; it was launched",
               judge_attempt_name(judge, attempt), judge->graph->stages[stage->unready_parent].name,
-              stage->submitted);
+              stage->submitted_at);
     }
 }
 
@@ -113,25 +113,27 @@ void spark_launch(SparkJudge *spark, const Event *launch) {
     Judge *judge = spark->judge;
     const SparkStage *stage = &spark->stages[launch->task.stage];
     Attempt *attempt = judge_add_attempt(judge, launch);
-    const Siblings siblings = siblings_of(attempt, stage->submitted);
-    const bool allowed_copy = launch->speculative && judge->policy->speculation;
-    if (is_late_twin(stage, attempt, allowed_copy, siblings)) {
+    const Siblings siblings = siblings_of(attempt, stage->submitted_at);
+    const bool may_speculate = launch->speculative && judge->policy->speculation;
+    if (is_late_twin(stage, attempt, may_speculate, siblings)) {
         attempt->record->cause = CAUSE_SPECULATIVE;
     } else {
         only_missing_launch(judge, attempt);
     }
-    if (siblings.live && !allowed_copy) {
+    if (siblings.live && !may_speculate) {
         BLAME(judge, RULE_NO_DUPLICATE, attempt,
               "expected no other attempt in its task set while %s, launched at #%d, is live; attempt %d was "
               "launched",
-              judge_attempt_name(judge, siblings.live), siblings.live->record->launched,
+              judge_attempt_name(judge, siblings.live), siblings.live->record->launched_at,
               launch->task.attempt);
     }
     // Once its stage is done, a set has no more use for the partitions that it has run.
-    const bool set_is_over = stage->done && (siblings.any_succeeded || attempt->record->cause >= CAUSE_LOST);
+    const bool set_is_over =
+        stage->done && (siblings.any_succeeded ||
+                        (attempt->partition->finished && attempt->record->cause != CAUSE_SPECULATIVE));
     attempt->record->needed_by = (TaskId){set_is_over ? NONE : stage->needed_by, NONE, NONE};
     check_set(spark, attempt);
     spark_check_retry(spark, attempt);
-    attempt->live = !happened(attempt->process->known_lost);
+    attempt->live = !happened(attempt->process->known_lost_at);
     attempt->partition->live += attempt->live;
 }

@@ -14,12 +14,12 @@ typedef struct {
 typedef struct {
     SetPartition *partitions; // NULL until one is looked at
     int32_t usable;
-    int32_t submitted; // the stage_started of its latest set
-    bool done;         // since then
-    bool in_repair;    // a fetch by it or from it has failed since it was last done
+    int32_t submitted_at; // the stage_started of its latest set
+    bool done;            // since then
+    bool in_repair;       // a fetch by it or from it has failed since it was last done
     int32_t failed_sets, last_failed_set;
     int32_t jobs;
-    // As of `submitted`:
+    // As of `submitted_at`:
     int32_t needed_by, unready_parent; // stages
     int32_t searched_at;
 } SparkStage;

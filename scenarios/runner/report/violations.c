@@ -20,7 +20,7 @@ static void append_recent_causes(GString *out, const char *indent, const TraceHe
     int32_t count = 0;
     for (int32_t i = judgement->attempts.count - 1; i >= 0 && count < RERUNS_SHOWN; i--) {
         const AttemptRecord *attempt = &judgement->attempts.items[i];
-        if (attempt->cause != CAUSE_FIRST && attempt->launched < before) {
+        if (attempt->cause != CAUSE_FIRST && attempt->launched_at < before) {
             recent[count++] = attempt;
         }
     }

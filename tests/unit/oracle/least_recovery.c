@@ -184,7 +184,7 @@ Test(oracle, need_is_the_least_recovery_found_by_brute_force) {
         for (int32_t i = 0; i < launches; i++) {
             const AttemptRecord *attempt = &judgement->attempts.items[i];
             if ((attempt->needed_by.stage != NONE) != needed[i]) {
-                cr_assert_fail("seed %" PRIu64 ", event #%d: needed is %d", seed, attempt->launched,
+                cr_assert_fail("seed %" PRIu64 ", event #%d: needed is %d", seed, attempt->launched_at,
                                needed[i]);
             }
             verdicts[needed[i]]++;

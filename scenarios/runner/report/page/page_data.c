@@ -135,7 +135,7 @@ static void write_stages(const Page *page) {
 }
 
 static int32_t end_of(const Page *page, const AttemptRecord *attempt) {
-    return attempt->ended == NONE ? page->events->count - 1 : attempt->ended;
+    return attempt->ended_at == NONE ? page->events->count - 1 : attempt->ended_at;
 }
 
 // Some events may carry no time, and a stranger's may carry any.
@@ -149,20 +149,20 @@ static void write_attempt(const Page *page, const AttemptRecord *attempt) {
     const int32_t numbers[] = {attempt->task.stage,
                                attempt->task.partition,
                                attempt->task.attempt,
-                               events[attempt->launched].executor,
-                               attempt->launched,
+                               events[attempt->launched_at].executor,
+                               attempt->launched_at,
                                end_of(page, attempt),
                                (int32_t)fate_of(page, attempt)};
     json_open_array(page->json, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         json_int(page->json, NULL, numbers[i]);
     }
-    json_double(page->json, NULL, seconds_at(page, attempt->launched));
+    json_double(page->json, NULL, seconds_at(page, attempt->launched_at));
     json_double(page->json, NULL, seconds_at(page, end_of(page, attempt)));
-    if (attempt->ended == NONE) {
+    if (attempt->ended_at == NONE) {
         g_string_append(page->text, "never ended");
-    } else if (events[attempt->ended].type != EVENT_TASK_SUCCEEDED) {
-        event_describe(page->text, &page->header->setup, &events[attempt->ended]);
+    } else if (events[attempt->ended_at].type != EVENT_TASK_SUCCEEDED) {
+        event_describe(page->text, &page->header->setup, &events[attempt->ended_at]);
     }
     write_text(page, NULL);
     if (attempt->cause != CAUSE_FIRST) {
@@ -173,7 +173,7 @@ static void write_attempt(const Page *page, const AttemptRecord *attempt) {
 }
 
 static bool is_listed(const Page *page, const AttemptRecord *attempt, Fate fate) {
-    const bool is_routine = fate == FATE_ONCE && attempt->registered != NONE;
+    const bool is_routine = fate == FATE_ONCE && attempt->registered_at != NONE;
     return fate_of(page, attempt) == fate && (page->judgement->attempts.count <= MOST_LISTED || !is_routine);
 }
 
@@ -211,8 +211,8 @@ static void write_load(const Page *page, const char *key, bool by_time) {
     int32_t(*load)[SLICES + 1] = arena_alloc(page->arena, sizeof *load * MOST_ROWS);
     for (int32_t i = 0; i < page->judgement->attempts.count; i++) {
         const AttemptRecord *attempt = &page->judgement->attempts.items[i];
-        int32_t *row = load[page->events->items[attempt->launched].executor / page->executors_in_row];
-        const int32_t start = slice_at(page, attempt->launched, by_time);
+        int32_t *row = load[page->events->items[attempt->launched_at].executor / page->executors_in_row];
+        const int32_t start = slice_at(page, attempt->launched_at, by_time);
         const int32_t end = slice_at(page, end_of(page, attempt), by_time);
         row[start]++;
         row[MAX(start, end) + 1]--;
