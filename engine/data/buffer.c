@@ -113,7 +113,7 @@ static void replace(ColumnBuffer *buffer, Storage *storage, const int32_t *rows,
     const size_t size = column_cell_size(view->type->kind);
     if (size) {
         char *cells = column->cells;
-        if (view->type->kind >= TYPE_STRING) {
+        if (!type_kind_is_fixed_width(view->type->kind)) {
             cells = arena_copy(buffer->scratch, cells, size * (size_t)column->count);
             adopt(buffer, storage, column, cells, column->count);
         }
@@ -161,7 +161,7 @@ void column_buffer_replace(ColumnBuffer *buffer, int32_t field, const int32_t *r
     if (column->count) {
         replace(buffer, field < 0 ? &buffer->root : &buffer->root.children[field], rows, column);
     }
-    if (buffer->view.type->kind >= TYPE_STRING) {
+    if (!type_kind_is_fixed_width(buffer->view.type->kind)) {
         arena_reset(buffer->scratch);
     }
 }

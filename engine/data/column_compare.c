@@ -38,7 +38,8 @@ int column_compare(const Column *a, int64_t a_row, const Column *b, int64_t b_ro
         return compare_texts(a->texts[a_row], b->texts[b_row]);
     case TYPE_ARRAY:
         return compare_arrays(a->children, a->spans[a_row], b->children, b->spans[b_row]);
-    default: {
+    case TYPE_NULL:
+    case TYPE_TUPLE: {
         int order = 0;
         for (int32_t i = 0; order == 0 && i < a->type->child_count; i++) {
             order = column_compare(&a->children[i], a_row, &b->children[i], b_row);
@@ -46,6 +47,7 @@ int column_compare(const Column *a, int64_t a_row, const Column *b, int64_t b_ro
         return order;
     }
     }
+    g_assert_not_reached();
 }
 
 // A short string is its own word, with its length in the top byte. No other word has such a top byte.
@@ -77,12 +79,14 @@ static uint64_t row_word(const Column *column, int64_t row) {
             word = random_mix(word) + row_word(column->children, column->spans[row].start + i);
         }
         return word;
-    default:
+    case TYPE_NULL:
+    case TYPE_TUPLE:
         for (int32_t i = 0; i < column->type->child_count; i++) {
             word = random_mix(word) + row_word(&column->children[i], row);
         }
         return word;
     }
+    g_assert_not_reached();
 }
 
 void column_hash(const Column *column, uint64_t *hashes) {

@@ -25,9 +25,11 @@ Value column_value(Arena *arena, const Column *column, int64_t row) {
     case TYPE_STRING:
         return (Value){
             .kind = VALUE_STRING, .length = column->texts[row].length, .string = column->texts[row].bytes};
-    default:
+    case TYPE_ARRAY:
+    case TYPE_TUPLE:
         return list_value(arena, column, row);
     }
+    g_assert_not_reached();
 }
 
 static void set_cell(Column *column, int64_t row, const Value *value) {

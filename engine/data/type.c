@@ -2,10 +2,11 @@
 
 const Type *type_scalar(TypeKind kind) {
     static const Type SCALARS[] = {
-        {.kind = TYPE_NULL},   {.kind = TYPE_BOOL},   {.kind = TYPE_INT},
-        {.kind = TYPE_DOUBLE}, {.kind = TYPE_STRING},
+        [TYPE_NULL] = {.kind = TYPE_NULL},     [TYPE_BOOL] = {.kind = TYPE_BOOL},
+        [TYPE_INT] = {.kind = TYPE_INT},       [TYPE_DOUBLE] = {.kind = TYPE_DOUBLE},
+        [TYPE_STRING] = {.kind = TYPE_STRING},
     };
-    g_assert(kind <= TYPE_STRING);
+    g_assert(!type_kind_is_nested(kind));
     return &SCALARS[kind];
 }
 
@@ -77,7 +78,7 @@ static void append_name(GString *name, const Type *type) {
         g_string_append(name, i ? ", " : "");
         append_name(name, type->children[i]);
     }
-    if (type->kind >= TYPE_ARRAY) {
+    if (type_kind_is_nested(type->kind)) {
         g_string_append_c(name, type->kind == TYPE_ARRAY ? '>' : ')');
     }
 }

@@ -15,6 +15,26 @@ typedef enum {
     TYPE_TUPLE, // a child for each field
 } TypeKind;
 
+static inline bool type_kind_is_nested(TypeKind kind) {
+    switch (kind) {
+    case TYPE_NULL:
+    case TYPE_BOOL:
+    case TYPE_INT:
+    case TYPE_DOUBLE:
+    case TYPE_STRING:
+        return false;
+    case TYPE_ARRAY:
+    case TYPE_TUPLE:
+        break;
+    }
+    return true;
+}
+
+// Whether a value is whole in its cell, and points to no bytes or children.
+static inline bool type_kind_is_fixed_width(TypeKind kind) {
+    return kind != TYPE_STRING && !type_kind_is_nested(kind);
+}
+
 typedef struct Type Type;
 struct Type {
     TypeKind kind;

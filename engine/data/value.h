@@ -5,13 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The numbers go into the digests that traces store, and order values of different kinds.
 typedef enum {
-    VALUE_NULL,
-    VALUE_BOOL,
-    VALUE_INT,
-    VALUE_DOUBLE,
-    VALUE_STRING,
-    VALUE_LIST, // an array or a tuple
+    VALUE_NULL = 0,
+    VALUE_BOOL = 1,
+    VALUE_INT = 2,
+    VALUE_DOUBLE = 3,
+    VALUE_STRING = 4,
+    VALUE_LIST = 5, // an array or a tuple
 } ValueKind;
 
 typedef struct Value Value;

@@ -79,3 +79,7 @@ typedef struct {
     const GraphJob *jobs; // may be empty in a trace from another engine
     int32_t job_count;
 } Graph;
+
+// As traces spell them.
+extern const char *const DEPENDENCY_KIND_NAMES[4];
+extern const char *const STAGE_KIND_NAMES[4];

@@ -1,7 +1,13 @@
 // What is fixed before a run starts. It opens every trace, and is all that a scheduler knows at first.
 #pragma once
 
+#include "engine/base/error.h"
 #include "engine/model/graph.h"
+
+enum {
+    SETUP_MAX_PARTITIONS = 20 * 1000 * 1000, // of all stages and cached datasets together
+    SETUP_MAX_EXECUTORS = 1000 * 1000,
+};
 
 // What a fetch failure unregisters besides the output that it names.
 typedef enum {
@@ -55,6 +61,13 @@ typedef struct {
     Policy policy;
     Cluster cluster;
 } Setup;
+
+// As traces and scenarios spell them.
+extern const char *const RECOVERY_NAMES[3];
+extern const char *const PLACEMENT_NAMES[2];
+
+// Whether a setup is as this file and graph.h describe, and within the limits.
+bool setup_validate(const Setup *setup, GError **error);
 
 static inline int32_t cluster_host_of(const Cluster *cluster, int32_t executor) {
     return cluster->executor_hosts ? cluster->executor_hosts[executor] : executor % cluster->hosts;

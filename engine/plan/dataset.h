@@ -32,7 +32,7 @@ typedef struct {
 // of a join exactly its key type: the plan puts a map of its own in between where one has to be widened.
 typedef struct {
     const DatasetSpec *spec; // for the sources' data
-    Operator op;
+    const OperatorInfo *op;
     const Type *key_type;
     const Type *value_type;
     Partitioner partitioner; // what is known of where its keys are: none, hash or range

@@ -94,9 +94,10 @@ static uint32_t hash_row(const Column *column, int64_t row) {
         }
         return murmur_finish(hash, (uint32_t)column->type->child_count);
     }
-    default:
-        return 0;
+    case TYPE_NULL:
+        break;
     }
+    return 0;
 }
 
 static uint32_t hash_field_long(int64_t number) {

@@ -88,32 +88,31 @@ static void partition_by_key(Plan *plan, Node *node) {
                 arena_printf(plan->arena, "%s is already partitioned by %s", input->name->text, wanted);
         } else {
             shuffle_input(node, i, target,
-                          arena_printf(plan->arena, "%s needs %s, and %s has %s",
-                                       OPERATOR_NAMES[node->dataset.op], wanted, input->name->text,
+                          arena_printf(plan->arena, "%s needs %s, and %s has %s", node->dataset.op->name,
+                                       wanted, input->name->text,
                                        describe(plan, &input->dataset.partitioner)));
         }
     }
 }
 
-static void partition_in_place(Plan *plan, Node *node) {
+static void partition_narrow(Plan *plan, Node *node) {
     PlanDataset *dataset = &node->dataset;
     const Node *input = node_input(plan, node, 0);
-    const bool claims_keys = dataset->op == OPERATOR_FILTER || dataset->op == OPERATOR_MAP_VALUES ||
-                             dataset->spec->preserves_partitioning;
+    const bool preserves = dataset->op->keeps_partitioner || dataset->spec->preserves_partitioning;
     // Bounds cannot place keys of another type.
     const bool bounds_fit = input->dataset.partitioner.sample_stage == NONE ||
                             type_equal(dataset->key_type, input->dataset.key_type);
     const char *fate = "";
     if (input->dataset.partitioner.kind != PARTITIONER_NONE) {
-        fate = claims_keys && bounds_fit ? ", and keeps the partitioner" : ", and drops the partitioner";
+        fate = preserves && bounds_fit ? ", and keeps the partitioner" : ", and drops the partitioner";
     }
-    if (claims_keys && bounds_fit) {
+    if (preserves && bounds_fit) {
         dataset->partitioner = input->dataset.partitioner;
     }
-    dataset->keys_ordered =
-        input->dataset.keys_ordered && !dataset->spec->key.text && dataset->op != OPERATOR_MAP_PARTITIONS;
+    dataset->keys_ordered = input->dataset.keys_ordered && !dataset->spec->key.text &&
+                            dataset->op->computation != COMPUTE_MAP_PARTITIONS;
     node->edges[0].reason =
-        arena_printf(plan->arena, "%s works within each partition%s", OPERATOR_NAMES[dataset->op], fate);
+        arena_printf(plan->arena, "%s works within each partition%s", dataset->op->name, fate);
 }
 
 static void partition_union(Plan *plan, Node *node) {
@@ -143,11 +142,15 @@ static void partition_union(Plan *plan, Node *node) {
     }
 }
 
+static void partition_round_robin(Node *node) {
+    shuffle_input(node, 0, partitioner_of(PARTITIONER_ROUND_ROBIN, node->dataset.spec->partitions),
+                  "each partition deals its records out to all the new ones in turn");
+}
+
 static void partition_coalesce(Plan *plan, Node *node) {
     const DatasetSpec *spec = node->dataset.spec;
-    if (spec->op == OPERATOR_REPARTITION || spec->shuffle) {
-        shuffle_input(node, 0, partitioner_of(PARTITIONER_ROUND_ROBIN, spec->partitions),
-                      "each partition deals its records out to all the new ones in turn");
+    if (spec->shuffle) {
+        partition_round_robin(node);
         return;
     }
     const Node *input = node_input(plan, node, 0);
@@ -184,40 +187,37 @@ static void partition_sort(Plan *plan, Node *node) {
 }
 
 static void partition_operator(Plan *plan, Node *node) {
-    switch (node->dataset.op) {
-    case OPERATOR_RANGE:
-    case OPERATOR_PARALLELIZE:
-    case OPERATOR_TEXT_FILE:
+    switch (node->dataset.op->partitioning) {
+    case PARTITIONING_SOURCE:
         break;
-    case OPERATOR_MAP:
-    case OPERATOR_MAP_VALUES:
-    case OPERATOR_FILTER:
-    case OPERATOR_FLAT_MAP:
-    case OPERATOR_MAP_PARTITIONS:
-        partition_in_place(plan, node);
+    case PARTITIONING_NARROW:
+        partition_narrow(plan, node);
         break;
-    case OPERATOR_UNION:
+    case PARTITIONING_UNION:
         partition_union(plan, node);
         break;
-    case OPERATOR_COALESCE:
-    case OPERATOR_REPARTITION:
+    case PARTITIONING_COALESCE:
         partition_coalesce(plan, node);
         break;
-    case OPERATOR_DISTINCT:
+    case PARTITIONING_ROUND_ROBIN:
+        partition_round_robin(node);
+        break;
+    case PARTITIONING_BY_KEY:
+        partition_by_key(plan, node);
+        break;
+    case PARTITIONING_BY_RECORD:
         partition_distinct(plan, node);
         break;
-    case OPERATOR_SORT_BY_KEY:
+    case PARTITIONING_BY_RANGE:
         partition_sort(plan, node);
         break;
-    default:
-        partition_by_key(plan, node);
     }
 }
 
 bool node_choose_partitioning(Plan *plan, Node *node, GError **error) {
     const DatasetSpec *spec = node->dataset.spec;
-    const bool needs_count = spec->op >= OPERATOR_COALESCE && spec->op <= OPERATOR_PARTITION_BY;
-    const bool takes_count = spec->op <= OPERATOR_TEXT_FILE || spec->op >= OPERATOR_COALESCE;
+    const bool needs_count = spec->input_count > 0 && operator_requires(spec->op, "partitions");
+    const bool takes_count = operator_takes(spec->op, "partitions");
     if (needs_count && spec->partitions < 1) {
         return located_fail(error, node->name, "'%s' needs 'partitions'", node->name->text);
     }

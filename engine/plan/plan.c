@@ -16,7 +16,7 @@ typedef struct {
 
 Node node_new(Plan *plan, const DatasetSpec *spec) {
     return (Node){
-        .dataset = {.spec = spec, .op = spec->op, .partitioner.sample_stage = NONE},
+        .dataset = {.spec = spec, .op = &OPERATORS[spec->op], .partitioner.sample_stage = NONE},
         .graph = {.name = spec->name.text,
                   .dependency_count = spec->input_count,
                   .cached = spec->cache,
@@ -33,10 +33,10 @@ int32_t plan_add_node(Plan *plan, const Node *node) {
 
 static bool check_input_count(const DatasetSpec *spec, GError **error) {
     const char *name = OPERATOR_NAMES[spec->op];
-    if (spec->op == OPERATOR_UNION) {
+    if (OPERATORS[spec->op].input == READS_DATASET_LIST) {
         return spec->input_count > 0 || located_fail(error, &spec->name, "%s needs an input", name);
     }
-    const int32_t wanted = (spec->op > OPERATOR_TEXT_FILE) + (spec->op >= OPERATOR_JOIN);
+    const int32_t wanted = operator_input_count(spec->op);
     return spec->input_count == wanted || located_fail(error, &spec->name, "%s takes %d input%s, not %d",
                                                        name, wanted, plural(wanted), spec->input_count);
 }

@@ -3,33 +3,6 @@
 
 #include <string.h>
 
-const char *const OPERATOR_NAMES[OPERATOR_COUNT] = {
-    [OPERATOR_RANGE] = "range",
-    [OPERATOR_PARALLELIZE] = "parallelize",
-    [OPERATOR_TEXT_FILE] = "textFile",
-    [OPERATOR_MAP] = "map",
-    [OPERATOR_MAP_VALUES] = "mapValues",
-    [OPERATOR_FILTER] = "filter",
-    [OPERATOR_FLAT_MAP] = "flatMap",
-    [OPERATOR_MAP_PARTITIONS] = "mapPartitions",
-    [OPERATOR_UNION] = "union",
-    [OPERATOR_COALESCE] = "coalesce",
-    [OPERATOR_REPARTITION] = "repartition",
-    [OPERATOR_PARTITION_BY] = "partitionBy",
-    [OPERATOR_REDUCE_BY_KEY] = "reduceByKey",
-    [OPERATOR_FOLD_BY_KEY] = "foldByKey",
-    [OPERATOR_AGGREGATE_BY_KEY] = "aggregateByKey",
-    [OPERATOR_COMBINE_BY_KEY] = "combineByKey",
-    [OPERATOR_GROUP_BY_KEY] = "groupByKey",
-    [OPERATOR_DISTINCT] = "distinct",
-    [OPERATOR_SORT_BY_KEY] = "sortByKey",
-    [OPERATOR_JOIN] = "join",
-    [OPERATOR_LEFT_OUTER_JOIN] = "leftOuterJoin",
-    [OPERATOR_RIGHT_OUTER_JOIN] = "rightOuterJoin",
-    [OPERATOR_FULL_OUTER_JOIN] = "fullOuterJoin",
-    [OPERATOR_COGROUP] = "cogroup",
-};
-
 // One walk over the fields serves both directions, so they cannot drift apart. The spec travels as one flat
 // array; packing walks it twice, first only to count.
 typedef struct {
@@ -39,9 +12,9 @@ typedef struct {
     const msgpack_object *next, *end;
     Arena *arena;
     bool damaged;
-} Walk;
+} Codec;
 
-static const msgpack_object *take_field(Walk *walk) {
+static const msgpack_object *take_field(Codec *walk) {
     static const msgpack_object NIL = {.type = MSGPACK_OBJECT_NIL};
     if (walk->next == walk->end) {
         walk->damaged = true;
@@ -50,7 +23,7 @@ static const msgpack_object *take_field(Walk *walk) {
     return walk->next++;
 }
 
-static int64_t walk_integer(Walk *walk, int64_t value) {
+static int64_t walk_integer(Codec *walk, int64_t value) {
     if (!walk->unpacking) {
         walk->fields++;
         if (walk->packer) {
@@ -66,7 +39,7 @@ static int64_t walk_integer(Walk *walk, int64_t value) {
     return field->via.i64;
 }
 
-static int64_t walk_below(Walk *walk, int64_t value, int64_t bound) {
+static int64_t walk_below(Codec *walk, int64_t value, int64_t bound) {
     value = walk_integer(walk, value);
     if (value < 0 || value >= bound) {
         walk->damaged = true;
@@ -75,7 +48,7 @@ static int64_t walk_below(Walk *walk, int64_t value, int64_t bound) {
     return value;
 }
 
-static const char *walk_bytes(Walk *walk, const char *bytes, size_t *length) {
+static const char *walk_bytes(Codec *walk, const char *bytes, size_t *length) {
     if (!walk->unpacking) {
         walk->fields++;
         if (walk->packer && bytes) {
@@ -95,7 +68,7 @@ static const char *walk_bytes(Walk *walk, const char *bytes, size_t *length) {
     return *length ? memcpy(copy, field->via.bin.ptr, *length) : copy;
 }
 
-static const char *walk_text(Walk *walk, const char *text) {
+static const char *walk_text(Codec *walk, const char *text) {
     size_t length = text ? strlen(text) : 0;
     return walk_bytes(walk, text, &length);
 }
@@ -116,7 +89,7 @@ static const char *walk_text(Walk *walk, const char *text) {
         (list) = unpacked ? unpacked : (list); \
     } while (0)
 
-static void walk_located(Walk *walk, Located *located) {
+static void walk_located(Codec *walk, Located *located) {
     located->text = walk_text(walk, located->text);
     if (located->text) {
         located->file = walk_text(walk, located->file);
@@ -126,49 +99,50 @@ static void walk_located(Walk *walk, Located *located) {
     }
 }
 
-static void walk_name(Walk *walk, Located *name) {
+static void walk_name(Codec *walk, Located *name) {
     walk_located(walk, name);
     walk->damaged |= walk->unpacking && !name->text;
 }
 
-static void walk_value(Walk *walk, Value *value) {
-    value->kind = (ValueKind)walk_below(walk, value->kind, VALUE_LIST + 1);
+static void walk_value(Codec *walk, Value *value) {
+    value->kind = (ValueKind)walk_below(walk, value->kind, INT32_MAX);
     switch (value->kind) {
     case VALUE_NULL:
-        break;
+        return;
     case VALUE_BOOL:
         value->boolean = walk_integer(walk, value->boolean) != 0;
-        break;
+        return;
     case VALUE_INT:
     case VALUE_DOUBLE: // by its bits
         value->integer = walk_integer(walk, value->integer);
-        break;
+        return;
     case VALUE_STRING:
         value->string = walk_bytes(walk, value->string ? value->string : "", &value->length);
-        break;
+        return;
     case VALUE_LIST:
         WALK_LIST(walk, Value, value->items, value->length, walk_value);
-        break;
+        return;
     }
+    walk->damaged = true;
 }
 
-static void walk_record(Walk *walk, LiteralRecord *record) {
+static void walk_record(Codec *walk, LiteralRecord *record) {
     walk_value(walk, &record->key);
     walk_value(walk, &record->value);
 }
 
-static void walk_file(Walk *walk, InputFile *file) {
+static void walk_file(Codec *walk, InputFile *file) {
     file->path = walk_text(walk, file->path);
     file->size = walk_integer(walk, file->size);
 }
 
-static void walk_source(Walk *walk, DatasetSpec *dataset) {
+static void walk_source(Codec *walk, DatasetSpec *dataset) {
     dataset->range = walk_integer(walk, dataset->range);
     WALK_LIST(walk, LiteralRecord, dataset->records, dataset->record_count, walk_record);
     WALK_LIST(walk, InputFile, dataset->files, dataset->file_count, walk_file);
 }
 
-static void walk_dataset(Walk *walk, DatasetSpec *dataset) {
+static void walk_dataset(Codec *walk, DatasetSpec *dataset) {
     walk_name(walk, &dataset->name);
     Located *const texts[] = {&dataset->key,  &dataset->value, &dataset->where, &dataset->explode,
                               &dataset->with, &dataset->zero,  &dataset->seq,   &dataset->create};
@@ -186,8 +160,8 @@ static void walk_dataset(Walk *walk, DatasetSpec *dataset) {
     walk_source(walk, dataset);
 }
 
-static void walk_job(Walk *walk, JobSpec *job) {
-    job->action = (Action)walk_below(walk, job->action, ACTION_SAVE + 1);
+static void walk_job(Codec *walk, JobSpec *job) {
+    job->action = (Action)walk_below(walk, job->action, ACTION_KIND_COUNT);
     walk_name(walk, &job->dataset);
     walk_located(walk, &job->with);
     walk_located(walk, &job->path);
@@ -195,24 +169,24 @@ static void walk_job(Walk *walk, JobSpec *job) {
     job->concurrent = walk_integer(walk, job->concurrent) != 0;
 }
 
-static void walk_spec(Walk *walk, PlanSpec *spec) {
+static void walk_spec(Codec *walk, PlanSpec *spec) {
     WALK_LIST(walk, DatasetSpec, spec->datasets, spec->dataset_count, walk_dataset);
     WALK_LIST(walk, JobSpec, spec->jobs, spec->job_count, walk_job);
 }
 
 void plan_spec_pack(msgpack_packer *packer, const PlanSpec *spec) {
     PlanSpec walked = *spec;
-    Walk counting = {0};
+    Codec counting = {0};
     walk_spec(&counting, &walked);
     msgpack_pack_array(packer, counting.fields);
-    walk_spec(&(Walk){.packer = packer}, &walked);
+    walk_spec(&(Codec){.packer = packer}, &walked);
 }
 
 bool plan_spec_unpack(const msgpack_object *packed, Arena *arena, PlanSpec *spec, GError **error) {
     *spec = (PlanSpec){0};
     if (packed->type == MSGPACK_OBJECT_ARRAY && packed->via.array.size > 0) {
         const msgpack_object *fields = packed->via.array.ptr;
-        Walk walk = {
+        Codec walk = {
             .unpacking = true, .next = fields, .end = fields + packed->via.array.size, .arena = arena};
         walk_spec(&walk, spec);
         if (!walk.damaged && walk.next == walk.end) {

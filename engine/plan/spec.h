@@ -5,39 +5,10 @@
 #include "engine/base/error.h"
 #include "engine/data/located.h"
 #include "engine/data/value.h"
+#include "engine/plan/actions.h"
+#include "engine/plan/operators.h"
 
 #include <msgpack.h>
-
-typedef enum {
-    OPERATOR_RANGE,
-    OPERATOR_PARALLELIZE,
-    OPERATOR_TEXT_FILE,
-    OPERATOR_MAP,
-    OPERATOR_MAP_VALUES,
-    OPERATOR_FILTER,
-    OPERATOR_FLAT_MAP,
-    OPERATOR_MAP_PARTITIONS,
-    OPERATOR_UNION,
-    OPERATOR_COALESCE,
-    OPERATOR_REPARTITION,
-    OPERATOR_PARTITION_BY,
-    OPERATOR_REDUCE_BY_KEY,
-    OPERATOR_FOLD_BY_KEY,
-    OPERATOR_AGGREGATE_BY_KEY,
-    OPERATOR_COMBINE_BY_KEY,
-    OPERATOR_GROUP_BY_KEY,
-    OPERATOR_DISTINCT,
-    OPERATOR_SORT_BY_KEY,
-    OPERATOR_JOIN,
-    OPERATOR_LEFT_OUTER_JOIN,
-    OPERATOR_RIGHT_OUTER_JOIN,
-    OPERATOR_FULL_OUTER_JOIN,
-    OPERATOR_COGROUP,
-
-    OPERATOR_COUNT
-} Operator;
-
-extern const char *const OPERATOR_NAMES[OPERATOR_COUNT]; // as in scenario files
 
 typedef struct {
     Value key;
@@ -64,14 +35,6 @@ typedef struct {
     bool descending, shuffle, preserves_partitioning;
     bool cache, checkpoint, declared_determinate;
 } DatasetSpec;
-
-typedef enum {
-    ACTION_COLLECT,
-    ACTION_COUNT,
-    ACTION_TAKE,
-    ACTION_REDUCE,
-    ACTION_SAVE,
-} Action;
 
 typedef struct {
     Action action;

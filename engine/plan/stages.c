@@ -5,8 +5,8 @@ typedef struct {
     Plan *plan;
     ARENA_LIST(GraphStage) stages;
     GraphDataset *datasets;
-    int32_t *shuffles_fed; // by node
-} Cutter;
+    int32_t *shuffle_counts; // by node
+} StageBuilder;
 
 static void add_name(Plan *plan, const Located *place, const char *name, int32_t stage) {
     NameEntry *entry = ARENA_PUSH(plan->arena, plan->stage_names);
@@ -14,11 +14,12 @@ static void add_name(Plan *plan, const Located *place, const char *name, int32_t
     entry->name.text = name;
 }
 
-static int32_t add_stage(Cutter *cutter, StageKind kind, const char *name, int32_t dataset, PlanStage stage) {
-    Plan *plan = cutter->plan;
+static int32_t add_stage(StageBuilder *builder, StageKind kind, const char *name, int32_t dataset,
+                         PlanStage stage) {
+    Plan *plan = builder->plan;
     const Node *node = &plan->nodes.items[dataset];
     *ARENA_PUSH(plan->arena, plan->stages) = stage;
-    *ARENA_PUSH(plan->arena, cutter->stages) =
+    *ARENA_PUSH(plan->arena, builder->stages) =
         (GraphStage){.name = name, .kind = kind, .dataset = dataset, .partitions = node->graph.partitions};
     add_name(plan, node->name, name, plan->stages.count - 1);
     return plan->stages.count - 1;
@@ -43,33 +44,33 @@ static void point_at_sample(const Plan *plan, Partitioner *partitioner) {
     }
 }
 
-static void add_sample_stage(Cutter *cutter, int32_t sort) {
-    Plan *plan = cutter->plan;
+static void add_sample_stage(StageBuilder *builder, int32_t sort) {
+    Plan *plan = builder->plan;
     Node *node = &plan->nodes.items[sort];
     const int32_t stage =
-        add_stage(cutter, STAGE_SAMPLE, arena_printf(plan->arena, "%s.sample", node->graph.name),
+        add_stage(builder, STAGE_SAMPLE, arena_printf(plan->arena, "%s.sample", node->graph.name),
                   node->edges[0].dependency.parent, plain_stage(sort, NONE));
     node->dataset.partitioner.sample_stage = stage;
     plan->stages.items[stage].partitioner = node->dataset.partitioner;
 }
 
-static int32_t add_map_stage(Cutter *cutter, int32_t reader, int32_t input) {
-    Plan *plan = cutter->plan;
+static int32_t add_map_stage(StageBuilder *builder, int32_t reader, int32_t input) {
+    Plan *plan = builder->plan;
     const Node *node = &plan->nodes.items[reader];
     const int32_t written = written_dataset(plan, node, input);
     const Located *name = plan->nodes.items[written].name;
     const bool second_side = input == 1 && written_dataset(plan, node, 0) == written;
     const char *full_name =
         arena_printf(plan->arena, "%s->%s%s", name->text, node->graph.name, second_side ? "#2" : "");
-    const bool alone = cutter->shuffles_fed[written] == 1;
+    const bool alone = builder->shuffle_counts[written] == 1;
 
     PlanStage shuffle = plain_stage(reader, NONE);
     shuffle.partitioner = node->edges[input].partitioner;
     point_at_sample(plan, &shuffle.partitioner);
     // rand() on the map side would make that stage indeterminate, and the graph says it of the reader alone.
-    shuffle.map_side_combine =
-        (node->dataset.combine.with && !node->graph.indeterminate) || node->dataset.op == OPERATOR_DISTINCT;
-    const int32_t stage = add_stage(cutter, STAGE_MAP, alone ? name->text : full_name,
+    shuffle.map_side_combine = (node->dataset.combine.with && !node->graph.indeterminate) ||
+                               node->dataset.op->computation == COMPUTE_DISTINCT;
+    const int32_t stage = add_stage(builder, STAGE_MAP, alone ? name->text : full_name,
                                     node->edges[input].dependency.parent, shuffle);
     if (alone) {
         add_name(plan, name, full_name, stage);
@@ -77,11 +78,11 @@ static int32_t add_map_stage(Cutter *cutter, int32_t reader, int32_t input) {
     return stage;
 }
 
-static void add_dataset(Cutter *cutter, int32_t index) {
-    Plan *plan = cutter->plan;
+static void add_dataset(StageBuilder *builder, int32_t index) {
+    Plan *plan = builder->plan;
     Node *node = &plan->nodes.items[index];
     if (node->dataset.partitioner.sample_stage == index) {
-        add_sample_stage(cutter, index);
+        add_sample_stage(builder, index);
     } else {
         point_at_sample(plan, &node->dataset.partitioner);
     }
@@ -89,75 +90,76 @@ static void add_dataset(Cutter *cutter, int32_t index) {
     for (int32_t i = 0; i < node->graph.dependency_count; i++) {
         dependencies[i] = node->edges[i].dependency;
         if (dependencies[i].kind == DEPENDENCY_SHUFFLE) {
-            dependencies[i].stage = add_map_stage(cutter, index, i);
+            dependencies[i].stage = add_map_stage(builder, index, i);
         }
     }
     node->graph.dependencies = dependencies;
     if (node->dataset.spec->checkpoint) {
         const char *name = arena_printf(plan->arena, "%s.checkpoint", node->graph.name);
         node->graph.checkpoint_stage =
-            add_stage(cutter, STAGE_CHECKPOINT, name, index, plain_stage(NONE, NONE));
+            add_stage(builder, STAGE_CHECKPOINT, name, index, plain_stage(NONE, NONE));
     }
-    cutter->datasets[index] = node->graph;
+    builder->datasets[index] = node->graph;
 }
 
 // Stages of that kind which belong to the marked datasets. Stages are in order of lineage already.
-static const int32_t *list_stages(const Cutter *cutter, StageKind kind, const bool *marked, int32_t *count) {
+static const int32_t *list_stages(const StageBuilder *builder, StageKind kind, const bool *marked,
+                                  int32_t *count) {
     IndexList list = {0};
-    for (int32_t i = 0; i < cutter->stages.count; i++) {
-        const GraphStage *stage = &cutter->stages.items[i];
+    for (int32_t i = 0; i < builder->stages.count; i++) {
+        const GraphStage *stage = &builder->stages.items[i];
         if (stage->kind == kind &&
-            marked[kind == STAGE_SAMPLE ? cutter->plan->stages.items[i].reader : stage->dataset]) {
-            *ARENA_PUSH(cutter->plan->arena, list) = i;
+            marked[kind == STAGE_SAMPLE ? builder->plan->stages.items[i].reader : stage->dataset]) {
+            *ARENA_PUSH(builder->plan->arena, list) = i;
         }
     }
     *count = list.count;
     return list.items;
 }
 
-static GraphJob add_job(Cutter *cutter, int32_t index) {
-    Plan *plan = cutter->plan;
+static GraphJob add_job(StageBuilder *builder, int32_t index) {
+    Plan *plan = builder->plan;
     const PlanJob *job = &plan->jobs[index];
     GraphJob added = {.concurrent = job->spec->concurrent,
-                      .take = job->spec->action == ACTION_TAKE ? job->spec->n : NONE};
-    added.stage = add_stage(cutter, STAGE_RESULT, arena_printf(plan->arena, "job%d", index), job->dataset,
+                      .take = ACTIONS[job->spec->action].limited ? job->spec->n : NONE};
+    added.stage = add_stage(builder, STAGE_RESULT, arena_printf(plan->arena, "job%d", index), job->dataset,
                             plain_stage(NONE, index));
-    cutter->stages.items[added.stage].commits = job->spec->action == ACTION_SAVE;
+    builder->stages.items[added.stage].commits = ACTIONS[job->spec->action].output == YIELDS_FILES;
 
     g_autofree bool *in_lineage = g_new0(bool, (size_t)plan->nodes.count);
     in_lineage[job->dataset] = true;
     for (int32_t i = job->dataset; i >= 0; i--) {
-        for (int32_t j = 0; in_lineage[i] && j < cutter->datasets[i].dependency_count; j++) {
-            in_lineage[cutter->datasets[i].dependencies[j].parent] = true;
+        for (int32_t j = 0; in_lineage[i] && j < builder->datasets[i].dependency_count; j++) {
+            in_lineage[builder->datasets[i].dependencies[j].parent] = true;
         }
     }
-    added.samples = list_stages(cutter, STAGE_SAMPLE, in_lineage, &added.sample_count);
-    added.checkpoints = list_stages(cutter, STAGE_CHECKPOINT, in_lineage, &added.checkpoint_count);
+    added.samples = list_stages(builder, STAGE_SAMPLE, in_lineage, &added.sample_count);
+    added.checkpoints = list_stages(builder, STAGE_CHECKPOINT, in_lineage, &added.checkpoint_count);
     return added;
 }
 
 bool plan_cut_stages(Plan *plan, int32_t needed, GError **error) {
-    Cutter cutter = {.plan = plan,
-                     .datasets = ARENA_NEW(plan->arena, GraphDataset, needed),
-                     .shuffles_fed = ARENA_NEW(plan->arena, int32_t, needed)};
+    StageBuilder builder = {.plan = plan,
+                            .datasets = ARENA_NEW(plan->arena, GraphDataset, needed),
+                            .shuffle_counts = ARENA_NEW(plan->arena, int32_t, needed)};
     for (int32_t i = 0; i < needed; i++) {
         const Node *node = &plan->nodes.items[i];
         for (int32_t j = 0; j < node->graph.dependency_count; j++) {
-            cutter.shuffles_fed[written_dataset(plan, node, j)] +=
+            builder.shuffle_counts[written_dataset(plan, node, j)] +=
                 node->edges[j].dependency.kind == DEPENDENCY_SHUFFLE;
         }
     }
     for (int32_t i = 0; i < needed; i++) {
-        add_dataset(&cutter, i);
+        add_dataset(&builder, i);
     }
     GraphJob *jobs = ARENA_NEW(plan->arena, GraphJob, plan->spec->job_count);
     for (int32_t i = 0; i < plan->spec->job_count; i++) {
-        jobs[i] = add_job(&cutter, i);
+        jobs[i] = add_job(&builder, i);
     }
-    plan->graph = (Graph){.datasets = cutter.datasets,
+    plan->graph = (Graph){.datasets = builder.datasets,
                           .dataset_count = needed,
-                          .stages = cutter.stages.items,
-                          .stage_count = cutter.stages.count,
+                          .stages = builder.stages.items,
+                          .stage_count = builder.stages.count,
                           .jobs = jobs,
                           .job_count = plan->spec->job_count};
     const NameEntry *twin = name_index_sort(&plan->stage_names);

@@ -56,6 +56,24 @@ static bool type_parallelize(const Compiler *compiler, PlanDataset *dataset) {
     return true;
 }
 
+static bool type_source(const Compiler *compiler, PlanDataset *dataset) {
+    switch (dataset->op->input) {
+    case READS_RANGE:
+        dataset->value_type = type_scalar(TYPE_INT);
+        return true;
+    case READS_FILES:
+        dataset->value_type = type_scalar(TYPE_STRING);
+        return true;
+    case READS_RECORDS:
+        return type_parallelize(compiler, dataset);
+    case READS_ONE_DATASET:
+    case READS_TWO_DATASETS:
+    case READS_DATASET_LIST:
+        break;
+    }
+    g_assert_not_reached();
+}
+
 static bool passes_any_array(const Expr *expr, int32_t variables) {
     bool passes = false;
     for (int32_t i = 0; i < variables; i++) {
@@ -110,8 +128,8 @@ static bool type_explode(const Compiler *compiler, PlanDataset *dataset, ExprVar
     }
     variables[count] = (ExprVariable){.name = "item", .type = expr_type(explode)->children[0]};
     dataset->explode = explode;
-    dataset->key =
-        dataset->op == OPERATOR_FLAT_MAP ? expr_variable(arena, 0, dataset->key_type) : expr_null(arena);
+    dataset->key = dataset->op->computation == COMPUTE_FLAT_MAP ? expr_variable(arena, 0, dataset->key_type)
+                                                                : expr_null(arena);
     dataset->value = expr_variable(arena, count, variables[count].type);
     return type_outputs(compiler, dataset, variables, count + 1);
 }
@@ -155,8 +173,8 @@ static bool widen_accumulator(const Compiler *compiler, const Type **accumulator
 }
 
 // Widens the accumulator's type until `seq` and `with` both give what they take.
-static const Type *settle_accumulator(const Compiler *compiler, const CombineSources *sources,
-                                      const Type *type, CombineFunctions *functions) {
+static const Type *infer_accumulator_type(const Compiler *compiler, const CombineSources *sources,
+                                          const Type *type, CombineFunctions *functions) {
     const Located *seq_source = sources->seq ? sources->seq : sources->with;
     for (int round = 0; round < MOST_WIDENINGS; round++) {
         const Type *before = type;
@@ -186,7 +204,7 @@ static const Type *type_combine(const Compiler *compiler, const CombineSources *
         const ExprVariable value = {.name = "value", .type = sources->value};
         first = compile(compiler, "create", sources->create, &value, 1);
     }
-    const Type *type = first ? settle_accumulator(compiler, sources, expr_type(first), functions) : NULL;
+    const Type *type = first ? infer_accumulator_type(compiler, sources, expr_type(first), functions) : NULL;
     if (!type) {
         return NULL;
     }
@@ -205,11 +223,9 @@ static const Type *type_combine(const Compiler *compiler, const CombineSources *
 
 static bool type_by_key(const Compiler *compiler, PlanDataset *dataset) {
     const DatasetSpec *spec = dataset->spec;
-    const bool has_zero = spec->op == OPERATOR_FOLD_BY_KEY || spec->op == OPERATOR_AGGREGATE_BY_KEY;
-    const bool has_seq = spec->op == OPERATOR_AGGREGATE_BY_KEY || spec->op == OPERATOR_COMBINE_BY_KEY;
-    const CombineSources sources = {.create = spec->op == OPERATOR_COMBINE_BY_KEY ? &spec->create : NULL,
-                                    .zero = has_zero ? &spec->zero : NULL,
-                                    .seq = has_seq ? &spec->seq : NULL,
+    const CombineSources sources = {.create = operator_requires(spec->op, "create") ? &spec->create : NULL,
+                                    .zero = operator_requires(spec->op, "zero") ? &spec->zero : NULL,
+                                    .seq = operator_requires(spec->op, "seq") ? &spec->seq : NULL,
                                     .with = &spec->with,
                                     .value = dataset->value_type};
     dataset->value_type = type_combine(compiler, &sources, &dataset->combine);
@@ -262,7 +278,7 @@ static bool include_input(const Compiler *compiler, const Type **type, const Typ
 // Brings the keys of all inputs to one type, and for a union the values too.
 static bool unify_inputs(const Compiler *compiler, Plan *plan, Node *node) {
     PlanDataset *dataset = &node->dataset;
-    const bool values = dataset->op == OPERATOR_UNION;
+    const bool values = dataset->op->computation == COMPUTE_CONCATENATE;
     for (int32_t i = 1; i < node->graph.dependency_count; i++) {
         const PlanDataset *input = &node_input(plan, node, i)->dataset;
         const Located *name = &dataset->spec->inputs[i];
@@ -285,7 +301,7 @@ static bool type_join(const Compiler *compiler, Plan *plan, Node *node) {
     const Type *sides[2];
     for (int32_t i = 0; i < 2; i++) {
         sides[i] = node_input(plan, node, i)->dataset.value_type;
-        if (node->dataset.op == OPERATOR_COGROUP) {
+        if (node->dataset.op->computation == COMPUTE_COGROUP) {
             sides[i] = type_array(plan->arena, sides[i]);
             node->dataset.arrays_are_bags = true;
         }
@@ -298,39 +314,37 @@ static bool type_operator(const Compiler *compiler, Plan *plan, Node *node) {
     PlanDataset *dataset = &node->dataset;
     ExprVariable variables[3] = {{.name = "key", .type = dataset->key_type},
                                  {.name = "value", .type = dataset->value_type}};
-    switch (dataset->op) {
-    case OPERATOR_RANGE:
-    case OPERATOR_TEXT_FILE:
-        dataset->value_type = type_scalar(dataset->op == OPERATOR_RANGE ? TYPE_INT : TYPE_STRING);
-        return true;
-    case OPERATOR_PARALLELIZE:
-        return type_parallelize(compiler, dataset);
-    case OPERATOR_MAP:
-    case OPERATOR_MAP_VALUES:
+    switch (dataset->op->computation) {
+    case COMPUTE_SOURCE:
+        return type_source(compiler, dataset);
+    case COMPUTE_MAP:
         return type_outputs(compiler, dataset, variables, 2);
-    case OPERATOR_FILTER:
+    case COMPUTE_FILTER:
         return type_filter(compiler, dataset, variables);
-    case OPERATOR_FLAT_MAP:
+    case COMPUTE_FLAT_MAP:
         return type_explode(compiler, dataset, variables, 2);
-    case OPERATOR_MAP_PARTITIONS:
+    case COMPUTE_MAP_PARTITIONS:
         variables[0].name = "rows";
         variables[0].type =
             type_array(plan->arena, type_pair(plan->arena, dataset->key_type, dataset->value_type));
         return type_explode(compiler, dataset, variables, 1);
-    case OPERATOR_UNION:
+    case COMPUTE_CONCATENATE:
         return unify_inputs(compiler, plan, node);
-    case OPERATOR_REDUCE_BY_KEY:
-    case OPERATOR_FOLD_BY_KEY:
-    case OPERATOR_AGGREGATE_BY_KEY:
-    case OPERATOR_COMBINE_BY_KEY:
+    case COMPUTE_COMBINE:
         return type_by_key(compiler, dataset);
-    case OPERATOR_GROUP_BY_KEY:
+    case COMPUTE_GROUP:
         dataset->value_type = type_array(plan->arena, dataset->value_type);
         dataset->arrays_are_bags = true;
         return true;
-    default:
-        return dataset->op < OPERATOR_JOIN || type_join(compiler, plan, node);
+    case COMPUTE_JOIN:
+    case COMPUTE_COGROUP:
+        return type_join(compiler, plan, node);
+    case COMPUTE_IDENTITY:
+    case COMPUTE_DISTINCT:
+    case COMPUTE_SORT:
+        return true;
     }
+    g_assert_not_reached();
 }
 
 static bool any_is_random(const Expr *const *exprs, size_t count) {
@@ -364,10 +378,10 @@ bool node_infer_types(Plan *plan, Node *node, GError **error) {
 }
 
 bool job_infer_types(Plan *plan, PlanJob *job, GError **error) {
-    if (job->spec->action != ACTION_REDUCE) {
+    if (ACTIONS[job->spec->action].output != YIELDS_REDUCTION) {
         return true;
     }
-    const Located owner = {"reduce", job->spec->dataset.file, job->spec->dataset.line,
+    const Located owner = {ACTIONS[job->spec->action].name, job->spec->dataset.file, job->spec->dataset.line,
                            job->spec->dataset.column};
     const Compiler compiler = {.arena = plan->arena, .owner = &owner, .error = error};
     const CombineSources sources = {.with = &job->spec->with,

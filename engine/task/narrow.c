@@ -134,7 +134,7 @@ static bool explode_next_batch(Exploder *self) {
     arena_reset(self->arrays_arena);
     self->row = 0;
     const Column variables[] = {self->parents.key, self->parents.value};
-    const bool rows_alone = transform->dataset->op == OPERATOR_MAP_PARTITIONS;
+    const bool rows_alone = transform->dataset->op->computation == COMPUTE_MAP_PARTITIONS;
     return evaluate(&transform->evaluator, transform->dataset->explode, self->arrays_arena,
                     variables + rows_alone, self->parents.key.count, &self->arrays);
 }
@@ -166,7 +166,8 @@ static ExprRepeats describe_parents(Exploder *self, int32_t *parents, int64_t co
     const int64_t parent_count = parents[count - 1] + 1;
     const Batch used = batch_slice(arena, &self->parents, first, parent_count);
     const Column *variables = arena_copy(arena, (Column[]){used.key, used.value}, 2 * sizeof(Column));
-    const bool rows_alone = self->transform.dataset->op == OPERATOR_MAP_PARTITIONS; // which has no key
+    const bool rows_alone =
+        self->transform.dataset->op->computation == COMPUTE_MAP_PARTITIONS; // which has no key
     return (ExprRepeats){
         variables + rows_alone, 2 - rows_alone, parents, parent_count, parent_count == 1 ? self->known : NULL,
         self->known_arena};

@@ -35,9 +35,10 @@ static void find_types(PartReader *reader, const Plan *plan, int32_t stage) {
         return;
     }
     const PlanJob *job = plan_job(plan, plan_stage(plan, stage)->job);
-    if (job->spec->action == ACTION_COUNT || job->spec->action == ACTION_REDUCE) {
+    const ActionOutput output = ACTIONS[job->spec->action].output;
+    if (output == YIELDS_COUNT || output == YIELDS_REDUCTION) {
         reader->key_type = type_scalar(TYPE_NULL);
-        reader->value_type = job->spec->action == ACTION_COUNT ? type_scalar(TYPE_INT) : job->reduce_type;
+        reader->value_type = output == YIELDS_COUNT ? type_scalar(TYPE_INT) : job->reduce_type;
     }
 }
 

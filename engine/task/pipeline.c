@@ -1,11 +1,11 @@
 #include "engine/task/pipeline.h"
 
+#include "engine/model/narrow.h"
 #include "engine/plan/dataset.h"
 #include "engine/task/cache_writer.h"
 #include "engine/task/keyed/keyed.h"
 #include "engine/task/narrow.h"
 #include "engine/task/stored.h"
-#include "engine/model/narrow.h"
 
 // The partitions that a range of dependencies give a partition, one after the other. Each is opened only when
 // the one before it has been read and closed.
@@ -69,39 +69,36 @@ static Stream *open_operator(Task *task, int32_t dataset, int32_t partition) {
         return source_stream(task, dataset, partition);
     }
     const Evaluator evaluator = evaluator_new(task, dataset, partition);
-    Stream *input =
-        open_inputs(task, dataset, partition, 0, planned->op == OPERATOR_UNION ? node->dependency_count : 1);
-    switch (planned->op) {
-    case OPERATOR_MAP:
-    case OPERATOR_MAP_VALUES:
+    Stream *input = open_inputs(task, dataset, partition, 0,
+                                planned->op->input == READS_DATASET_LIST ? node->dependency_count : 1);
+    switch (planned->op->computation) {
+    case COMPUTE_MAP:
         return map_stream(input, evaluator);
-    case OPERATOR_FILTER:
+    case COMPUTE_FILTER:
         return filter_stream(input, evaluator);
-    case OPERATOR_FLAT_MAP:
+    case COMPUTE_FLAT_MAP:
         return flat_map_stream(input, evaluator);
-    case OPERATOR_MAP_PARTITIONS:
+    case COMPUTE_MAP_PARTITIONS:
         return map_partitions_stream(input, evaluator);
-    case OPERATOR_REDUCE_BY_KEY:
-    case OPERATOR_FOLD_BY_KEY:
-    case OPERATOR_AGGREGATE_BY_KEY:
-    case OPERATOR_COMBINE_BY_KEY:
-    case OPERATOR_DISTINCT:
+    case COMPUTE_COMBINE:
+    case COMPUTE_DISTINCT:
         return combine_stream(input, evaluator,
                               reads_accumulators(task, node) ? COMBINE_ACCUMULATORS : COMBINE_VALUES);
-    case OPERATOR_GROUP_BY_KEY:
+    case COMPUTE_GROUP:
         return group_stream(input, dataset);
-    case OPERATOR_SORT_BY_KEY:
+    case COMPUTE_SORT:
         return sort_stream(input, planned->partitioner.descending);
-    case OPERATOR_COGROUP:
+    case COMPUTE_COGROUP:
         return cogroup_stream(input, open_inputs(task, dataset, partition, 1, 1), dataset);
-    case OPERATOR_JOIN:
-    case OPERATOR_LEFT_OUTER_JOIN:
-    case OPERATOR_RIGHT_OUTER_JOIN:
-    case OPERATOR_FULL_OUTER_JOIN:
+    case COMPUTE_JOIN:
         return join_stream(input, open_inputs(task, dataset, partition, 1, 1), dataset);
-    default:
+    case COMPUTE_IDENTITY:
+    case COMPUTE_CONCATENATE:
         return input;
+    case COMPUTE_SOURCE:
+        break;
     }
+    g_assert_not_reached();
 }
 
 Stream *pipeline_open(Task *task, int32_t dataset, int32_t partition) {
@@ -113,17 +110,31 @@ Stream *pipeline_open(Task *task, int32_t dataset, int32_t partition) {
     return task->graph->datasets[dataset].cached ? caching_stream(stream, dataset, partition) : stream;
 }
 
+// Grouping takes a share to sort in and one for the group at hand, and a join groups both sides.
+static int32_t memory_shares(Computation computation) {
+    switch (computation) {
+    case COMPUTE_SOURCE:
+    case COMPUTE_IDENTITY:
+    case COMPUTE_CONCATENATE:
+    case COMPUTE_MAP:
+    case COMPUTE_FILTER:
+    case COMPUTE_FLAT_MAP:
+        return 0;
+    case COMPUTE_MAP_PARTITIONS:
+    case COMPUTE_COMBINE:
+    case COMPUTE_DISTINCT:
+    case COMPUTE_SORT:
+        return 1;
+    case COMPUTE_GROUP:
+        return 2;
+    case COMPUTE_JOIN:
+    case COMPUTE_COGROUP:
+        return 4;
+    }
+    g_assert_not_reached();
+}
+
 PipelineNeeds *pipeline_needs(const Plan *plan) {
-    // Grouping takes a share to sort in and one for the group at hand, and a join groups both sides.
-    static const int32_t OWN_SHARES[OPERATOR_COUNT] = {
-        [OPERATOR_MAP_PARTITIONS] = 1,  [OPERATOR_REDUCE_BY_KEY] = 1,
-        [OPERATOR_FOLD_BY_KEY] = 1,     [OPERATOR_AGGREGATE_BY_KEY] = 1,
-        [OPERATOR_COMBINE_BY_KEY] = 1,  [OPERATOR_DISTINCT] = 1,
-        [OPERATOR_SORT_BY_KEY] = 1,     [OPERATOR_GROUP_BY_KEY] = 2,
-        [OPERATOR_COGROUP] = 4,         [OPERATOR_JOIN] = 4,
-        [OPERATOR_LEFT_OUTER_JOIN] = 4, [OPERATOR_RIGHT_OUTER_JOIN] = 4,
-        [OPERATOR_FULL_OUTER_JOIN] = 4,
-    };
     const Graph *graph = plan_graph(plan);
     PipelineNeeds *all = g_new0(PipelineNeeds, graph->dataset_count);
     for (int32_t dataset = 0; dataset < graph->dataset_count; dataset++) {
@@ -137,7 +148,7 @@ PipelineNeeds *pipeline_needs(const Plan *plan) {
             needs->shares = MAX(needs->shares, parent.shares);
             needs->stores_or_fetches |= parent.stores_or_fetches;
         }
-        needs->shares += OWN_SHARES[plan_dataset(plan, dataset)->op];
+        needs->shares += memory_shares(plan_dataset(plan, dataset)->op->computation);
     }
     return all;
 }

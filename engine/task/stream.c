@@ -46,51 +46,51 @@ typedef struct {
     int64_t taken;  // of `whole`
     int64_t passed; // in all
     int32_t next_point;
-} Cutter;
+} Slicer;
 
-static bool cut(Cutter *cutter, int64_t most_rows, Batch *batch) {
-    if (cutter->taken == cutter->whole.key.count) {
-        cutter->taken = 0;
-        if (!stream_next(cutter->stream.input, &cutter->whole)) {
+static bool next_slice(Slicer *slicer, int64_t most_rows, Batch *batch) {
+    if (slicer->taken == slicer->whole.key.count) {
+        slicer->taken = 0;
+        if (!stream_next(slicer->stream.input, &slicer->whole)) {
             return false;
         }
     }
-    const int64_t rows = batch_rows_within(&cutter->whole, cutter->taken, most_rows, PIECE_BYTES);
-    *batch = batch_slice(cutter->stream.arena, &cutter->whole, cutter->taken, rows);
-    cutter->taken += rows;
-    cutter->passed += rows;
+    const int64_t rows = batch_rows_within(&slicer->whole, slicer->taken, most_rows, PIECE_BYTES);
+    *batch = batch_slice(slicer->stream.arena, &slicer->whole, slicer->taken, rows);
+    slicer->taken += rows;
+    slicer->passed += rows;
     return true;
 }
 
 static bool next_piece(Stream *stream, Batch *batch) {
-    Cutter *cutter = (Cutter *)stream;
+    Slicer *slicer = (Slicer *)stream;
     const int64_t every = stream->task->launch->arming.spill_every;
-    return cut(cutter, every > 0 ? every - cutter->passed % every : INT64_MAX, batch);
+    return next_slice(slicer, every > 0 ? every - slicer->passed % every : INT64_MAX, batch);
 }
 
 Stream *stream_in_pieces(Stream *input) {
-    static const StreamClass CLASS = {sizeof(Cutter), next_piece, NULL};
+    static const StreamClass CLASS = {sizeof(Slicer), next_piece, NULL};
     return stream_over(&CLASS, input);
 }
 
 static bool next_up_to_point(Stream *stream, Batch *batch) {
-    Cutter *cutter = (Cutter *)stream;
+    Slicer *slicer = (Slicer *)stream;
     const Arming *arming = &stream->task->launch->arming;
     int64_t most_rows = INT64_MAX;
-    for (; cutter->next_point < arming->record_count && !stream->task->stopped; cutter->next_point++) {
-        if (arming->records[cutter->next_point] > cutter->passed) {
-            most_rows = arming->records[cutter->next_point] - cutter->passed;
+    for (; slicer->next_point < arming->record_count && !stream->task->stopped; slicer->next_point++) {
+        if (arming->records[slicer->next_point] > slicer->passed) {
+            most_rows = arming->records[slicer->next_point] - slicer->passed;
             break;
         }
         Event event = task_event(stream->task, EVENT_TASK_AT);
         event.point = POINT_RECORD;
-        event.number = cutter->passed;
+        event.number = slicer->passed;
         task_park(stream->task, event);
     }
-    return !stream->task->stopped && cut(cutter, most_rows, batch);
+    return !stream->task->stopped && next_slice(slicer, most_rows, batch);
 }
 
 Stream *stream_with_record_points(Stream *input) {
-    static const StreamClass CLASS = {sizeof(Cutter), next_up_to_point, NULL};
+    static const StreamClass CLASS = {sizeof(Slicer), next_up_to_point, NULL};
     return stream_over(&CLASS, input);
 }

@@ -88,9 +88,10 @@ static Sink *open_sink(Task *task, const Stream *records, int64_t writer_memory)
         return sample_sink(records);
     case STAGE_CHECKPOINT:
         return checkpoint_sink(task);
-    default:
+    case STAGE_RESULT:
         return action_sink(task);
     }
+    g_assert_not_reached();
 }
 
 static void write_to_full_disk(Task *task, ScratchFile *file) {

@@ -27,9 +27,13 @@ static bool field_equal(const Event *a, const Event *b, Field field) {
                                         : a->metrics == b->metrics;
     case SHAPE_TEXT:
         return g_strcmp0(a->text, b->text) == 0;
-    default:
+    case SHAPE_INT32:
+    case SHAPE_INT64:
+    case SHAPE_BOOL:
+    case SHAPE_TASK:
         return memcmp(field_of(a, field), field_of(b, field), size) == 0;
     }
+    g_assert_not_reached();
 }
 
 bool event_equal(const Event *a, const Event *b) {

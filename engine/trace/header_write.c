@@ -1,11 +1,5 @@
 #include "engine/trace/json_reader.h"
 
-const char *const STAGE_KIND_NAMES[STAGE_CHECKPOINT + 1] = {"map", "result", "sample", "checkpoint"};
-const char *const DEPENDENCY_KIND_NAMES[DEPENDENCY_SHUFFLE + 1] = {"one_to_one", "range", "coalesce",
-                                                                   "shuffle"};
-const char *const RECOVERY_NAMES[RECOVERY_HOST + 1] = {"precise", "executor", "host"};
-const char *const PLACEMENT_NAMES[PLACEMENT_ANY + 1] = {"fixed", "any"};
-
 static void write_if_given(Json *json, const char *key, const char *text) {
     if (text) {
         json_string(json, key, text);

@@ -3,8 +3,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/json.h"
-#include "engine/trace/event.h"
 #include "engine/model/setup.h"
+#include "engine/trace/event.h"
 
 #include <inttypes.h>
 #include <msgpack.h>
@@ -13,16 +13,8 @@
 enum {
     TRACE_FORMAT = 1,
     TRACE_MAX_EVENTS = 100 * 1000 * 1000,
-    TRACE_MAX_PARTITIONS = 20 * 1000 * 1000, // of all stages and cached datasets together
-    TRACE_MAX_EXECUTORS = 1000 * 1000,
     TRACE_MAX_RECORD_BYTES = 64 * 1024 * 1024, // the header, or one event
 };
-
-// As headers and scenarios spell them.
-extern const char *const STAGE_KIND_NAMES[STAGE_CHECKPOINT + 1];
-extern const char *const DEPENDENCY_KIND_NAMES[DEPENDENCY_SHUFFLE + 1];
-extern const char *const RECOVERY_NAMES[RECOVERY_HOST + 1];
-extern const char *const PLACEMENT_NAMES[PLACEMENT_ANY + 1];
 
 typedef struct {
     const char *path; // as the scenario reaches it, relative to the scenario's folder
@@ -79,9 +71,6 @@ bool event_from_json(const char *line, size_t length, const Setup *setup, Arena 
 
 // A header for a scheduler, which is told what the datasets declare and not the truth.
 TraceHeader trace_header_as_declared(const Setup *setup, Arena *arena);
-
-// Whether a setup is as graph.h and setup.h describe, and within the limits.
-bool setup_validate(const Setup *setup, GError **error);
 
 // Whether all that an event names exists in the setup. The two readers above have checked this.
 bool event_validate(const Setup *setup, const Event *event, GError **error);

@@ -15,7 +15,7 @@ static bool first_visit(Judge *judge, DatasetPartition at) {
     if (!judge->visited) {
         judge->visited = g_hash_table_new(NULL, NULL);
     }
-    const gsize key = (gsize)at.dataset * TRACE_MAX_PARTITIONS + (gsize)at.partition;
+    const gsize key = (gsize)at.dataset * SETUP_MAX_PARTITIONS + (gsize)at.partition;
     return g_hash_table_add(judge->visited, GSIZE_TO_POINTER(key));
 }
 

@@ -154,8 +154,8 @@ const Expr *build_cast(const Builder *builder, size_t offset, const Expr *operan
     if (!operand || type_equal(operand->type, type)) {
         return operand;
     }
-    const bool widens = operand->type->kind == TYPE_NULL || type->kind >= TYPE_ARRAY;
-    if (!widens && operand->type->kind >= TYPE_ARRAY && type->kind != TYPE_STRING) {
+    const bool widens = operand->type->kind == TYPE_NULL || type_kind_is_nested(type->kind);
+    if (!widens && type_kind_is_nested(operand->type->kind) && type->kind != TYPE_STRING) {
         return build_fail(builder, offset, "cannot cast %s to %s", type_name(builder->arena, operand->type),
                           type_name(builder->arena, type));
     }

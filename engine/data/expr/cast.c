@@ -146,7 +146,7 @@ static bool cast(Call *call) {
     const Operand *in = &call->arguments[0];
     const TypeKind from = in->column.type->kind;
     const TypeKind to = call->expr->type->kind;
-    if (from == TYPE_NULL || to >= TYPE_ARRAY || (from == TYPE_INT && to == TYPE_DOUBLE)) {
+    if (from == TYPE_NULL || type_kind_is_nested(to) || (from == TYPE_INT && to == TYPE_DOUBLE)) {
         const Column column = operand_to_column(call->arena, in, call->count);
         *call->out = column_widen(call->arena, &column, call->expr->type);
         return true;

@@ -87,7 +87,7 @@ static uint8_t *add_nulls(const Frame *frame, const Operand *operand) {
 static void start_strict_result(Call *call, uint8_t *nulls) {
     const Type *type = call->expr->type;
     Column *out = call->out;
-    if (type->kind == TYPE_NULL || type->kind >= TYPE_ARRAY) {
+    if (type->kind == TYPE_NULL || type_kind_is_nested(type->kind)) {
         *out = column_new(call->arena, type, call->count);
     } else {
         const size_t size = column_cell_size(type->kind) * (size_t)call->count;

@@ -227,8 +227,9 @@ static Operand select_rows(const Call *call, const uint8_t *flags, const Operand
     }
     const TypeKind kind = yes->column.type->kind;
     Operand chosen = {.mask = -1};
-    chosen.column = kind >= TYPE_INT && kind <= TYPE_STRING ? select_cells(call, flags, yes, no)
-                                                            : select_by_gathering(call, flags, yes, no);
+    chosen.column = kind == TYPE_INT || kind == TYPE_DOUBLE || kind == TYPE_STRING
+                        ? select_cells(call, flags, yes, no)
+                        : select_by_gathering(call, flags, yes, no);
     column_drop_empty_nulls(&chosen.column);
     return chosen;
 }

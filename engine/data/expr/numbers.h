@@ -26,7 +26,7 @@ typedef enum {
 #define SPECIALISED static inline __attribute__((always_inline))
 
 static inline bool divides(Operation operation) {
-    return operation >= DIVIDE && operation <= MODULO;
+    return operation == DIVIDE || operation == REMAINDER || operation == MODULO;
 }
 
 static inline int64_t lift_remainder(int64_t remainder, int64_t divisor) {

@@ -94,7 +94,7 @@ static int scalar_cost(TypeKind from, TypeKind to) {
     if (from == TYPE_STRING && to != TYPE_BOOL) {
         return to == TYPE_DOUBLE ? COST_PARSE_DOUBLE : COST_PARSE;
     }
-    return to == TYPE_STRING && from < TYPE_STRING ? COST_FORMAT : NO_MATCH;
+    return to == TYPE_STRING && type_kind_is_fixed_width(from) ? COST_FORMAT : NO_MATCH;
 }
 
 static int argument_cost(Arena *arena, char letter, const Type *type, const Type **common) {

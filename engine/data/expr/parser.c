@@ -8,15 +8,16 @@ enum {
     MOST_EXPRESSION_BYTES = 1024 * 1024
 };
 
+// Precedence: a higher number binds tighter.
 typedef enum {
-    LEVEL_OR,
-    LEVEL_AND,
-    LEVEL_NOT,
-    LEVEL_PREDICATE,
-    LEVEL_COMPARISON,
-    LEVEL_SUM,
-    LEVEL_PRODUCT,
-    LEVEL_SIGN,
+    LEVEL_OR = 1,
+    LEVEL_AND = 2,
+    LEVEL_NOT = 3,
+    LEVEL_PREDICATE = 4,
+    LEVEL_COMPARISON = 5,
+    LEVEL_SUM = 6,
+    LEVEL_PRODUCT = 7,
+    LEVEL_SIGN = 8,
 } Level;
 
 static const struct {

@@ -124,9 +124,9 @@ void appends_apply(Accumulators *self, int32_t field) {
 typedef struct {
     const Expr *expr;
     bool in_front;
-} Piece;
+} AppendOperand;
 
-typedef ARENA_LIST(Piece) PieceList;
+typedef ARENA_LIST(AppendOperand) PieceList;
 
 // If `step` is the accumulator with things put around it, lists those things from the inside out.
 static bool find_pieces(Arena *arena, const Expr *step, PieceList *pieces) {
@@ -140,11 +140,11 @@ static bool find_pieces(Arena *arena, const Expr *step, PieceList *pieces) {
     }
     bool found = find_pieces(arena, node.arguments[inner], pieces);
     for (int32_t i = inner - 1; i >= 0; i--) {
-        *ARENA_PUSH(arena, *pieces) = (Piece){node.arguments[i], true};
+        *ARENA_PUSH(arena, *pieces) = (AppendOperand){node.arguments[i], true};
     }
     for (int32_t i = inner + 1; i < node.argument_count; i++) {
         found = found && !expr_uses_variable(node.arguments[i], 0);
-        *ARENA_PUSH(arena, *pieces) = (Piece){node.arguments[i], false};
+        *ARENA_PUSH(arena, *pieces) = (AppendOperand){node.arguments[i], false};
     }
     return found;
 }

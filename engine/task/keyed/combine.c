@@ -165,7 +165,7 @@ static Stream *distinct_stream(Stream *input, Evaluator evaluator, CombineMode m
 
 Stream *combine_stream(Stream *input, Evaluator evaluator, CombineMode mode) {
     const PlanDataset *dataset = plan_dataset(input->task->settings->plan, evaluator.dataset);
-    if (dataset->op == OPERATOR_DISTINCT) {
+    if (dataset->op->computation == COMPUTE_DISTINCT) {
         return mode == COMBINE_NOTHING ? input : distinct_stream(input, evaluator, mode);
     }
     return mode == COMBINE_NOTHING ? map_values_with(input, evaluator, dataset->combine.create)

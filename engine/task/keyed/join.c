@@ -174,7 +174,7 @@ Stream *join_stream(Stream *left, Stream *right, int32_t dataset) {
     const PlanDataset *planned = plan_dataset(left->task->settings->plan, dataset);
     Joiner *self = stream_over(&CLASS, cogroup_stream(left, right, dataset));
     self->stream.value_type = planned->value_type;
-    self->keeps_left = planned->op == OPERATOR_LEFT_OUTER_JOIN || planned->op == OPERATOR_FULL_OUTER_JOIN;
-    self->keeps_right = planned->op == OPERATOR_RIGHT_OUTER_JOIN || planned->op == OPERATOR_FULL_OUTER_JOIN;
+    self->keeps_left = planned->op->keeps_left;
+    self->keeps_right = planned->op->keeps_right;
     return stream_in_pieces(&self->stream);
 }

@@ -78,10 +78,10 @@ static void reserve(KeyTable *table, uint64_t keys) {
 
 // What it takes, beyond an equal hash, to know that two keys are equal.
 typedef enum {
-    CHECK_NOTHING,
-    CHECK_LONG_TEXTS,
-    CHECK_EVERYTHING,
-} Check;
+    COMPARE_NOTHING,
+    COMPARE_LONG_TEXTS,
+    COMPARE_EVERYTHING,
+} KeyComparison;
 
 // A key that this batch brought is not in the table's column yet, but at its first row.
 static bool is_same_key(const Column *known, const Column *keys, const int32_t *first_rows, int32_t number,
@@ -92,7 +92,7 @@ static bool is_same_key(const Column *known, const Column *keys, const int32_t *
 
 // Inlined for each kind of check.
 G_ALWAYS_INLINE static inline KeyMatches match(KeyTable *table, Arena *arena, const Column *keys,
-                                               const uint64_t *hashes, Check check) {
+                                               const uint64_t *hashes, KeyComparison check) {
     const int32_t count = (int32_t)keys->count;
     int32_t *first_rows = ARENA_TAKE(arena, int32_t, count);
     int32_t *later_rows = ARENA_TAKE(arena, int32_t, count);
@@ -112,8 +112,8 @@ G_ALWAYS_INLINE static inline KeyMatches match(KeyTable *table, Arena *arena, co
                 break;
             }
             if (slots[place].hash == hash &&
-                (check == CHECK_NOTHING ||
-                 (check == CHECK_LONG_TEXTS && keys->texts[row].length <= EXACTLY_HASHED_BYTES) ||
+                (check == COMPARE_NOTHING ||
+                 (check == COMPARE_LONG_TEXTS && keys->texts[row].length <= EXACTLY_HASHED_BYTES) ||
                  is_same_key(known, keys, first_rows, number, row))) {
                 later_rows[row - firsts] = row;
                 later_keys[row - firsts] = number;
@@ -132,11 +132,11 @@ KeyMatches key_table_add(KeyTable *table, Arena *arena, const Column *keys) {
     memset(hashes + keys->count, 0, sizeof *hashes * PREFETCH_DISTANCE);
     KeyMatches matches;
     if (keys->type->kind == TYPE_INT && !keys->nulls && !known->nulls) {
-        matches = match(table, arena, keys, hashes, CHECK_NOTHING);
+        matches = match(table, arena, keys, hashes, COMPARE_NOTHING);
     } else if (keys->type->kind == TYPE_STRING) {
-        matches = match(table, arena, keys, hashes, CHECK_LONG_TEXTS);
+        matches = match(table, arena, keys, hashes, COMPARE_LONG_TEXTS);
     } else {
-        matches = match(table, arena, keys, hashes, CHECK_EVERYTHING);
+        matches = match(table, arena, keys, hashes, COMPARE_EVERYTHING);
     }
     column_buffer_append_rows(table->keys, keys, matches.first_rows, matches.first_count);
     return matches;

@@ -250,9 +250,9 @@ typedef struct {
     unsigned unused_bits; // low bits that are the same in every word
     unsigned bits;        // above those, that the distances from `least` take
     bool ascending;
-} Spread;
+} WordRange;
 
-static Spread measure(const uint64_t *words, int64_t count) {
+static WordRange measure(const uint64_t *words, int64_t count) {
     uint64_t least = words[0];
     uint64_t greatest = words[0];
     uint64_t differing = 0;
@@ -264,7 +264,7 @@ static Spread measure(const uint64_t *words, int64_t count) {
         descents += words[i] < words[i - 1];
     }
     const unsigned unused_bits = differing ? (unsigned)__builtin_ctzll(differing) : 0;
-    return (Spread){least, unused_bits, bit_length((greatest - least) >> unused_bits), descents == 0};
+    return (WordRange){least, unused_bits, bit_length((greatest - least) >> unused_bits), descents == 0};
 }
 
 static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count);
@@ -272,7 +272,8 @@ static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t
 static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uint64_t *items, uint64_t *spare,
                       int64_t count) {
     const Step *step = &g_array_index(sort->steps, Step, cursor.step);
-    if (word_is_used_up && cursor.step + 1 == sort->steps->len && step->column->type->kind < TYPE_STRING) {
+    if (word_is_used_up && cursor.step + 1 == sort->steps->len &&
+        type_kind_is_fixed_width(step->column->type->kind)) {
         return;
     }
     for (int64_t start = 0, end = 1; start < count; start = end++) {
@@ -295,7 +296,7 @@ static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t
             return;
         }
         read_words(sort, cursor, items, spare, count);
-        const Spread spread = measure(spare, count);
+        const WordRange spread = measure(spare, count);
         if (spread.bits == 0) {
             cursor = skip_shared_bytes(sort, advance(sort, cursor, items[0]), items, count);
             continue;

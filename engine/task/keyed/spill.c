@@ -13,7 +13,7 @@ typedef struct {
     Stream *stream;
     Batch batch;
     int64_t taken;
-} Head;
+} MergeInput;
 
 // Merges a stretch of keys at a time: every run gives up its rows as far as the first key at which one of
 // them would have to read on, and those rows are sorted together in the cache.
@@ -21,18 +21,18 @@ typedef struct {
     Stream stream;
     bool descending;
     int32_t count;
-    Head heads[MOST_RUNS_MERGED];
+    MergeInput heads[MOST_RUNS_MERGED];
 } Merge;
 
-static int compare_to_last(const Merge *merge, const Head *head, int64_t row, const Head *other) {
+static int compare_to_last(const Merge *merge, const MergeInput *head, int64_t row, const MergeInput *other) {
     const int order = column_compare(&head->batch.key, row, &other->batch.key, other->batch.key.count - 1);
     return merge->descending ? -order : order;
 }
 
 // Returns the earliest run among those whose batch ends on the first key, or NULL if all have ended.
-static const Head *refill(Merge *merge) {
-    const Head *bound = NULL;
-    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
+static const MergeInput *refill(Merge *merge) {
+    const MergeInput *bound = NULL;
+    for (MergeInput *head = merge->heads; head < merge->heads + merge->count; head++) {
         if (head->taken == head->batch.key.count) {
             head->taken = 0;
             if (!stream_next(head->stream, &head->batch)) {
@@ -48,7 +48,7 @@ static const Head *refill(Merge *merge) {
 }
 
 // A later run keeps its rows of the bound's own key, since the bound's run may have more of them.
-static int64_t rows_up_to(const Merge *merge, const Head *head, const Head *bound) {
+static int64_t rows_up_to(const Merge *merge, const MergeInput *head, const MergeInput *bound) {
     const int most = head <= bound ? 0 : -1;
     int64_t low = head->taken;
     int64_t high = head->batch.key.count;
@@ -65,14 +65,14 @@ static int64_t rows_up_to(const Merge *merge, const Head *head, const Head *boun
 
 static bool next_merged(Stream *stream, Batch *batch) {
     Merge *merge = (Merge *)stream;
-    const Head *bound = refill(merge);
+    const MergeInput *bound = refill(merge);
     if (!bound) {
         return false;
     }
     Column *keys = ARENA_TAKE(stream->arena, Column, merge->count);
     Column *values = ARENA_TAKE(stream->arena, Column, merge->count);
     int32_t parts = 0;
-    for (Head *head = merge->heads; head < merge->heads + merge->count; head++) {
+    for (MergeInput *head = merge->heads; head < merge->heads + merge->count; head++) {
         const int64_t rows = rows_up_to(merge, head, bound);
         if (rows > 0) {
             keys[parts] = column_slice(stream->arena, &head->batch.key, head->taken, rows);

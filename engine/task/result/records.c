@@ -46,9 +46,10 @@ uint64_t value_digest(const Value *value, const Type *type, bool arrays_are_bags
         }
         return chain(VALUE_LIST, digest);
     }
-    default:
-        return chain(VALUE_NULL, 0);
+    case VALUE_NULL:
+        break;
     }
+    return chain(VALUE_NULL, 0);
 }
 
 void digest_add_record(RecordsDigest *digest, const Value *record, const ResultShape *shape) {
@@ -93,7 +94,7 @@ static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
             order = compare_parts(&a->items[i], &b->items[i], doubles_count);
         }
         break;
-    default:
+    case VALUE_NULL:
         return 0;
     }
     return order ? order : COMPARE(a->length, b->length);

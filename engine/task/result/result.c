@@ -27,12 +27,12 @@ struct JobResult {
     char *folder;
 };
 
-static Action action_of(const JobResult *result) {
-    return result->job->spec->action;
+static const ActionInfo *action_of(const JobResult *result) {
+    return &ACTIONS[result->job->spec->action];
 }
 
 static bool gives_one_value(const JobResult *result) {
-    return action_of(result) == ACTION_COUNT || action_of(result) == ACTION_REDUCE;
+    return action_of(result)->output == YIELDS_COUNT || action_of(result)->output == YIELDS_REDUCTION;
 }
 
 static JobResult *empty_result(const Plan *plan, int32_t job) {
@@ -44,15 +44,21 @@ static JobResult *empty_result(const Plan *plan, int32_t job) {
     *shape = (ResultShape){.type = type_pair(result->arena, dataset->key_type, dataset->value_type),
                            .keys_ordered = dataset->keys_ordered && dataset->key_type->kind != TYPE_NULL,
                            .arrays_are_bags = dataset->arrays_are_bags};
-    if (action_of(result) == ACTION_REDUCE) {
+    switch (action_of(result)->output) {
+    case YIELDS_RECORDS:
+        break;
+    case YIELDS_REDUCTION:
         shape->type = result->job->reduce_type;
         shape->arrays_are_bags |= expr_passes_arrays(result->job->reduce.with, 1);
-    } else if (action_of(result) == ACTION_COUNT) {
+        break;
+    case YIELDS_COUNT:
         shape->type = type_scalar(TYPE_INT);
         result->value.kind = VALUE_INT;
-    } else if (action_of(result) == ACTION_SAVE) {
+        break;
+    case YIELDS_FILES:
         shape->type = type_scalar(TYPE_NULL);
         result->lines = column_buffer_new(type_scalar(TYPE_STRING));
+        break;
     }
     return result;
 }
@@ -72,7 +78,7 @@ static Value record_at(Arena *arena, const Batch *batch, int64_t row) {
 }
 
 static bool add_records(JobResult *result, Batch batch, int64_t most_bytes, Arena *scratch, GError **error) {
-    if (action_of(result) == ACTION_TAKE) {
+    if (action_of(result)->limited) {
         batch = batch_slice(scratch, &batch, 0,
                             MIN(batch.key.count, result->job->spec->n - result->digest.count));
     }
@@ -111,9 +117,9 @@ static bool add_part(JobResult *result, const TaskSettings *settings, TaskId par
         if (!ok || batch.value.count == 0) {
             break;
         }
-        if (action_of(result) == ACTION_COUNT) {
+        if (action_of(result)->output == YIELDS_COUNT) {
             result->value.integer += batch.value.ints[0];
-        } else if (action_of(result) == ACTION_REDUCE) {
+        } else if (action_of(result)->output == YIELDS_REDUCTION) {
             ok = add_to_reduce(result, batch, scratch, error);
         } else {
             ok = add_records(result, batch, settings->max_result_size, scratch, error);
@@ -124,7 +130,7 @@ static bool add_part(JobResult *result, const TaskSettings *settings, TaskId par
 
 static bool gather_parts(JobResult *result, const TaskSettings *settings, const TaskId *parts, int32_t count,
                          GError **error) {
-    const bool reduce = action_of(result) == ACTION_REDUCE;
+    const bool reduce = action_of(result)->output == YIELDS_REDUCTION;
     result->records = batch_buffer_new(result->dataset->key_type,
                                        reduce ? result->job->reduce_type : result->dataset->value_type);
     g_autoptr(Arena) scratch = arena_new();
@@ -186,7 +192,7 @@ static bool publish_parts(JobResult *result, const TaskSettings *settings, int32
 JobResult *job_result_new(const TaskSettings *settings, int32_t job, const TaskId *parts, int32_t count,
                           GError **error) {
     g_autoptr(JobResult) result = empty_result(settings->plan, job);
-    const bool ok = action_of(result) == ACTION_SAVE
+    const bool ok = action_of(result)->output == YIELDS_FILES
                         ? publish_parts(result, settings, job, parts, count, error)
                         : gather_parts(result, settings, parts, count, error);
     return ok ? g_steal_pointer(&result) : NULL;
@@ -211,7 +217,7 @@ static bool add_listed_parts(JobResult *result, const Value *parts) {
 JobResult *job_result_from_value(const Plan *plan, int32_t job, const Value *value, GError **error) {
     g_autoptr(JobResult) result = empty_result(plan, job);
     bool ok = true;
-    if (action_of(result) == ACTION_SAVE) {
+    if (action_of(result)->output == YIELDS_FILES) {
         ok = add_listed_parts(result, value);
     } else {
         result->value = *value;
@@ -251,7 +257,7 @@ static Value first_records(const JobResult *result, Arena *arena, int64_t most) 
 }
 
 static bool shows_records(const JobResult *result) {
-    return action_of(result) == ACTION_COLLECT || action_of(result) == ACTION_TAKE;
+    return action_of(result)->output == YIELDS_RECORDS;
 }
 
 void job_result_to_json(const JobResult *result, Json *json) {
@@ -270,7 +276,7 @@ void job_result_to_json(const JobResult *result, Json *json) {
 }
 
 char *job_result_preview(const JobResult *result) {
-    if (action_of(result) == ACTION_SAVE) {
+    if (action_of(result)->output == YIELDS_FILES) {
         return g_strdup_printf("%" G_GINT64_FORMAT " lines in %" G_GINT64_FORMAT " files",
                                result->digest.count, result->parts);
     }
@@ -293,7 +299,7 @@ char *job_result_difference(const JobResult *actual, const JobResult *expected) 
     if (gives_one_value(actual)) {
         return value_difference(&actual->value, &expected->value, &actual->shape);
     }
-    if (action_of(actual) == ACTION_SAVE &&
+    if (action_of(actual)->output == YIELDS_FILES &&
         (actual->parts != expected->parts || !actual->lines || !expected->lines)) {
         g_autofree char *got = job_result_preview(actual);
         g_autofree char *wanted = job_result_preview(expected);

@@ -104,28 +104,40 @@ static bool commit_saved(Sink *sink) {
     return rename(from, to) == 0;
 }
 
+static const SinkClass *sink_class(ActionOutput output) {
+    static const SinkClass RECORDS = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL};
+    static const SinkClass COUNT = {sizeof(ActionSink), add_counted, finish_count, NULL, NULL};
+    static const SinkClass REDUCTION = {sizeof(ActionSink), add_reduced, finish_reduce, NULL, release_reduce};
+    static const SinkClass FILES = {sizeof(ActionSink), add_saved, finish_saved, commit_saved, NULL};
+    switch (output) {
+    case YIELDS_RECORDS:
+        return &RECORDS;
+    case YIELDS_COUNT:
+        return &COUNT;
+    case YIELDS_REDUCTION:
+        return &REDUCTION;
+    case YIELDS_FILES:
+        return &FILES;
+    }
+    g_assert_not_reached();
+}
+
 Sink *action_sink(Task *task) {
-    static const SinkClass CLASSES[] = {
-        [ACTION_COLLECT] = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL},
-        [ACTION_TAKE] = {sizeof(ActionSink), add_collected, sink_flush, NULL, NULL},
-        [ACTION_COUNT] = {sizeof(ActionSink), add_counted, finish_count, NULL, NULL},
-        [ACTION_REDUCE] = {sizeof(ActionSink), add_reduced, finish_reduce, NULL, release_reduce},
-        [ACTION_SAVE] = {sizeof(ActionSink), add_saved, finish_saved, commit_saved, NULL},
-    };
     const Plan *plan = task->settings->plan;
     const TaskId id = task->launch->task;
     const PlanJob *job = plan_job(plan, plan_stage(plan, id.stage)->job);
-    const Action action = job->spec->action;
-    ActionSink *self =
-        sink_with_file(&CLASSES[action], task,
-                       action == ACTION_SAVE ? uncommitted_path(task) : part_path(task->settings, id));
+    const ActionInfo *action = &ACTIONS[job->spec->action];
+    ActionSink *self = sink_with_file(sink_class(action->output), task,
+                                      action->output == YIELDS_FILES ? uncommitted_path(task)
+                                                                     : part_path(task->settings, id));
     if (!self) {
         return NULL;
     }
-    self->wanted = action == ACTION_TAKE ? job->spec->n : INT64_MAX;
+    self->wanted = action->limited ? job->spec->n : INT64_MAX;
     // A take may have no use for some of what the other partitions gave.
-    self->room = task->settings->max_result_size - (action == ACTION_COLLECT ? task->launch->collected : 0);
-    if (action == ACTION_REDUCE) {
+    const bool keeps_all = action->output == YIELDS_RECORDS && !action->limited;
+    self->room = task->settings->max_result_size - (keeps_all ? task->launch->collected : 0);
+    if (action->output == YIELDS_REDUCTION) {
         self->total =
             accumulators_new(evaluator_new(task, NONE, id.partition), job->reduce_type, job->reduce);
     }

@@ -12,15 +12,28 @@ struct Source {
     LineReader *lines;
 };
 
-static int64_t total_extent(const DatasetSpec *spec) {
-    if (spec->op != OPERATOR_TEXT_FILE) {
-        return spec->op == OPERATOR_RANGE ? spec->range : spec->record_count;
-    }
+static int64_t total_bytes(const DatasetSpec *spec) {
     int64_t bytes = 0;
     for (int32_t i = 0; i < spec->file_count; i++) {
         bytes += spec->files[i].size;
     }
     return bytes;
+}
+
+static int64_t total_extent(const DatasetSpec *spec) {
+    switch (OPERATORS[spec->op].input) {
+    case READS_RANGE:
+        return spec->range;
+    case READS_RECORDS:
+        return spec->record_count;
+    case READS_FILES:
+        return total_bytes(spec);
+    case READS_ONE_DATASET:
+    case READS_TWO_DATASETS:
+    case READS_DATASET_LIST:
+        break;
+    }
+    g_assert_not_reached();
 }
 
 Source *source_open(const Plan *plan, int32_t dataset, int32_t partition) {
@@ -93,7 +106,7 @@ static bool next_lines(Source *source, Column *lines, GError **error) {
 
 bool source_next(Source *source, Arena *arena, Batch *batch, GError **error) {
     const PlanDataset *dataset = source->dataset;
-    if (dataset->op == OPERATOR_TEXT_FILE) {
+    if (dataset->op->input == READS_FILES) {
         batch->value = column_new(arena, dataset->value_type, BATCH_ROWS);
         if (!next_lines(source, &batch->value, error)) {
             return false;
@@ -102,7 +115,7 @@ bool source_next(Source *source, Arena *arena, Batch *batch, GError **error) {
         const int64_t first = source->next;
         const int64_t count = MIN(source->end - first, BATCH_ROWS);
         source->next += count;
-        if (dataset->op == OPERATOR_PARALLELIZE) {
+        if (dataset->op->input == READS_RECORDS) {
             *batch = literal_batch(arena, dataset, first, count);
             return true;
         }

@@ -111,7 +111,8 @@ public final class JobRunner {
             case "count" -> records.count();
             case "take" -> records.take((int) Math.min(job.get("n").asLong(), Integer.MAX_VALUE));
             case "reduce" -> reduce(job, records.values());
-            default -> save(job, records);
+            case "saveAsTextFile" -> save(job, records);
+            default -> throw new IllegalArgumentException("unknown action " + job.get("action"));
         };
     }
 

@@ -1,50 +1,39 @@
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
 
-#include <string.h>
+static const char *const COMMON_KEYS[] = {"cache", "checkpoint", "declared", NULL};
 
-enum {
-    MOST_ARGUMENTS = 4
-};
+static void add_keys(GPtrArray *list, Names keys) {
+    for (; *keys; keys++) {
+        g_ptr_array_add(list, (char *)*keys);
+    }
+}
 
-typedef struct {
-    const char *keys[MOST_ARGUMENTS];
-    int32_t required; // how many of the first keys
-} Arguments;
+static void add_operator_keys(GPtrArray *list, const OperatorInfo *op) {
+    add_keys(list, op->required_keys);
+    add_keys(list, op->optional_keys);
+}
 
-static const Arguments ARGUMENTS[OPERATOR_COUNT] = {
-    [OPERATOR_RANGE] = {{"partitions"}, 1},
-    [OPERATOR_PARALLELIZE] = {{"partitions"}, 1},
-    [OPERATOR_TEXT_FILE] = {{"partitions"}, 1},
-    [OPERATOR_MAP] = {{"key", "value"}, 0},
-    [OPERATOR_MAP_VALUES] = {{"value"}, 1},
-    [OPERATOR_FILTER] = {{"where"}, 1},
-    [OPERATOR_FLAT_MAP] = {{"explode", "key", "value"}, 1},
-    [OPERATOR_MAP_PARTITIONS] = {{"explode", "key", "value", "preservesPartitioning"}, 1},
-    [OPERATOR_COALESCE] = {{"partitions", "shuffle"}, 1},
-    [OPERATOR_REPARTITION] = {{"partitions"}, 1},
-    [OPERATOR_PARTITION_BY] = {{"partitions"}, 1},
-    [OPERATOR_REDUCE_BY_KEY] = {{"with", "partitions"}, 1},
-    [OPERATOR_FOLD_BY_KEY] = {{"zero", "with", "partitions"}, 2},
-    [OPERATOR_AGGREGATE_BY_KEY] = {{"zero", "seq", "with", "partitions"}, 3},
-    [OPERATOR_COMBINE_BY_KEY] = {{"create", "seq", "with", "partitions"}, 3},
-    [OPERATOR_GROUP_BY_KEY] = {{"partitions"}, 0},
-    [OPERATOR_DISTINCT] = {{"partitions"}, 0},
-    [OPERATOR_SORT_BY_KEY] = {{"ascending", "partitions"}, 0},
-    [OPERATOR_JOIN] = {{"partitions"}, 0},
-    [OPERATOR_LEFT_OUTER_JOIN] = {{"partitions"}, 0},
-    [OPERATOR_RIGHT_OUTER_JOIN] = {{"partitions"}, 0},
-    [OPERATOR_FULL_OUTER_JOIN] = {{"partitions"}, 0},
-    [OPERATOR_COGROUP] = {{"partitions"}, 0},
-};
+// Every key that may stand beside some operator, so that none is taken for a misspelt operator.
+static GPtrArray *all_argument_keys(void) {
+    GPtrArray *keys = g_ptr_array_new();
+    add_keys(keys, COMMON_KEYS);
+    for (int32_t op = 0; op < OPERATOR_COUNT; op++) {
+        add_operator_keys(keys, &OPERATORS[op]);
+    }
+    g_ptr_array_add(keys, NULL);
+    return keys;
+}
 
-static void check_arguments(Reader *reader, const Node *node, Operator op) {
-    const Arguments *arguments = &ARGUMENTS[op];
-    const char *keys[MOST_ARGUMENTS + 5] = {OPERATOR_NAMES[op], "cache", "checkpoint", "declared"};
-    memcpy(&keys[count_names(keys)], arguments->keys, sizeof arguments->keys);
-    allow_keys(reader, node, OPERATOR_NAMES[op], keys);
-    for (int32_t i = 0; i < arguments->required; i++) {
-        require_key(reader, node, OPERATOR_NAMES[op], arguments->keys[i]);
+static void check_arguments(Reader *reader, const Node *node, const OperatorInfo *op) {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    add_keys(keys, NAMES(op->name));
+    add_keys(keys, COMMON_KEYS);
+    add_operator_keys(keys, op);
+    g_ptr_array_add(keys, NULL);
+    allow_keys(reader, node, op->name, (Names)keys->pdata);
+    for (Names key = op->required_keys; *key; key++) {
+        require_key(reader, node, op->name, *key);
     }
 }
 
@@ -67,8 +56,8 @@ static void read_records(Reader *reader, const Node *list, DatasetSpec *dataset)
 
 static void read_parents(Reader *reader, const Node *list, DatasetSpec *dataset) {
     const Nodes items = read_items(reader, list);
-    const bool any_number = dataset->op == OPERATOR_UNION;
-    const int32_t wanted = dataset->op >= OPERATOR_JOIN ? 2 : 1;
+    const bool any_number = OPERATORS[dataset->op].input == READS_DATASET_LIST;
+    const int32_t wanted = operator_input_count(dataset->op);
     if (items.count < wanted || (items.count > wanted && !any_number)) {
         reader_fail(reader, &list->key, "%s reads %s, but names %d", OPERATOR_NAMES[dataset->op],
                     any_number    ? "a list of datasets"
@@ -107,25 +96,30 @@ static void read_dataset(Reader *reader, InputFinder *finder, const Node *node, 
     dataset->name = read_text(reader, key_as_node(reader, node));
     node = only_item(node);
     const Node *source = NULL;
-    const int32_t op =
-        read_leading_key(reader, node, "operator", OPERATOR_NAMES, OPERATOR_COUNT,
-                         NAMES("partitions", "key", "value", "where", "explode", "with", "zero", "seq",
-                               "create", "ascending", "shuffle", "cache", "checkpoint"),
-                         &source);
+    g_autoptr(GPtrArray) arguments = all_argument_keys();
+    const int32_t op = read_leading_key(reader, node, "operator", OPERATOR_NAMES, OPERATOR_COUNT,
+                                        (Names)arguments->pdata, &source);
     if (op == NONE) {
         return;
     }
     dataset->op = (Operator)op;
-    check_arguments(reader, node, dataset->op);
+    check_arguments(reader, node, &OPERATORS[op]);
     read_arguments(reader, node, dataset);
-    if (op == OPERATOR_RANGE) {
+    switch (OPERATORS[op].input) {
+    case READS_RANGE:
         dataset->range = read_integer(reader, source, 0, INT64_MAX, 0);
-    } else if (op == OPERATOR_PARALLELIZE) {
+        break;
+    case READS_RECORDS:
         read_records(reader, source, dataset);
-    } else if (op == OPERATOR_TEXT_FILE) {
+        break;
+    case READS_FILES:
         read_input_files(reader, finder, source, dataset);
-    } else {
+        break;
+    case READS_ONE_DATASET:
+    case READS_TWO_DATASETS:
+    case READS_DATASET_LIST:
         read_parents(reader, source, dataset);
+        break;
     }
 }
 

@@ -3,15 +3,6 @@
 
 #include <string.h>
 
-static const char *const JOB_KEYS[] = {[ACTION_COLLECT] = "collect",
-                                       [ACTION_COUNT] = "count",
-                                       [ACTION_TAKE] = "take",
-                                       [ACTION_REDUCE] = "reduce",
-                                       [ACTION_SAVE] = "saveAsTextFile"};
-
-static const char *const JOB_ARGUMENTS[] = {
-    [ACTION_TAKE] = "n", [ACTION_REDUCE] = "with", [ACTION_SAVE] = "path"};
-
 // Gives it without "." parts and spare slashes.
 static Located read_save_path(Reader *reader, const Node *node) {
     Located path = read_text(reader, node);
@@ -52,15 +43,20 @@ static void check_path_is_free(Reader *reader, const JobSpec *jobs, int32_t job)
 
 static void read_one_job(Reader *reader, const Node *node, JobSpec *job) {
     const Node *dataset = NULL;
-    const int32_t action = read_leading_key(reader, node, "action", JOB_KEYS, G_N_ELEMENTS(JOB_KEYS),
-                                            NAMES("n", "with", "path", "concurrent"), &dataset);
+    const char *arguments[ACTION_KIND_COUNT + 2] = {"concurrent"};
+    for (int32_t i = 0; i < ACTION_KIND_COUNT; i++) {
+        arguments[count_names(arguments)] = ACTIONS[i].required_key;
+    }
+    const int32_t action =
+        read_leading_key(reader, node, "action", ACTION_NAMES, ACTION_KIND_COUNT, arguments, &dataset);
     if (action == NONE) {
         return;
     }
-    const char *name = JOB_KEYS[action];
-    allow_keys(reader, node, name, NAMES(name, "concurrent", JOB_ARGUMENTS[action]));
-    if (JOB_ARGUMENTS[action]) {
-        require_key(reader, node, name, JOB_ARGUMENTS[action]);
+    const char *name = ACTIONS[action].name;
+    const char *required = ACTIONS[action].required_key;
+    allow_keys(reader, node, name, NAMES(name, "concurrent", required));
+    if (required) {
+        require_key(reader, node, name, required);
     }
     job->action = (Action)action;
     job->dataset = read_text(reader, dataset);

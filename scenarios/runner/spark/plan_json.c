@@ -140,7 +140,7 @@ static void write_stage_names(const Plan *plan, int32_t index, Json *json) {
     }
     json_close_array(json);
     const PlanDataset *dataset = plan_dataset(plan, index);
-    if (dataset->op == OPERATOR_SORT_BY_KEY && dataset->partitioner.sample_stage != NONE) {
+    if (dataset->op->partitioning == PARTITIONING_BY_RANGE && dataset->partitioner.sample_stage != NONE) {
         json_string(json, "sampleStage", graph->stages[dataset->partitioner.sample_stage].name);
     }
     if (graph->datasets[index].checkpoint_stage != NONE) {
@@ -153,7 +153,7 @@ static bool write_dataset(const Plan *plan, int32_t index, const char *folder, J
     const PlanDataset *dataset = plan_dataset(plan, index);
     json_open_object(json, NULL);
     json_string(json, "name", node->name);
-    json_string(json, "operator", OPERATOR_NAMES[dataset->op]);
+    json_string(json, "operator", dataset->op->name);
     json_int(json, "partitions", node->partitions);
     json_bool(json, "partitionsGiven", dataset->spec->partitions > 0);
     json_bool(json, "keepsPartitioner", dataset->partitioner.kind != PARTITIONER_NONE);
@@ -168,24 +168,20 @@ static bool write_dataset(const Plan *plan, int32_t index, const char *folder, J
     write_expr(json, "where", dataset->where);
     write_expr(json, "explode", dataset->explode);
     write_combine(json, &dataset->combine);
-    if (dataset->op == OPERATOR_PARALLELIZE) {
+    if (dataset->op->input == READS_RECORDS) {
         write_records(json, dataset);
     }
     const bool written =
-        dataset->op != OPERATOR_TEXT_FILE || write_text_file(plan, index, folder, json, error);
+        dataset->op->input != READS_FILES || write_text_file(plan, index, folder, json, error);
     json_close_object(json);
     return written;
 }
 
 static void write_job(const Plan *plan, int32_t index, Json *json) {
-    static const char *const ACTIONS[] = {
-        [ACTION_COLLECT] = "collect", [ACTION_COUNT] = "count", [ACTION_TAKE] = "take",
-        [ACTION_REDUCE] = "reduce",   [ACTION_SAVE] = "save",
-    };
     const Graph *graph = plan_graph(plan);
     const PlanJob *job = plan_job(plan, index);
     json_open_object(json, NULL);
-    json_string(json, "action", ACTIONS[job->spec->action]);
+    json_string(json, "action", ACTIONS[job->spec->action].name);
     json_string(json, "stage", graph->stages[graph->jobs[index].stage].name);
     json_int(json, "dataset", job->dataset);
     json_int(json, "n", job->spec->n);

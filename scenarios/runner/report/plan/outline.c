@@ -75,11 +75,6 @@ const char *outline_stage_kind(const Outline *outline, int32_t stage) {
 }
 
 const char *outline_stage_purpose(const Outline *outline, int32_t stage) {
-    static const char *const ACTIONS[] = {[ACTION_COLLECT] = "collects",
-                                          [ACTION_COUNT] = "counts",
-                                          [ACTION_TAKE] = "takes the first records of",
-                                          [ACTION_REDUCE] = "reduces",
-                                          [ACTION_SAVE] = "saves"};
     const PlanStage *planned = plan_stage(outline->plan, stage);
     const GraphDataset *datasets = outline->graph->datasets;
     const char *own = datasets[outline->graph->stages[stage].dataset].name;
@@ -95,7 +90,7 @@ const char *outline_stage_purpose(const Outline *outline, int32_t stage) {
         return arena_printf(outline->arena, "stores %s outside the executors", own);
     default:
         return arena_printf(outline->arena, "%s %s",
-                            ACTIONS[plan_job(outline->plan, planned->job)->spec->action], own);
+                            ACTIONS[plan_job(outline->plan, planned->job)->spec->action].verb, own);
     }
 }
 
@@ -105,7 +100,7 @@ const char *outline_dataset_summary(const Outline *outline, int32_t dataset) {
     const char *determinism =
         own->declared_indeterminate ? ", indeterminate" : ", indeterminate but undeclared";
     return arena_printf(
-        outline->arena, "%s, %d partition%s of (%s, %s)%s%s%s", OPERATOR_NAMES[planned->op], own->partitions,
+        outline->arena, "%s, %d partition%s of (%s, %s)%s%s%s", planned->op->name, own->partitions,
         plural(own->partitions), type_name(outline->arena, planned->key_type),
         type_name(outline->arena, planned->value_type), own->cached ? ", cached" : "",
         own->checkpoint_stage != NONE ? ", checkpointed" : "", own->indeterminate ? determinism : "");

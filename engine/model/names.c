@@ -1,0 +1,31 @@
+#include "engine/model/enum_table.h"
+#include "engine/model/setup.h"
+
+#define DEPENDENCY_KIND_ROWS(ROW) \
+    ROW(DEPENDENCY_ONE_TO_ONE, "one_to_one") \
+    ROW(DEPENDENCY_RANGE, "range") \
+    ROW(DEPENDENCY_COALESCE, "coalesce") \
+    ROW(DEPENDENCY_SHUFFLE, "shuffle")
+const char *const DEPENDENCY_KIND_NAMES[] = {DEPENDENCY_KIND_ROWS(ENUM_ROW)};
+ASSERT_EVERY_CASE(DEPENDENCY_KIND_NAMES, DependencyKind, DEPENDENCY_KIND_ROWS(ENUM_CASE))
+
+#define STAGE_KIND_ROWS(ROW) \
+    ROW(STAGE_MAP, "map") \
+    ROW(STAGE_RESULT, "result") \
+    ROW(STAGE_SAMPLE, "sample") \
+    ROW(STAGE_CHECKPOINT, "checkpoint")
+const char *const STAGE_KIND_NAMES[] = {STAGE_KIND_ROWS(ENUM_ROW)};
+ASSERT_EVERY_CASE(STAGE_KIND_NAMES, StageKind, STAGE_KIND_ROWS(ENUM_CASE))
+
+#define RECOVERY_ROWS(ROW) \
+    ROW(RECOVERY_PRECISE, "precise") \
+    ROW(RECOVERY_EXECUTOR, "executor") \
+    ROW(RECOVERY_HOST, "host")
+const char *const RECOVERY_NAMES[] = {RECOVERY_ROWS(ENUM_ROW)};
+ASSERT_EVERY_CASE(RECOVERY_NAMES, Recovery, RECOVERY_ROWS(ENUM_CASE))
+
+#define PLACEMENT_ROWS(ROW) \
+    ROW(PLACEMENT_FIXED, "fixed") \
+    ROW(PLACEMENT_ANY, "any")
+const char *const PLACEMENT_NAMES[] = {PLACEMENT_ROWS(ENUM_ROW)};
+ASSERT_EVERY_CASE(PLACEMENT_NAMES, Placement, PLACEMENT_ROWS(ENUM_CASE))
