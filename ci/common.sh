@@ -15,16 +15,25 @@ have() {
     command -v "$1" >/dev/null
 }
 
-# Exports SPARK_HOME, and fails if there is no Spark: named, on PATH, or installed by ci/spark-test.
-SPARK_TOOLS=${TOOLS%/*}/spark
+# The Spark release that ci/test runs on. Others are for `ci/spark-test --release`.
+SPARK_RELEASE=4.1.2
+
+# spark_folder RELEASE: where ci/setup puts it, with a Python that suits it.
+spark_folder() {
+    echo "${TOOLS%/*}/spark-$1"
+}
+
+# find_spark [RELEASE]: exports SPARK_HOME and PYSPARK_PYTHON for what ci/setup installed, or fails. With no
+# release asked for, a SPARK_HOME that is already set stands.
 find_spark() {
-    local launcher bin
-    if [[ -z ${SPARK_HOME:-} ]] && launcher=$(PATH=$PATH:$SPARK_TOOLS/bin command -v spark-submit); then
-        bin=$(dirname "$(realpath "$launcher")")
-        SPARK_HOME=${bin%/*}
-        [[ ! -x $bin/find_spark_home.py ]] || SPARK_HOME=$("$bin/find_spark_home.py")
+    if (($#)) || [[ -z ${SPARK_HOME:-} ]]; then
+        local folder
+        folder=$(spark_folder "${1:-$SPARK_RELEASE}")
+        [[ -x $folder/bin/find_spark_home.py ]] || return 1
+        SPARK_HOME=$(env -u SPARK_HOME "$folder/bin/find_spark_home.py") || return 1
+        export SPARK_HOME PYSPARK_PYTHON=$folder/bin/python
     fi
-    [[ -d ${SPARK_HOME:-}/jars ]] && export SPARK_HOME
+    [[ -d $SPARK_HOME/jars ]] && have javac
 }
 
 as_root() {

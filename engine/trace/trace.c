@@ -168,6 +168,7 @@ static void refill(Reader *reader, FILE *file) {
 
 static void recognise_form(Reader *reader) {
     const char *start = reader->buffer->str;
+    g_assert(start); // or GCC 13 follows the null test in GLib's g_str_has_prefix, and warns
     if (g_str_has_prefix(start, PACKED_MAGIC)) {
         reader->binary = true;
         reader->consumed = strlen(PACKED_MAGIC);

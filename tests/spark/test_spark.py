@@ -248,7 +248,3 @@ class Submit(SparkTest):
             finally:
                 running.send_signal(signal.SIGINT)
         self.assertEqual(running.returncode, -signal.SIGINT)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,0 +1,40 @@
+# The packaged libraries, each as the target PkgConfig::NAME.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(library libuv yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf minizip libpcre2-8)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+# Debian 12's GLib is the oldest that we support. Newer ones then neither offer nor deprecate anything more.
+pkg_check_modules(glib-2.0 REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
+
+# msgpack-c 6 has a new name, and its .pc file may give an include folder relative to the prefix.
+pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+find_path(MSGPACK_HEADERS msgpack.h HINTS ${msgpack_INCLUDEDIR} ${msgpack_PREFIX}/include REQUIRED)
+set_target_properties(PkgConfig::msgpack PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${MSGPACK_HEADERS})
+
+# restage_link_in(PACKAGE ARCHIVE...) makes PkgConfig::PACKAGE stand for static archives, where the system has them.
+#
+# A run starts five processes or more, and each shared library adds to the start of every one: the C++ runtime
+# behind snappy a whole millisecond. So the small codecs are linked in.
+function(restage_link_in package)
+  foreach(name IN LISTS ARGN)
+    find_library(archive_${name} lib${name}.a HINTS ${${package}_LIBRARY_DIRS} ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES}
+                 NO_CACHE)
+    if(NOT archive_${name})
+      return()
+    endif()
+    list(APPEND archives ${archive_${name}})
+  endforeach()
+  set_target_properties(PkgConfig::${package} PROPERTIES INTERFACE_LINK_LIBRARIES "${archives}")
+endfunction()
+
+restage_link_in(snappy snappy stdc++)
+restage_link_in(minizip minizip z)
+restage_link_in(zlib z)
+restage_link_in(libzstd zstd)
+restage_link_in(liblz4 lz4)
+restage_link_in(libxxhash xxhash)
+restage_link_in(msgpack ${msgpack_LIBRARIES})
+restage_link_in(yajl yajl_s)
