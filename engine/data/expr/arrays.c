@@ -39,7 +39,7 @@ static bool make_array(Call *call) {
         return true;
     }
     Column *columns = ARENA_TAKE(call->arena, Column, width);
-    int32_t *rows = ARENA_TAKE(call->arena, int32_t, call->count * width);
+    int32_t *rows = ARENA_TAKE(call->arena, int32_t, (call->count * width));
     int64_t start = 0;
     for (int32_t i = 0; i < width; i++) {
         columns[i] = call->arguments[i].column;
@@ -49,7 +49,7 @@ static bool make_array(Call *call) {
         start += columns[i].count;
     }
     const Column all = width == 1 ? columns[0] : column_concat(call->arena, columns, width);
-    *call->out->children = column_gather(call->arena, &all, rows, call->count * width);
+    *call->out->children = column_gather(call->arena, &all, rows, (call->count * width));
     return true;
 }
 
