@@ -1,4 +1,5 @@
 // Events as sentences.
+#include "engine/model/enum_table.h"
 #include "engine/trace/fields.h"
 #include "engine/trace/trace.h"
 
@@ -9,50 +10,51 @@ enum {
 };
 
 // After a $: Task, Stage, stage[Partition], Executor, Copy, Number, List, Reason, pOint, Delay, Hash.
-static const char *const SENTENCES[EVENT_TYPE_COUNT] = {
-    [EVENT_JOB_SUBMITTED] = "$S is submitted$L",
-    [EVENT_JOB_CANCELLED] = "the user cancels $S",
-    [EVENT_TASK_SUCCEEDED] = "$T succeeded on $E$L",
-    [EVENT_TASK_FAILED] = "$T failed on $E$R",
-    [EVENT_FETCH_FAILED] = "$T could not fetch $C",
-    [EVENT_CACHE_MISSED] = "$T missed the cache$L",
-    [EVENT_COMMIT_REQUESTED] = "$T asks to commit",
-    [EVENT_LAUNCH_FAILED] = "$T could not be launched on $E",
-    [EVENT_EXECUTOR_SILENT] = "$E did not answer",
-    [EVENT_EXECUTOR_LOST] = "$E is reported lost",
-    [EVENT_EXECUTOR_ADDED] = "$E joins",
-    [EVENT_OUTPUTS_CHECKED] = "the outputs of $S were checked$L",
-    [EVENT_TIMER_FIRED] = "timer $N fires",
-    [EVENT_SPECULATE] = "a copy of $P is asked for",
-    [EVENT_LAUNCH] = "launch $T on $E$L",
-    [EVENT_CANCEL_TASK] = "cancel $T",
-    [EVENT_REGISTER] = "register $T",
-    [EVENT_UNREGISTER] = "unregister $T$R",
-    [EVENT_CHECK_OUTPUTS] = "check the outputs of $S",
-    [EVENT_COMMIT_REPLY] = "answer the commit request of $T",
-    [EVENT_SET_TIMER] = "set timer $N to $D",
-    [EVENT_JOB_SUCCEEDED] = "$S succeeded",
-    [EVENT_JOB_ABORTED] = "$S aborted$R",
-    [EVENT_FAULT_FIRED] = "fault $N fires",
-    [EVENT_TASK_AT] = "$T is at $O",
-    [EVENT_OUTPUT_DESTROYED] = "the output of $C is destroyed$R",
-    [EVENT_BLOCK_EVICTED] = "the cache is evicted$L",
-    [EVENT_FETCH_DROPPED] = "a try by $T to fetch $C is spoiled$R",
-    [EVENT_EXECUTOR_DIED] = "$E dies",
-    [EVENT_EXECUTOR_STOPPED] = "$E is stopped",
-    [EVENT_EXECUTOR_RESUMED] = "$E resumes",
-    [EVENT_HOLD_STARTED] = "fault $N holds",
-    [EVENT_HOLD_RELEASED] = "fault $N lets go",
-    [EVENT_REPLY_DELIVERED] = "$T hears whether to commit",
-    [EVENT_STAGE_STARTED] = "stage $S starts its attempt $N",
-    [EVENT_STAGE_DONE] = "stage $S is complete",
-    [EVENT_JOB_DONE] = "job $N is done$R",
-    [EVENT_RESULT] = "job $N has the result $H",
-    [EVENT_REFERENCE] = "without faults, job $N has the result $H",
-    [EVENT_LEFTOVER] = "left behind",
-    [EVENT_RUN_ENDED] = "the run ends$R",
-    [EVENT_CLEANUP_CHECKED] = "the clean-up was checked",
-};
+#define SENTENCE_ROWS(ROW) \
+    ROW(EVENT_JOB_SUBMITTED, "$S is submitted$L") \
+    ROW(EVENT_JOB_CANCELLED, "the user cancels $S") \
+    ROW(EVENT_TASK_SUCCEEDED, "$T succeeded on $E$L") \
+    ROW(EVENT_TASK_FAILED, "$T failed on $E$R") \
+    ROW(EVENT_FETCH_FAILED, "$T could not fetch $C") \
+    ROW(EVENT_CACHE_MISSED, "$T missed the cache$L") \
+    ROW(EVENT_COMMIT_REQUESTED, "$T asks to commit") \
+    ROW(EVENT_LAUNCH_FAILED, "$T could not be launched on $E") \
+    ROW(EVENT_EXECUTOR_SILENT, "$E did not answer") \
+    ROW(EVENT_EXECUTOR_LOST, "$E is reported lost") \
+    ROW(EVENT_EXECUTOR_ADDED, "$E joins") \
+    ROW(EVENT_OUTPUTS_CHECKED, "the outputs of $S were checked$L") \
+    ROW(EVENT_TIMER_FIRED, "timer $N fires") \
+    ROW(EVENT_SPECULATE, "a copy of $P is asked for") \
+    ROW(EVENT_LAUNCH, "launch $T on $E$L") \
+    ROW(EVENT_CANCEL_TASK, "cancel $T") \
+    ROW(EVENT_REGISTER, "register $T") \
+    ROW(EVENT_UNREGISTER, "unregister $T$R") \
+    ROW(EVENT_CHECK_OUTPUTS, "check the outputs of $S") \
+    ROW(EVENT_COMMIT_REPLY, "answer the commit request of $T") \
+    ROW(EVENT_SET_TIMER, "set timer $N to $D") \
+    ROW(EVENT_JOB_SUCCEEDED, "$S succeeded") \
+    ROW(EVENT_JOB_ABORTED, "$S aborted$R") \
+    ROW(EVENT_FAULT_FIRED, "fault $N fires") \
+    ROW(EVENT_TASK_AT, "$T is at $O") \
+    ROW(EVENT_OUTPUT_DESTROYED, "the output of $C is destroyed$R") \
+    ROW(EVENT_BLOCK_EVICTED, "the cache is evicted$L") \
+    ROW(EVENT_FETCH_DROPPED, "a try by $T to fetch $C is spoiled$R") \
+    ROW(EVENT_EXECUTOR_DIED, "$E dies") \
+    ROW(EVENT_EXECUTOR_STOPPED, "$E is stopped") \
+    ROW(EVENT_EXECUTOR_RESUMED, "$E resumes") \
+    ROW(EVENT_HOLD_STARTED, "fault $N holds") \
+    ROW(EVENT_HOLD_RELEASED, "fault $N lets go") \
+    ROW(EVENT_REPLY_DELIVERED, "$T hears whether to commit") \
+    ROW(EVENT_STAGE_STARTED, "stage $S starts its attempt $N") \
+    ROW(EVENT_STAGE_DONE, "stage $S is complete") \
+    ROW(EVENT_JOB_DONE, "job $N is done$R") \
+    ROW(EVENT_RESULT, "job $N has the result $H") \
+    ROW(EVENT_REFERENCE, "without faults, job $N has the result $H") \
+    ROW(EVENT_LEFTOVER, "left behind") \
+    ROW(EVENT_RUN_ENDED, "the run ends$R") \
+    ROW(EVENT_CLEANUP_CHECKED, "the clean-up was checked")
+static const char *const SENTENCES[EVENT_TYPE_COUNT] = {SENTENCE_ROWS(ENUM_ROW)};
+ASSERT_EVERY_CASE(SENTENCES, EventType, SENTENCE_ROWS(ENUM_CASE) ENUM_CASE(EVENT_TYPE_COUNT, NULL))
 
 void task_describe(GString *out, const Graph *graph, TaskId task) {
     g_string_append_printf(out, "%s[%d]", graph->stages[task.stage].name, task.partition);
