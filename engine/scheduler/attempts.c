@@ -1,25 +1,28 @@
 // The life of an attempt: its launch, its right to commit, its end.
 #include "engine/scheduler/state.h"
 
-void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative) {
-    Executor *host = &state->executors[executor];
+void attempt_launch(State *state, Partition *partition, int32_t executor, bool speculative) {
+    Executor *runner = &state->executors[executor];
+    g_assert(runner->status == EXECUTOR_ALIVE && partition->in_job && !partition->registered);
+    g_assert(speculative ? partition->live == 1
+                         : partition->live == 0 && runner->busy < state->setup->cluster.cores);
     Attempt *attempt = state->spare_attempts ? state->spare_attempts : ARENA_NEW(state->arena, Attempt, 1);
     state->spare_attempts = attempt->next;
     *attempt = (Attempt){
-        .slot = slot,
-        .number = slot->launches++,
+        .partition = partition,
+        .number = partition->launches++,
         .executor = executor,
-        .era = state->stages[slot->stage].era,
-        .indeterminate =
-            state->has_indeterminate && lineage_walk_slot(state, slot, THROUGH_CACHE)->indeterminate,
-        .considered_for_copy = speculative,
-        .next = host->attempts,
+        .stage_attempt = state->stages[partition->stage].stage_attempt,
+        .indeterminate = state->has_indeterminate &&
+                         lineage_walk_partition(state, partition, THROUGH_CACHE)->indeterminate,
+        .considered_for_speculation = speculative,
+        .next = runner->attempts,
     };
-    host->attempts = attempt;
-    host->busy++;
-    slot->live++;
+    runner->attempts = attempt;
+    runner->busy++;
+    partition->live++;
 
-    const Reads *reads = lineage_walk_slot(state, slot, STOP_AT_CACHE);
+    const Reads *reads = lineage_walk_partition(state, partition, STOP_AT_CACHE);
     BlockId *blocks = reads->cached.count ? ARENA_NEW(state->arena, BlockId, reads->cached.count) : NULL;
     for (int32_t i = 0; i < reads->cached.count; i++) {
         const DatasetPartition at = reads->cached.items[i];
@@ -27,7 +30,7 @@ void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative
     }
     Event *launch = command(state, EVENT_LAUNCH, attempt_id(attempt));
     launch->executor = executor;
-    launch->incarnation = host->incarnation;
+    launch->incarnation = runner->incarnation;
     launch->speculative = speculative;
     launch->blocks = blocks;
     launch->count = reads->cached.count;
@@ -42,10 +45,10 @@ Attempt *attempt_reported_by(const State *state, const Event *report) {
     return attempt;
 }
 
-static Attempt *find_attempt(const State *state, const Slot *slot, bool must_hold_commit_right) {
-    for (int32_t e = 0; slot->live > 0 && e < state->setup->cluster.executors; e++) {
+static Attempt *find_attempt(const State *state, const Partition *partition, bool must_hold_commit_right) {
+    for (int32_t e = 0; partition->live > 0 && e < state->setup->cluster.executors; e++) {
         for (Attempt *attempt = state->executors[e].attempts; attempt; attempt = attempt->next) {
-            if (attempt->slot == slot && (attempt->may_commit || !must_hold_commit_right)) {
+            if (attempt->partition == partition && (attempt->may_commit || !must_hold_commit_right)) {
                 return attempt;
             }
         }
@@ -53,19 +56,20 @@ static Attempt *find_attempt(const State *state, const Slot *slot, bool must_hol
     return NULL;
 }
 
-Attempt *attempt_of_slot(const State *state, const Slot *slot) {
-    return find_attempt(state, slot, false);
+Attempt *attempt_of_partition(const State *state, const Partition *partition) {
+    return find_attempt(state, partition, false);
 }
 
 void attempt_end(State *state, Attempt *attempt) {
-    Executor *host = &state->executors[attempt->executor];
-    Attempt **link = &host->attempts;
+    Executor *runner = &state->executors[attempt->executor];
+    Attempt **link = &runner->attempts;
+    g_assert(runner->busy > 0 && attempt->partition->live > 0);
     while (*link != attempt) {
         link = &(*link)->next;
     }
     *link = attempt->next;
-    host->busy--;
-    attempt->slot->live--;
+    runner->busy--;
+    attempt->partition->live--;
     attempt->next = state->spare_attempts;
     state->spare_attempts = attempt;
 }
@@ -75,16 +79,16 @@ void attempt_cancel(State *state, Attempt *attempt) {
     attempt_end(state, attempt);
 }
 
-void attempts_cancel_slot(State *state, const Slot *slot) {
-    while (slot->live > 0) {
-        attempt_cancel(state, attempt_of_slot(state, slot));
+void attempts_cancel_partition(State *state, const Partition *partition) {
+    while (partition->live > 0) {
+        attempt_cancel(state, attempt_of_partition(state, partition));
     }
 }
 
 // The right dies with its holder. That is safe even if it had committed: only registered files are published.
 void attempt_answer_commit(State *state, const Event *request) {
     Attempt *attempt = attempt_reported_by(state, request);
-    if (attempt && !find_attempt(state, attempt->slot, true)) {
+    if (attempt && !find_attempt(state, attempt->partition, true)) {
         attempt->may_commit = true;
     }
     command(state, EVENT_COMMIT_REPLY, request->task)->granted = attempt && attempt->may_commit;

@@ -15,7 +15,7 @@ bool dispatch_inputs_ready(const State *state, const Reads *reads) {
 }
 
 // The queue of `home`, or of the next executor that is alive or about to be; NULL if there is none.
-static Slot **queue_from(State *state, int32_t home) {
+static Partition **queue_from(State *state, int32_t home) {
     const int32_t executors = state->setup->cluster.executors;
     for (int32_t i = 0; i < executors; i++) {
         Executor *executor = &state->executors[home + i < executors ? home + i : home + i - executors];
@@ -26,10 +26,10 @@ static Slot **queue_from(State *state, int32_t home) {
     return NULL;
 }
 
-static Slot **queue_for(State *state, const Slot *slot, const Reads *reads) {
-    const int32_t home = slot->partition % state->setup->cluster.executors;
-    if (slot->pin && slot->launches < slot->pin->count) {
-        return queue_from(state, slot->pin->executors[slot->launches]);
+static Partition **queue_for(State *state, const Partition *partition, const Reads *reads) {
+    const int32_t home = partition->index % state->setup->cluster.executors;
+    if (partition->pin && partition->launches < partition->pin->count) {
+        return queue_from(state, partition->pin->executors[partition->launches]);
     }
     if (state->setup->cluster.placement == PLACEMENT_ANY) {
         return &state->queue;
@@ -38,19 +38,21 @@ static Slot **queue_for(State *state, const Slot *slot, const Reads *reads) {
                       reads->cached.count ? tracker_block_holder(state, reads->cached.items[0], home) : home);
 }
 
-// Queues a waiting slot at the front, or else wants the shuffles that it lacks. Returns whether it is ready.
-static bool consider(State *state, Slot *slot, const Reads *reads) {
+// Queues a waiting partition at the front, or else wants the shuffles that it lacks. Returns whether it is
+// ready.
+static bool consider(State *state, Partition *partition, const Reads *reads) {
+    g_assert(partition_is_waiting(partition));
     const bool ready = dispatch_inputs_ready(state, reads);
     for (int32_t i = 0; i < reads->uncached.count; i++) {
         int32_t *awaited_by = &state->datasets[reads->uncached.items[i]].awaited_by;
-        *awaited_by =
-            ready && (*awaited_by == NONE || *awaited_by == slot->stage) ? slot->stage : SEVERAL_STAGES;
+        *awaited_by = ready && (*awaited_by == NONE || *awaited_by == partition->stage) ? partition->stage
+                                                                                        : SEVERAL_STAGES;
     }
     if (ready) {
-        Slot **queue = queue_for(state, slot, reads);
+        Partition **queue = queue_for(state, partition, reads);
         if (queue) {
-            slot->next_queued = *queue;
-            *queue = slot;
+            partition->next_queued = *queue;
+            *queue = partition;
         }
         return true;
     }
@@ -64,14 +66,14 @@ static bool consider(State *state, Slot *slot, const Reads *reads) {
 static void survey_stage(State *state, int32_t stage) {
     const Reads *reads = NULL;
     for (int32_t p = state->setup->graph.stages[stage].partitions - 1; p >= 0; p--) {
-        Slot *slot = &state->stages[stage].slots[p];
-        if (!slot_is_waiting(slot)) {
+        Partition *partition = &state->stages[stage].partitions[p];
+        if (!partition_is_waiting(partition)) {
             continue;
         }
         if (!reads || reads->varies) {
-            reads = lineage_walk_slot(state, slot, STOP_AT_CACHE);
+            reads = lineage_walk_partition(state, partition, STOP_AT_CACHE);
         }
-        if (!consider(state, slot, reads) && !reads->varies) {
+        if (!consider(state, partition, reads) && !reads->varies) {
             return;
         }
     }
@@ -99,38 +101,39 @@ void dispatch_survey(State *state, int32_t only_job) {
     }
 }
 
-void dispatch_retry(State *state, Slot *slot) {
-    const Stage *stage = &state->stages[slot->stage];
-    if (!state->stale_survey && stage->wanted && stage->checks == 0 && slot_is_waiting(slot)) {
-        state->stale_survey = !consider(state, slot, lineage_walk_slot(state, slot, STOP_AT_CACHE));
+void dispatch_retry(State *state, Partition *partition) {
+    const Stage *stage = &state->stages[partition->stage];
+    if (!state->stale_survey && stage->wanted && stage->checks == 0 && partition_is_waiting(partition)) {
+        state->stale_survey =
+            !consider(state, partition, lineage_walk_partition(state, partition, STOP_AT_CACHE));
     }
 }
 
-static bool comes_before(const Slot *a, const Slot *b) {
-    return a && (!b || a->stage < b->stage || (a->stage == b->stage && a->partition < b->partition));
+static bool comes_before(const Partition *a, const Partition *b) {
+    return a && (!b || a->stage < b->stage || (a->stage == b->stage && a->index < b->index));
 }
 
 static bool launch_next(State *state) {
-    Slot *none = NULL;
-    Slot **first = &none;
+    Partition *none = NULL;
+    Partition **first = &none;
     int32_t chosen = NONE;
     for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
         Executor *executor = &state->executors[e];
         if (executor->status != EXECUTOR_ALIVE || executor->busy >= state->setup->cluster.cores) {
             continue;
         }
-        Slot **queue = comes_before(state->queue, executor->queue) ? &state->queue : &executor->queue;
+        Partition **queue = comes_before(state->queue, executor->queue) ? &state->queue : &executor->queue;
         if (comes_before(*queue, *first)) {
             first = queue;
             chosen = e;
         }
     }
-    Slot *slot = *first;
-    if (slot) {
-        *first = slot->next_queued;
-        attempt_launch(state, slot, chosen, false);
+    Partition *partition = *first;
+    if (partition) {
+        *first = partition->next_queued;
+        attempt_launch(state, partition, chosen, false);
     }
-    return slot != NULL;
+    return partition != NULL;
 }
 
 void dispatch_launch(State *state) {

@@ -6,9 +6,9 @@ void job_submit(State *state, const Event *event) {
     Stage *stage = &state->stages[index];
     const int32_t count = event->count ? event->count : state->setup->graph.stages[index].partitions;
     for (int32_t i = 0; i < count; i++) {
-        Slot *slot = &stage->slots[event->count ? event->partitions[i] : i];
-        stage->missing += !slot->in_job && !slot->registered;
-        slot->in_job = true;
+        Partition *partition = &stage->partitions[event->count ? event->partitions[i] : i];
+        stage->missing += !partition->in_job && !partition->registered;
+        partition->in_job = true;
     }
     stage->job_running = true;
     state->stale_survey = true;
@@ -25,7 +25,7 @@ static void end_job(State *state, int32_t stage) {
     for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
         for (Attempt *attempt = state->executors[e].attempts, *next; attempt; attempt = next) {
             next = attempt->next;
-            if (!state->stages[attempt->slot->stage].marked) {
+            if (!state->stages[attempt->partition->stage].marked) {
                 attempt_cancel(state, attempt);
             }
         }
@@ -33,6 +33,7 @@ static void end_job(State *state, int32_t stage) {
 }
 
 void job_succeed(State *state, int32_t stage) {
+    g_assert(state->stages[stage].job_running && state->stages[stage].missing == 0);
     command(state, EVENT_JOB_SUCCEEDED, whole_stage(stage));
     state->stages[stage].job_succeeded = true;
     end_job(state, stage);
@@ -47,8 +48,8 @@ void job_abort(State *state, int32_t stage, Reason reason, const char *why) {
     aborted->text = why;
     end_job(state, stage);
     for (int32_t p = 0; p < state->setup->graph.stages[stage].partitions; p++) {
-        Slot *slot = &state->stages[stage].slots[p];
-        slot->in_job = slot->registered = false;
+        Partition *partition = &state->stages[stage].partitions[p];
+        partition->in_job = partition->registered = false;
     }
     state->stages[stage].missing = 0;
 }
@@ -69,7 +70,7 @@ static void start_counts_afresh(State *state, int32_t index) {
     stage->exhausted = REASON_NONE;
     stage->charges = 0;
     for (int32_t p = 0; p < state->setup->graph.stages[index].partitions; p++) {
-        stage->slots[p].failures = 0;
+        stage->partitions[p].failures = 0;
     }
 }
 

@@ -83,9 +83,10 @@ const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth)
     return reads;
 }
 
-const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth) {
+const Reads *lineage_walk_partition(State *state, const Partition *partition, WalkDepth depth) {
     return lineage_walk(
-        state, (DatasetPartition){state->setup->graph.stages[slot->stage].dataset, slot->partition}, depth);
+        state, (DatasetPartition){state->setup->graph.stages[partition->stage].dataset, partition->index},
+        depth);
 }
 
 // Marks every stage that a running job could ever need.

@@ -14,13 +14,13 @@ static const char *stage_name(const State *state, int32_t stage) {
     return state->setup->graph.stages[stage].name;
 }
 
-static void count_failure(State *state, Slot *slot, const char *cause) {
-    if (++slot->failures >= state->setup->policy.max_task_failures) {
-        exhaust(state, slot->stage, REASON_TASK_FAILURES,
+static void count_failure(State *state, Partition *partition, const char *cause) {
+    if (++partition->failures >= state->setup->policy.max_task_failures) {
+        exhaust(state, partition->stage, REASON_TASK_FAILURES,
                 arena_printf(state->arena,
                              "task %s[%d] failed %d time%s (max_task_failures); last failure: %s",
-                             stage_name(state, slot->stage), slot->partition, slot->failures,
-                             plural(slot->failures), cause));
+                             stage_name(state, partition->stage), partition->index, partition->failures,
+                             plural(partition->failures), cause));
     }
 }
 
@@ -29,40 +29,40 @@ static const char *cause_of(const Event *report) {
 }
 
 static void end_and_retry(State *state, Attempt *attempt) {
-    Slot *slot = attempt->slot;
+    Partition *partition = attempt->partition;
     attempt_end(state, attempt);
-    dispatch_retry(state, slot);
+    dispatch_retry(state, partition);
 }
 
 void recovery_task_failed(State *state, Attempt *attempt, const Event *report) {
-    Slot *slot = attempt->slot;
+    Partition *partition = attempt->partition;
     if (report->reason == REASON_FATAL) {
-        exhaust(state, slot->stage, REASON_FATAL,
-                arena_printf(state->arena, "task %s[%d] cannot succeed: %s", stage_name(state, slot->stage),
-                             slot->partition, cause_of(report)));
+        exhaust(state, partition->stage, REASON_FATAL,
+                arena_printf(state->arena, "task %s[%d] cannot succeed: %s",
+                             stage_name(state, partition->stage), partition->index, cause_of(report)));
     } else if (report->reason != REASON_COMMIT_DENIED && report->reason != REASON_CANCELLED) {
-        count_failure(state, slot, cause_of(report));
+        count_failure(state, partition, cause_of(report));
     }
     end_and_retry(state, attempt);
 }
 
 static void charge_stage(State *state, const Attempt *reader, const Event *report) {
-    Stage *stage = &state->stages[reader->slot->stage];
-    if (reader->era != stage->era) {
+    Stage *stage = &state->stages[reader->partition->stage];
+    if (reader->stage_attempt != stage->stage_attempt) {
         return;
     }
-    stage->era++;
+    stage->stage_attempt++;
     if (++stage->charges >= state->setup->policy.max_stage_attempts) {
         exhaust(
-            state, reader->slot->stage, REASON_STAGE_ATTEMPTS,
+            state, reader->partition->stage, REASON_STAGE_ATTEMPTS,
             arena_printf(state->arena,
                          "stage %s failed %d time%s (max_stage_attempts); last failure: fetch of %s[%d]: %s",
-                         stage_name(state, reader->slot->stage), stage->charges, plural(stage->charges),
+                         stage_name(state, reader->partition->stage), stage->charges, plural(stage->charges),
                          stage_name(state, report->copy.stage), report->copy.partition, cause_of(report)));
     }
 }
 
-static void drop_neighbours(State *state, const Slot *failed) {
+static void drop_neighbours(State *state, const Partition *failed) {
     const bool whole_host = state->setup->policy.recovery == RECOVERY_HOST;
     const Scope scope = {.host =
                              whole_host ? cluster_host_of(&state->setup->cluster, failed->executor) : NONE,
@@ -73,7 +73,7 @@ static void drop_neighbours(State *state, const Slot *failed) {
 }
 
 void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report) {
-    Slot *failed = tracker_find_copy(state, report->copy);
+    Partition *failed = tracker_find_copy(state, report->copy);
     if (failed) {
         charge_stage(state, attempt, report);
         tracker_unregister(state, failed, REASON_FETCH_FAILED);
@@ -98,9 +98,9 @@ void recovery_cache_missed(State *state, Attempt *attempt, const Event *report) 
 
 void recovery_outputs_checked(State *state, const Event *reply) {
     for (int32_t i = 0; i < reply->count; i++) {
-        Slot *slot = tracker_find_copy(state, reply->copies[i]);
-        if (slot) {
-            tracker_unregister(state, slot, REASON_FOUND_MISSING);
+        Partition *partition = tracker_find_copy(state, reply->copies[i]);
+        if (partition) {
+            tracker_unregister(state, partition, REASON_FOUND_MISSING);
         }
     }
     Stage *stage = &state->stages[reply->task.stage];
@@ -112,7 +112,7 @@ static void end_incarnation(State *state, int32_t number, bool counted) {
     Executor *executor = &state->executors[number];
     while (executor->attempts) {
         if (counted) {
-            count_failure(state, executor->attempts->slot, "its executor was lost");
+            count_failure(state, executor->attempts->partition, "its executor was lost");
         }
         attempt_end(state, executor->attempts);
     }

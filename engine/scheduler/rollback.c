@@ -10,15 +10,16 @@ static bool reads_marked_stage(const State *state, const Reads *reads) {
     return false;
 }
 
-static void discard_derived_slots(State *state, int32_t index) {
+static void discard_derived_partitions(State *state, int32_t index) {
     Stage *stage = &state->stages[index];
     for (int32_t p = 0; p < state->setup->graph.stages[index].partitions; p++) {
-        Slot *slot = &stage->slots[p];
-        if (slot->in_job && reads_marked_stage(state, lineage_walk_slot(state, slot, THROUGH_CACHE))) {
+        Partition *partition = &stage->partitions[p];
+        if (partition->in_job &&
+            reads_marked_stage(state, lineage_walk_partition(state, partition, THROUGH_CACHE))) {
             stage->marked = true;
-            attempts_cancel_slot(state, slot);
-            if (slot->registered) {
-                tracker_unregister(state, slot, REASON_ROLLBACK);
+            attempts_cancel_partition(state, partition);
+            if (partition->registered) {
+                tracker_unregister(state, partition, REASON_ROLLBACK);
             }
         }
     }
@@ -41,7 +42,7 @@ void rollback_readers_of(State *state, int32_t stage) {
     }
     for (int32_t s = stage + 1; s < graph->stage_count; s++) {
         if (is_map_stage(state, s) || state->stages[s].job_running) {
-            discard_derived_slots(state, s);
+            discard_derived_partitions(state, s);
         }
     }
     for (int32_t d = 0; d < graph->dataset_count; d++) {

@@ -1,21 +1,40 @@
 // The step function: take in the event, end the jobs that cannot go on, then fill the free cores.
+//
+// A job is submitted. Every partition that it lacks and whose inputs are registered is launched as cores come
+// free. Each success is registered, which may make more partitions ready, and the last result ends the job.
+//
+// - A task fails: it is launched again, until it has failed max_task_failures times.
+// - A fetch fails: that copy is unregistered, with others as the recovery policy says. What the reader still
+//   needs is made again, until its stage has been charged max_stage_attempts times.
+// - A cache block is gone: the task is launched again, to compute it.
+// - An executor is lost: its attempts have failed, and its blocks and the outputs that it served are
+// forgotten.
+// - An indeterminate output is made again: all that came from its old copy is discarded.
+// - A limit is reached, or no executor is left: the jobs that cannot do without are aborted.
+//
+// It ignores on purpose, since messages come late and twice:
+// - a report from an attempt that is not live (a commit request from one is denied);
+// - a fetch failure's or a check's word about a copy that is not the registered one;
+// - the arrival of an incarnation that it knows, and the loss of an old one but for its files;
+// - a timer other than the last that it set;
+// - a cancel for a job that is not running, and a request to speculate on a partition that is not.
 #include "engine/scheduler/state.h"
 
 static void task_succeeded(State *state, Attempt *attempt, const Event *report) {
-    Slot *slot = attempt->slot;
-    const bool replaces = slot->ever_registered && (slot->indeterminate || attempt->indeterminate);
+    Partition *partition = attempt->partition;
+    const bool replaces = partition->ever_registered && (partition->indeterminate || attempt->indeterminate);
     for (int32_t i = 0; i < report->count; i++) {
-        tracker_add_block(state, report->blocks[i], slot->stage);
+        tracker_add_block(state, report->blocks[i], partition->stage);
     }
     tracker_register(state, attempt);
     attempt_end(state, attempt);
-    attempts_cancel_slot(state, slot);
-    if (!is_map_stage(state, slot->stage)) {
-        if (state->stages[slot->stage].missing == 0) {
-            job_succeed(state, slot->stage);
+    attempts_cancel_partition(state, partition);
+    if (!is_map_stage(state, partition->stage)) {
+        if (state->stages[partition->stage].missing == 0) {
+            job_succeed(state, partition->stage);
         }
     } else if (replaces) {
-        rollback_readers_of(state, slot->stage);
+        rollback_readers_of(state, partition->stage);
     }
 }
 
@@ -67,8 +86,8 @@ static void take_event(State *state, const Event *event) {
     case EVENT_SPECULATE:
         speculation_on_request(state, event);
         break;
-    default:
-        break;
+    default: // of the events that are told, it has no use for the rest
+        g_assert(event_is_told(event->type));
     }
 }
 
@@ -95,20 +114,20 @@ Scheduler *scheduler_new(const Setup *setup, Arena *arena) {
     state->executors = ARENA_NEW(arena, Executor, setup->cluster.executors);
     state->stages = ARENA_NEW(arena, Stage, graph->stage_count);
     for (int32_t s = 0; s < graph->stage_count; s++) {
-        const int32_t partitions = graph->stages[s].partitions;
+        const int32_t count = graph->stages[s].partitions;
         const bool map = is_map_stage(state, s);
-        Slot *slots = ARENA_NEW(arena, Slot, partitions);
-        for (int32_t p = 0; p < partitions; p++) {
-            slots[p].stage = s;
-            slots[p].partition = p;
-            slots[p].in_job = map;
+        Partition *partitions = ARENA_NEW(arena, Partition, count);
+        for (int32_t p = 0; p < count; p++) {
+            partitions[p].stage = s;
+            partitions[p].index = p;
+            partitions[p].in_job = map;
         }
-        state->stages[s].slots = slots;
-        state->stages[s].missing = map ? partitions : 0;
+        state->stages[s].partitions = partitions;
+        state->stages[s].missing = map ? count : 0;
     }
     for (int32_t i = 0; i < setup->cluster.pin_count; i++) {
         const Pin *pin = &setup->cluster.pins[i];
-        state->stages[pin->stage].slots[pin->partition].pin = pin;
+        state->stages[pin->stage].partitions[pin->partition].pin = pin;
     }
     lineage_prepare(state);
     return &state->seat;

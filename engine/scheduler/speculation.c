@@ -1,5 +1,5 @@
-// Copies of stragglers. Time is logical: the timer fires only when nothing else can move, so whatever is
-// still running then is a straggler.
+// Speculative attempts at stragglers. Time is logical: the timer fires only when nothing else can move, so
+// whatever is still running then is a straggler.
 #include "engine/scheduler/state.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
 static Attempt *next_to_consider(const State *state) {
     for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
         for (Attempt *attempt = state->executors[e].attempts; attempt; attempt = attempt->next) {
-            if (!attempt->considered_for_copy) {
+            if (!attempt->considered_for_speculation) {
                 return attempt;
             }
         }
@@ -27,7 +27,7 @@ void speculation_arm(State *state) {
 }
 
 // The least busy other executor, on another host if that costs nothing; or NONE.
-static int32_t executor_for_copy(const State *state, int32_t original) {
+static int32_t executor_to_speculate_on(const State *state, int32_t original) {
     const Cluster *cluster = &state->setup->cluster;
     int32_t best = NONE;
     int32_t least_cost = INT32_MAX;
@@ -43,18 +43,18 @@ static int32_t executor_for_copy(const State *state, int32_t original) {
     return best;
 }
 
-// A copy does not wait for a free core: the cores may all be taken by stragglers.
-static void start_copy(State *state, Attempt *original, int32_t executor) {
-    Slot *slot = original->slot;
-    original->considered_for_copy = true;
+// A speculative attempt does not wait for a free core: the cores may all be taken by stragglers.
+static void speculate(State *state, Attempt *original, int32_t executor) {
+    Partition *partition = original->partition;
+    original->considered_for_speculation = true;
     if (executor == NONE) {
-        const bool pinned = slot->pin && slot->launches < slot->pin->count;
-        executor =
-            pinned ? slot->pin->executors[slot->launches] : executor_for_copy(state, original->executor);
+        const bool pinned = partition->pin && partition->launches < partition->pin->count;
+        executor = pinned ? partition->pin->executors[partition->launches]
+                          : executor_to_speculate_on(state, original->executor);
     }
-    if (slot->live == 1 && executor != NONE && state->executors[executor].status == EXECUTOR_ALIVE &&
-        dispatch_inputs_ready(state, lineage_walk_slot(state, slot, STOP_AT_CACHE))) {
-        attempt_launch(state, slot, executor, true);
+    if (partition->live == 1 && executor != NONE && state->executors[executor].status == EXECUTOR_ALIVE &&
+        dispatch_inputs_ready(state, lineage_walk_partition(state, partition, STOP_AT_CACHE))) {
+        attempt_launch(state, partition, executor, true);
     }
 }
 
@@ -64,14 +64,14 @@ void speculation_on_timer(State *state, const Event *timer) {
     }
     state->timer_set = false;
     for (Attempt *attempt = next_to_consider(state); attempt; attempt = next_to_consider(state)) {
-        start_copy(state, attempt, NONE);
+        speculate(state, attempt, NONE);
     }
 }
 
 void speculation_on_request(State *state, const Event *request) {
     Attempt *original =
-        attempt_of_slot(state, &state->stages[request->task.stage].slots[request->task.partition]);
+        attempt_of_partition(state, &state->stages[request->task.stage].partitions[request->task.partition]);
     if (original) {
-        start_copy(state, original, request->executor);
+        speculate(state, original, request->executor);
     }
 }

@@ -4,9 +4,9 @@
 #include "engine/scheduler/scheduler.h"
 
 // A partition of a stage.
-typedef struct Slot {
+typedef struct Partition {
     int32_t stage;
-    int32_t partition;
+    int32_t index;
     int32_t launches;
     int32_t failures;
     int32_t live; // attempts
@@ -18,19 +18,19 @@ typedef struct Slot {
     int32_t executor;
     int32_t incarnation;
     const Pin *pin;
-    struct Slot *next_queued;
-} Slot;
+    struct Partition *next_queued;
+} Partition;
 
 typedef struct {
-    Slot *slots;
-    int32_t missing; // slots that are in the job and not registered
+    Partition *partitions;
+    int32_t missing; // partitions that are in the job and not registered
     bool job_running;
     bool job_succeeded;
-    bool wanted;    // by a running job, as of the last survey
-    bool marked;    // scratch, for one pass over the stages
-    int32_t checks; // asked for and not yet answered
-    int32_t charges;
-    int32_t era; // charges ever: a task may charge its stage only in the era of its launch
+    bool wanted;           // by a running job, as of the last survey
+    bool marked;           // scratch, for one pass over the stages
+    int32_t checks;        // asked for and not yet answered
+    int32_t charges;       // fetch failures that count against max_stage_attempts
+    int32_t stage_attempt; // its charges ever; a task may charge only the stage attempt that launched it
     Reason exhausted;
     const char *why_exhausted;
     uint32_t walk;
@@ -38,13 +38,13 @@ typedef struct {
 
 // A live attempt.
 typedef struct Attempt {
-    Slot *slot;
+    Partition *partition;
     int32_t number;
     int32_t executor;
-    int32_t era;
+    int32_t stage_attempt;
     bool indeterminate;
     bool may_commit;
-    bool considered_for_copy;
+    bool considered_for_speculation;
     struct Attempt *next;
 } Attempt;
 
@@ -60,7 +60,7 @@ typedef struct {
     int32_t incarnation;
     int32_t busy;
     Attempt *attempts;
-    Slot *queue;
+    Partition *queue;
 } Executor;
 
 typedef struct Holder {
@@ -96,7 +96,7 @@ typedef struct {
     Stage *stages;
     Dataset *datasets;
     Executor *executors;
-    Slot *queue; // for any executor
+    Partition *queue; // for any executor
     Attempt *spare_attempts;
     bool stale_survey;
     bool may_abort;
@@ -119,15 +119,15 @@ static inline TaskId whole_stage(int32_t stage) {
 }
 
 static inline TaskId attempt_id(const Attempt *attempt) {
-    return (TaskId){attempt->slot->stage, attempt->slot->partition, attempt->number};
+    return (TaskId){attempt->partition->stage, attempt->partition->index, attempt->number};
 }
 
 static inline bool is_map_stage(const State *state, int32_t stage) {
     return state->setup->graph.stages[stage].kind == STAGE_MAP;
 }
 
-static inline bool slot_is_waiting(const Slot *slot) {
-    return slot->in_job && !slot->registered && slot->live == 0;
+static inline bool partition_is_waiting(const Partition *partition) {
+    return partition->in_job && !partition->registered && partition->live == 0;
 }
 
 // lineage.c
@@ -137,13 +137,13 @@ typedef enum {
 } WalkDepth;
 void lineage_prepare(State *state);
 const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth);
-const Reads *lineage_walk_slot(State *state, const Slot *slot, WalkDepth depth);
+const Reads *lineage_walk_partition(State *state, const Partition *partition, WalkDepth depth);
 void lineage_mark_running_jobs(State *state);
 
 // tracker.c
 void tracker_register(State *state, const Attempt *attempt);
-void tracker_unregister(State *state, Slot *slot, Reason reason);
-Slot *tracker_find_copy(State *state, TaskId copy);
+void tracker_unregister(State *state, Partition *partition, Reason reason);
+Partition *tracker_find_copy(State *state, TaskId copy);
 typedef struct {
     int32_t host; // NONE, or else the other fields do not count
     int32_t executor;
@@ -157,18 +157,18 @@ void tracker_drop_blocks_of(State *state, int32_t executor);
 int32_t tracker_block_holder(const State *state, DatasetPartition at, int32_t preferred);
 
 // attempts.c
-void attempt_launch(State *state, Slot *slot, int32_t executor, bool speculative);
+void attempt_launch(State *state, Partition *partition, int32_t executor, bool speculative);
 Attempt *attempt_reported_by(const State *state, const Event *report);
-Attempt *attempt_of_slot(const State *state, const Slot *slot);
+Attempt *attempt_of_partition(const State *state, const Partition *partition);
 void attempt_end(State *state, Attempt *attempt);
 void attempt_cancel(State *state, Attempt *attempt);
-void attempts_cancel_slot(State *state, const Slot *slot);
+void attempts_cancel_partition(State *state, const Partition *partition);
 void attempt_answer_commit(State *state, const Event *request);
 
 // dispatch.c
 bool dispatch_inputs_ready(const State *state, const Reads *reads);
 void dispatch_survey(State *state, int32_t only_job);
-void dispatch_retry(State *state, Slot *slot);
+void dispatch_retry(State *state, Partition *partition);
 void dispatch_launch(State *state);
 
 // speculation.c

@@ -2,14 +2,15 @@
 #include "engine/scheduler/state.h"
 
 void tracker_register(State *state, const Attempt *attempt) {
-    Slot *slot = attempt->slot;
-    Stage *stage = &state->stages[slot->stage];
-    slot->registered = slot->ever_registered = true;
-    slot->indeterminate = attempt->indeterminate;
-    slot->attempt = attempt->number;
-    slot->executor = attempt->executor;
-    slot->incarnation = state->executors[attempt->executor].incarnation;
-    slot->failures = 0;
+    Partition *partition = attempt->partition;
+    Stage *stage = &state->stages[partition->stage];
+    g_assert(partition->in_job && !partition->registered && stage->missing > 0);
+    partition->registered = partition->ever_registered = true;
+    partition->indeterminate = attempt->indeterminate;
+    partition->attempt = attempt->number;
+    partition->executor = attempt->executor;
+    partition->incarnation = state->executors[attempt->executor].incarnation;
+    partition->failures = 0;
     command(state, EVENT_REGISTER, attempt_id(attempt));
     if (--stage->missing == 0) {
         stage->charges = 0;
@@ -17,34 +18,36 @@ void tracker_register(State *state, const Attempt *attempt) {
     }
 }
 
-void tracker_unregister(State *state, Slot *slot, Reason reason) {
-    slot->registered = false;
-    state->stages[slot->stage].missing++;
+void tracker_unregister(State *state, Partition *partition, Reason reason) {
+    g_assert(partition->registered && partition->live == 0);
+    partition->registered = false;
+    state->stages[partition->stage].missing++;
     state->stale_survey = true;
-    command(state, EVENT_UNREGISTER, (TaskId){slot->stage, slot->partition, slot->attempt})->reason = reason;
+    command(state, EVENT_UNREGISTER, (TaskId){partition->stage, partition->index, partition->attempt})
+        ->reason = reason;
 }
 
 // NULL unless that very copy is registered: late news must not cost a newer one.
-Slot *tracker_find_copy(State *state, TaskId copy) {
-    Slot *slot = &state->stages[copy.stage].slots[copy.partition];
-    return slot->registered && slot->attempt == copy.attempt ? slot : NULL;
+Partition *tracker_find_copy(State *state, TaskId copy) {
+    Partition *partition = &state->stages[copy.stage].partitions[copy.partition];
+    return partition->registered && partition->attempt == copy.attempt ? partition : NULL;
 }
 
-static bool in_scope(const State *state, const Slot *slot, Scope scope) {
+static bool in_scope(const State *state, const Partition *partition, Scope scope) {
     if (scope.host != NONE) {
-        return cluster_host_of(&state->setup->cluster, slot->executor) == scope.host;
+        return cluster_host_of(&state->setup->cluster, partition->executor) == scope.host;
     }
-    return slot->executor == scope.executor && slot->incarnation >= scope.first_incarnation &&
-           slot->incarnation <= scope.last_incarnation;
+    return partition->executor == scope.executor && partition->incarnation >= scope.first_incarnation &&
+           partition->incarnation <= scope.last_incarnation;
 }
 
 void tracker_unregister_scope(State *state, Scope scope, Reason reason) {
     const Graph *graph = &state->setup->graph;
     for (int32_t s = 0; s < graph->stage_count; s++) {
         for (int32_t p = 0; is_map_stage(state, s) && p < graph->stages[s].partitions; p++) {
-            Slot *slot = &state->stages[s].slots[p];
-            if (slot->registered && in_scope(state, slot, scope)) {
-                tracker_unregister(state, slot, reason);
+            Partition *partition = &state->stages[s].partitions[p];
+            if (partition->registered && in_scope(state, partition, scope)) {
+                tracker_unregister(state, partition, reason);
             }
         }
     }
@@ -88,6 +91,7 @@ void tracker_drop_blocks_of(State *state, int32_t executor) {
 }
 
 int32_t tracker_block_holder(const State *state, DatasetPartition at, int32_t preferred) {
+    g_assert(state->datasets[at.dataset].holders[at.partition]);
     if (*holder_link(state, (BlockId){at.dataset, at.partition, preferred})) {
         return preferred;
     }

@@ -18,63 +18,21 @@ typedef struct {
     int32_t executor;
 } BlockId;
 
-// Each type lists the fields that it uses; "stage" is task.stage, "process" is executor and incarnation.
-// The others are unspecified.
 typedef enum {
-    // Told to the scheduler. An event about an attempt that is no longer live changes nothing.
-    EVENT_JOB_SUBMITTED,    // stage, partitions (none: all). Results registered by an earlier job of the
-                            // stage stand, unless that job aborted
-    EVENT_JOB_CANCELLED,    // stage
-    EVENT_TASK_SUCCEEDED,   // task, process, blocks (that it cached), metrics
-    EVENT_TASK_FAILED,      // task, process, reason, text
-    EVENT_FETCH_FAILED,     // task, process, copy (attempt NONE: nothing was registered at launch), text
-    EVENT_CACHE_MISSED,     // task, process, blocks (those found gone); uncharged
-    EVENT_COMMIT_REQUESTED, // task, process
-    EVENT_LAUNCH_FAILED,    // task, process: that incarnation is lost
-    EVENT_EXECUTOR_SILENT,  // process: it did not answer a check, and is lost
-    EVENT_EXECUTOR_LOST,    // process, replaced, files_lost (for it and its earlier incarnations)
-    EVENT_EXECUTOR_ADDED,   // process
-    EVENT_OUTPUTS_CHECKED,  // stage, copies (gone, damaged or out of reach); one for each check_outputs
-    EVENT_TIMER_FIRED,      // number
-    EVENT_SPECULATE,        // task.stage, task.partition, executor (or NONE): start a copy now
-
-    // The scheduler's commands. They follow the event that caused them.
-    EVENT_LAUNCH,        // task, process, speculative, blocks (the cached inputs to read). It also reads the
-                         // copies registered at this point and the complete checkpoints, which come first
-    EVENT_CANCEL_TASK,   // task
-    EVENT_REGISTER,      // task: its map output is the partition's copy, or its result counts
-    EVENT_UNREGISTER,    // task, reason
-    EVENT_CHECK_OUTPUTS, // stage
-    EVENT_COMMIT_REPLY,  // task, granted
-    EVENT_SET_TIMER,     // number, delay
-    EVENT_JOB_SUCCEEDED, // stage
-    EVENT_JOB_ABORTED,   // stage, reason, text
-
-    // Ground truth and notes, which the scheduler never sees.
-    EVENT_FAULT_FIRED,      // number (of the fault), text
-    EVENT_TASK_AT,          // task, process, point; at a fetch, copy and number (the reducer);
-                            // at a record, number
-    EVENT_OUTPUT_DESTROYED, // copy, reason
-    EVENT_BLOCK_EVICTED,    // blocks
-    EVENT_FETCH_DROPPED,    // task, copy, reason: one try at one block was spoiled
-    EVENT_EXECUTOR_DIED,    // process, files_lost (false if a shuffle service still serves them)
-    EVENT_EXECUTOR_STOPPED, // process, files_lost (likewise)
-    EVENT_EXECUTOR_RESUMED, // process
-    EVENT_HOLD_STARTED,     // number (of the fault), text
-    EVENT_HOLD_RELEASED,    // number (of the fault), forced (nothing else could move), text
-    EVENT_REPLY_DELIVERED,  // task, granted: a commit reply reached its task
-    EVENT_STAGE_STARTED,    // stage, number (of the stage's attempt, from 1)
-    EVENT_STAGE_DONE,       // stage
-    EVENT_JOB_DONE,         // number (of the user's job), reason (REASON_NONE if it succeeded), text
-    EVENT_RESULT,           // number (of the user's job), digest, text (the start of it)
-    EVENT_REFERENCE,        // the same for the run without faults; text may say where the two differ
-    EVENT_LEFTOVER,         // text: a process, socket or file that outlived the run
-    EVENT_RUN_ENDED,       // reason: REASON_NONE, or REASON_HUNG if a job was unfinished with nothing to move
-    EVENT_CLEANUP_CHECKED, // every leftover has been listed
+#define EVENT_TYPE(constant, name, role, fields) EVENT_##constant,
+#include "engine/trace/event_types.def"
 
     EVENT_TYPE_COUNT
 } EventType;
 
+typedef enum {
+    ROLE_TOLD,    // the scheduler hears it
+    ROLE_COMMAND, // the scheduler says it
+    ROLE_TRUTH,   // a fault, or what one did; the scheduler never sees it
+    ROLE_NOTE,    // anything else that the trace keeps
+} EventRole;
+
+// A binary trace stores reasons and points by number, so new ones go at the end.
 typedef enum {
     REASON_NONE,
     // task_failed: counted against max_task_failures
@@ -107,7 +65,7 @@ typedef enum {
     REASON_COUNT
 } Reason;
 
-// Where a task can park, in the order that it gets there.
+// Where a task can park.
 typedef enum {
     POINT_START,
     POINT_FETCH,       // before each try at a non-empty block of an armed copy
@@ -156,12 +114,14 @@ typedef struct {
 
 typedef ARENA_LIST(Event) EventList;
 
+extern const EventRole EVENT_ROLES[EVENT_TYPE_COUNT];
+
 static inline bool event_is_told(EventType type) {
-    return type < EVENT_LAUNCH;
+    return EVENT_ROLES[type] == ROLE_TOLD;
 }
 
 static inline bool event_is_command(EventType type) {
-    return type >= EVENT_LAUNCH && type < EVENT_FAULT_FIRED;
+    return EVENT_ROLES[type] == ROLE_COMMAND;
 }
 
 static inline bool same_task(TaskId a, TaskId b) {

@@ -1,4 +1,4 @@
-// Which fields each event type uses. Both file forms, comparison and validation follow from this one table.
+// The fields of events. Both file forms, comparison and validation follow from event_types.def.
 #pragma once
 
 #include "engine/trace/event.h"

@@ -1,18 +1,5 @@
 #include "faults/inject/fault.h"
 
-const char *const FAULT_NAMES[FAULT_KIND_COUNT] = {
-    [FAULT_KILL_TASK] = "kill_task",           [FAULT_HOLD_TASK] = "hold_task",
-    [FAULT_DISK_FULL] = "disk_full",           [FAULT_FORCE_SPILL] = "force_spill",
-    [FAULT_SKIP_COMBINE] = "skip_combine",     [FAULT_DROP_FETCH] = "drop_fetch",
-    [FAULT_CORRUPT_FETCH] = "corrupt_fetch",   [FAULT_TRUNCATE_FETCH] = "truncate_fetch",
-    [FAULT_HOLD_FETCH] = "hold_fetch",         [FAULT_HOLD] = "hold",
-    [FAULT_DUPLICATE] = "duplicate",           [FAULT_DELETE_OUTPUT] = "delete_output",
-    [FAULT_CORRUPT_OUTPUT] = "corrupt_output", [FAULT_TRUNCATE_OUTPUT] = "truncate_output",
-    [FAULT_EVICT_CACHE] = "evict_cache",       [FAULT_KILL_EXECUTOR] = "kill_executor",
-    [FAULT_KILL_HOST] = "kill_host",           [FAULT_PAUSE_EXECUTOR] = "pause_executor",
-    [FAULT_SPECULATE] = "speculate",           [FAULT_CANCEL_JOB] = "cancel_job",
-};
-
 const char *const MOMENT_NAMES[MOMENT_KIND_COUNT] = {
     [MOMENT_NEVER] = "never",
     [MOMENT_STAGE_START] = "stage_start",

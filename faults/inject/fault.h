@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/trace/event.h"
+#include "faults/inject/fault_kind.h"
 
 typedef enum {
     MESSAGE_REPORT, // task_succeeded, task_failed, fetch_failed or cache_missed
@@ -44,32 +45,6 @@ typedef struct {
     int32_t nth; // from 1, counted over the whole run
 } Moment;
 
-typedef enum {
-    FAULT_KILL_TASK,
-    FAULT_HOLD_TASK,
-    FAULT_DISK_FULL,
-    FAULT_FORCE_SPILL,
-    FAULT_SKIP_COMBINE,
-    FAULT_DROP_FETCH,
-    FAULT_CORRUPT_FETCH,
-    FAULT_TRUNCATE_FETCH,
-    FAULT_HOLD_FETCH,
-    FAULT_HOLD,
-    FAULT_DUPLICATE,
-    // The rest strike once, at their moment.
-    FAULT_DELETE_OUTPUT,
-    FAULT_CORRUPT_OUTPUT,
-    FAULT_TRUNCATE_OUTPUT,
-    FAULT_EVICT_CACHE,
-    FAULT_KILL_EXECUTOR,
-    FAULT_KILL_HOST,
-    FAULT_PAUSE_EXECUTOR,
-    FAULT_SPECULATE,
-    FAULT_CANCEL_JOB,
-
-    FAULT_KIND_COUNT
-} FaultKind;
-
 typedef struct {
     const int32_t *items; // ascending and distinct
     int32_t count;        // 0: all
@@ -79,6 +54,8 @@ typedef enum {
     FILES_BOTH,
     FILES_DATA,
     FILES_INDEX,
+
+    DAMAGED_FILES_COUNT
 } DamagedFiles;
 
 enum {
@@ -113,7 +90,6 @@ typedef struct {
 } FaultList;
 
 // As in scenario files. MOMENT_NONE and MOMENT_MESSAGE have no name.
-extern const char *const FAULT_NAMES[FAULT_KIND_COUNT];
 extern const char *const MOMENT_NAMES[MOMENT_KIND_COUNT];
 extern const char *const MESSAGE_NAMES[MESSAGE_COUNT];
 

@@ -27,11 +27,15 @@ struct Injector {
     Arena *arena;
     Progress *progress;
     bool strike_may_be_due;
-    uint32_t kinds; // a bit for each FaultKind that some fault has
+    uint32_t triggers; // a bit for each FaultTrigger that some fault has
     Awaited *awaited;
     int32_t awaited_count;
     uint64_t awaited_types;
 };
+
+static FaultTrigger trigger_of(const Fault *fault) {
+    return FAULT_KINDS[fault->kind].trigger;
+}
 
 static void add_awaited(Injector *injector, const Moment *moment, int32_t *seen, bool is_until) {
     const uint64_t types = moment_event_types(moment);
@@ -47,17 +51,16 @@ Injector *injector_new(const Fault *faults, int32_t count, Arena *arena) {
     *injector = (Injector){faults, count,
                            arena,  ARENA_NEW(arena, Progress, count),
                            true,   .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
-    for (int32_t r = 0; r < count; r++) {
-        injector->kinds |= 1U << faults[r].kind;
-        add_awaited(injector, &faults[r].at, &injector->progress[r].at_seen, false);
-        add_awaited(injector, &faults[r].until, &injector->progress[r].until_seen, true);
+    for (int32_t index = 0; index < count; index++) {
+        injector->triggers |= 1U << trigger_of(&faults[index]);
+        add_awaited(injector, &faults[index].at, &injector->progress[index].at_seen, false);
+        add_awaited(injector, &faults[index].until, &injector->progress[index].until_seen, true);
     }
     return injector;
 }
 
-// Where a search through the faults for one of a kind can stop.
-static int32_t end_for(const Injector *injector, FaultKind kind) {
-    return injector->kinds & 1U << kind ? injector->count : 0;
+bool injector_has_trigger(const Injector *injector, FaultTrigger trigger) {
+    return injector->triggers & 1U << trigger;
 }
 
 static bool at_has_come(const Injector *injector, int32_t fault) {
@@ -94,14 +97,14 @@ bool injector_observe(Injector *injector, const Event *event) {
 }
 
 bool injector_may_yet_strike(const Injector *injector, int32_t fault) {
-    return injector->faults[fault].kind >= FAULT_DELETE_OUTPUT && !injector->progress[fault].struck;
+    return trigger_of(&injector->faults[fault]) == TRIGGER_MOMENT && !injector->progress[fault].struck;
 }
 
 int32_t injector_next_strike(Injector *injector) {
-    for (int32_t r = 0; injector->strike_may_be_due && r < injector->count; r++) {
-        if (injector_may_yet_strike(injector, r) && at_has_come(injector, r)) {
-            injector->progress[r].struck = true;
-            return r;
+    for (int32_t index = 0; injector->strike_may_be_due && index < injector->count; index++) {
+        if (injector_may_yet_strike(injector, index) && at_has_come(injector, index)) {
+            injector->progress[index].struck = true;
+            return index;
         }
     }
     injector->strike_may_be_due = false;
@@ -137,16 +140,9 @@ static bool take_firing(Injector *injector, int32_t fault, uint64_t target) {
     return true;
 }
 
-static bool acts_in_task(const Fault *fault) {
-    return fault->kind == FAULT_KILL_TASK || fault->kind == FAULT_HOLD_TASK || fault->kind == FAULT_DISK_FULL;
-}
-
-static bool acts_in_fetch(const Fault *fault) {
-    return fault->kind >= FAULT_DROP_FETCH && fault->kind <= FAULT_HOLD_FETCH;
-}
-
+// One that takes no point is about the task's output.
 static Point point_of(const Fault *fault) {
-    return fault->kind == FAULT_DISK_FULL ? POINT_WRITE : fault->point;
+    return fault_kind_takes(fault->kind, KEY_POINT) ? fault->point : POINT_WRITE;
 }
 
 static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t record) {
@@ -166,14 +162,14 @@ static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t 
     *place = record;
 }
 
-static void add_fetches(const Injector *injector, int32_t r, int32_t reducer, ParkingPlaces *places) {
-    const Fault *fault = &injector->faults[r];
+static void add_fetches(const Injector *injector, int32_t index, int32_t reducer, ParkingPlaces *places) {
+    const Fault *fault = &injector->faults[index];
     if (fault->partitions.count == 0) {
         *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, NONE};
     }
     for (int32_t i = 0; i < fault->partitions.count; i++) {
         const int32_t map = fault->partitions.items[i];
-        if (reducer == NONE || has_firings_left(injector, r, fetch_target(map, reducer))) {
+        if (reducer == NONE || has_firings_left(injector, index, fetch_target(map, reducer))) {
             *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, map};
         }
     }
@@ -181,14 +177,14 @@ static void add_fetches(const Injector *injector, int32_t r, int32_t reducer, Pa
 
 // A fault whose `at` has not come still counts, since it may come while the task runs.
 void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places) {
-    for (int32_t r = 0; r < injector->count; r++) {
-        const Fault *fault = &injector->faults[r];
-        if (acts_in_task(fault) && names_task(fault, task) &&
-            has_firings_left(injector, r, task_target(task))) {
+    for (int32_t index = 0; index < injector->count; index++) {
+        const Fault *fault = &injector->faults[index];
+        if (trigger_of(fault) == TRIGGER_POINT && names_task(fault, task) &&
+            has_firings_left(injector, index, task_target(task))) {
             add_point(injector->arena, places, point_of(fault), fault->record);
-        } else if (acts_in_fetch(fault) && fault->stage < task.stage &&
+        } else if (trigger_of(fault) == TRIGGER_FETCH && fault->stage < task.stage &&
                    (reducer == NONE || partition_set_has(fault->reducers, reducer))) {
-            add_fetches(injector, r, reducer, places);
+            add_fetches(injector, index, reducer, places);
         }
     }
     for (int32_t i = 0; injector->awaited_types >> EVENT_TASK_AT & 1U && i < injector->awaited_count; i++) {
@@ -200,47 +196,48 @@ void injector_parking_places(const Injector *injector, TaskId task, int32_t redu
 }
 
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task) {
-    for (int32_t r = 0; r < end_for(injector, kind); r++) {
-        if (injector->faults[r].kind == kind && names_task(&injector->faults[r], task) &&
-            at_has_come(injector, r)) {
-            return r;
+    for (int32_t index = 0; index < injector->count; index++) {
+        if (injector->faults[index].kind == kind && names_task(&injector->faults[index], task) &&
+            at_has_come(injector, index)) {
+            return index;
         }
     }
     return NONE;
 }
 
-int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from) {
-    for (int32_t r = from; r < end_for(injector, kind); r++) {
-        const Fault *fault = &injector->faults[r];
-        if (fault->kind != kind || (fault->stage != NONE && fault->stage != message->task.stage) ||
+int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, const Event *message,
+                                  int32_t from) {
+    for (int32_t index = from; injector_has_trigger(injector, trigger) && index < injector->count; index++) {
+        const Fault *fault = &injector->faults[index];
+        if (trigger_of(fault) != trigger || (fault->stage != NONE && fault->stage != message->task.stage) ||
             fault->message != message_of(message)) {
             continue;
         }
         const TaskId task = message_task(message);
         const int32_t executor = message_executor(message);
         if (names_task(fault, task) && (fault->executor == NONE || fault->executor == executor) &&
-            take_firing(injector, r, task.stage == NONE ? (uint64_t)executor : task_target(task))) {
-            return r;
+            take_firing(injector, index, task.stage == NONE ? (uint64_t)executor : task_target(task))) {
+            return index;
         }
     }
     return NONE;
 }
 
 static int32_t take_for_park(Injector *injector, const Event *park, bool hold, int32_t from) {
-    for (int32_t r = from; r < injector->count; r++) {
-        const Fault *fault = &injector->faults[r];
-        if (hold != (fault->kind == FAULT_HOLD_TASK || fault->kind == FAULT_HOLD_FETCH)) {
+    for (int32_t index = from; index < injector->count; index++) {
+        const Fault *fault = &injector->faults[index];
+        if (hold != fault_kind_is(fault->kind, FAULT_IS_HOLD)) {
             continue;
         }
-        if (acts_in_task(fault) && point_of(fault) == park->point && names_task(fault, park->task) &&
-            (park->point != POINT_RECORD || park->number == fault->record) &&
-            take_firing(injector, r, task_target(park->task))) {
-            return r;
+        if (trigger_of(fault) == TRIGGER_POINT && point_of(fault) == park->point &&
+            names_task(fault, park->task) && (park->point != POINT_RECORD || park->number == fault->record) &&
+            take_firing(injector, index, task_target(park->task))) {
+            return index;
         }
-        if (acts_in_fetch(fault) && park->point == POINT_FETCH && names_task(fault, park->copy) &&
-            partition_set_has(fault->reducers, (int32_t)park->number) &&
-            take_firing(injector, r, fetch_target(park->copy.partition, (int32_t)park->number))) {
-            return r;
+        if (trigger_of(fault) == TRIGGER_FETCH && park->point == POINT_FETCH &&
+            names_task(fault, park->copy) && partition_set_has(fault->reducers, (int32_t)park->number) &&
+            take_firing(injector, index, fetch_target(park->copy.partition, (int32_t)park->number))) {
+            return index;
         }
     }
     return NONE;

@@ -8,6 +8,8 @@ typedef struct Injector Injector;
 
 Injector *injector_new(const Fault *faults, int32_t count, Arena *arena);
 
+bool injector_has_trigger(const Injector *injector, FaultTrigger trigger);
+
 // To be shown every event of the trace. Returns whether some fault's `until` came with it.
 bool injector_observe(Injector *injector, const Event *event);
 
@@ -25,10 +27,11 @@ typedef struct {
 // `reducer` is the one whose blocks it reads, or NONE if it might read any.
 void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places);
 
-// Each finds the first armed fault of that kind, from index `from` on, that has firings left for its subject,
+// Each finds the first such fault that is armed, from index `from` on, that has firings left for its subject,
 // and uses one up. NONE if there is no such fault.
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task);
-int32_t injector_take_for_message(Injector *injector, FaultKind kind, const Event *message, int32_t from);
+int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, const Event *message,
+                                  int32_t from);
 int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from);
 int32_t injector_take_fault_for_park(Injector *injector, const Event *park);
 

@@ -49,6 +49,10 @@ int32_t message_executor(const Event *event) {
 
 #define TYPE(name) (1ULL << EVENT_##name)
 #define FAILURE_REPORTS (TYPE(TASK_FAILED) | TYPE(FETCH_FAILED) | TYPE(CACHE_MISSED))
+#define MESSAGES \
+    (TYPE(TASK_SUCCEEDED) | FAILURE_REPORTS | TYPE(COMMIT_REQUESTED) | TYPE(REPLY_DELIVERED) | \
+     TYPE(LAUNCH_FAILED) | TYPE(EXECUTOR_LOST) | TYPE(EXECUTOR_ADDED) | TYPE(EXECUTOR_SILENT) | \
+     TYPE(OUTPUTS_CHECKED) | TYPE(TIMER_FIRED))
 _Static_assert(EVENT_TYPE_COUNT <= 64, "a set of event types is one word");
 
 uint64_t moment_event_types(const Moment *moment) {
@@ -60,8 +64,7 @@ uint64_t moment_event_types(const Moment *moment) {
                                                         [MOMENT_TASK_FAILED] = FAILURE_REPORTS,
                                                         [MOMENT_FETCH_FAILED] = TYPE(FETCH_FAILED),
                                                         [MOMENT_JOB_DONE] = TYPE(JOB_DONE),
-                                                        [MOMENT_MESSAGE] =
-                                                            (TYPE(LAUNCH) - 1) | TYPE(REPLY_DELIVERED)};
+                                                        [MOMENT_MESSAGE] = MESSAGES};
     return BY_KIND[moment->kind];
 }
 

@@ -1,4 +1,11 @@
 // Records the scheduler's commands, and keeps what follows from them: attempts, registered copies, stages.
+//
+// A launch is given the copies that are registered at that moment. Its report is noted before the scheduler
+// hears it, and a register makes its output the partition's copy.
+//
+// - A launch has the wrong attempt number, or a command names no launch: the run stops with an error.
+// - A register of an attempt that has not succeeded, an unregister of a copy that is not the registered one,
+//   or the end of a job that is not running: it is recorded for the oracle to judge, and moves no copy.
 #include "faults/sequence/run.h"
 
 static size_t snapshot_size(int32_t partitions) {
@@ -64,6 +71,7 @@ static void note_block(Run *run, const Task *writer, BlockId block) {
 
 void ledger_take_report(Run *run, Task *task, const Event *report) {
     StageLedger *stage = &run->stages[task->launch.task.stage];
+    g_assert(!task->reported && same_task(report->task, task->launch.task));
     task->reported = true;
     if (report->type == EVENT_FETCH_FAILED && task->stage_attempt == stage->attempts) {
         stage->attempt_open = false;
@@ -182,6 +190,7 @@ static void set_copy(Run *run, TaskId id, Copy copy) {
     stage->collected += result_bytes(run, id, copy) - result_bytes(run, id, *entry);
     *entry = copy;
     stage->registered->missing += change;
+    g_assert(stage->registered->missing >= 0 && stage->registered->missing <= stage->registered->partitions);
     if (change < 0 && stage->registered->missing == stage->unwanted) {
         stage->attempt_open = false;
         record(run, &(Event){.type = EVENT_STAGE_DONE, .task = {id.stage, NONE, NONE}});

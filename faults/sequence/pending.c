@@ -1,4 +1,10 @@
 // What has yet to happen, the holds on it, and the logical clock.
+//
+// Whatever is posted waits in one list until the order picks it. An urgent message does not wait for that.
+//
+// - A fault holds it: it cannot be picked until the fault's `until` has come.
+// - Nothing can be picked: the clock jumps to the next timer or fetch timeout.
+// - There is none of those either: the oldest hold is released by force, unless it is `until: never`.
 #include "faults/inject/moment.h"
 #include "faults/sequence/run.h"
 
@@ -11,6 +17,7 @@ void pending_insert(Pending *pending, Pending *after) {
 
 // Its `next` stays valid, so a loop over the list may remove as it goes.
 void pending_remove(Run *run, Pending *pending) {
+    g_assert(pending->previous->next == pending && pending->next->previous == pending);
     pending->previous->next = pending->next;
     pending->next->previous = pending->previous;
     run->urgent -= pending->urgent;
@@ -34,6 +41,7 @@ Pending *post_urgent(Run *run, const Event *event) {
 }
 
 void hold_start(Run *run, Pending *pending, int32_t fault, const char *what) {
+    g_assert(pending->hold == NONE && !pending->urgent);
     pending->hold = fault;
     pending->held_since = run->events.count;
     record(run, &(Event){.type = EVENT_HOLD_STARTED, .number = fault, .text = what});
@@ -41,22 +49,13 @@ void hold_start(Run *run, Pending *pending, int32_t fault, const char *what) {
 }
 
 bool hold_message(Run *run, Pending *pending) {
-    const int32_t fault =
-        injector_take_for_message(run->injector, FAULT_HOLD, pending->event, pending->next_fault);
-    if (fault == NONE) {
-        return false;
-    }
-    const char *what = describe_message(run, pending->event);
-    record_firing(run, fault, what);
-    hold_start(run, pending, fault, what);
-    pending->next_fault = fault + 1;
-    if (pending->event->type == EVENT_TASK_SUCCEEDED) {
-        pending->task->committed = true;
-    }
-    return true;
+    return strike(
+        run, injector_take_for_message(run->injector, TRIGGER_SENDING, pending->event, pending->next_fault),
+        pending);
 }
 
 static void release(Run *run, Pending *pending, bool forced) {
+    g_assert(pending->hold != NONE);
     record(run, &(Event){.type = EVENT_HOLD_RELEASED,
                          .number = pending->hold,
                          .forced = forced,
@@ -118,7 +117,7 @@ bool clock_jump(Run *run) {
         soonest->kind = PENDING_MESSAGE;
         deliver_pending(run, soonest);
     } else {
-        task_time_out(run, soonest->task);
+        task_spoil_fetch(run, soonest->task, REASON_TIMED_OUT, RESUME_TIME_OUT_FETCH);
     }
     return true;
 }

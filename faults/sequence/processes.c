@@ -1,4 +1,12 @@
 // The truth about executors, and how the scheduler comes to hear of it.
+//
+// An executor is up until a fault strikes it. The scheduler is then told executor_lost, and only after that
+// does the next incarnation come, with executor_added.
+//
+// - It is killed: its tasks are never heard of again, but for messages that a fault was holding.
+// - The kill has an `until`: the news is held. A launch there fails, and a check finds it silent.
+// - It is paused: it is given up for lost, and later rejoins with its old tasks, which are zombies by then.
+// - The kill has `restart: false`: no incarnation follows.
 #include "faults/sequence/run.h"
 
 // Whether the process that serves a map output can answer.
@@ -57,6 +65,7 @@ static void forget_tasks_of(Run *run, int32_t executor) {
 
 // For an executor that is dead already, only its files can still be lost.
 void process_kill(Run *run, int32_t executor, int32_t fault, bool files_lost) {
+    g_assert(run->moving == 0 || run_failed(run));
     const Fault *cause = &run->sequence->faults[fault];
     Process *process = &run->processes[executor];
     const bool was_dead = process->state == PROCESS_DEAD;
@@ -79,6 +88,7 @@ void process_kill(Run *run, int32_t executor, int32_t fault, bool files_lost) {
 }
 
 void process_pause(Run *run, int32_t executor, int32_t fault) {
+    g_assert(run->processes[executor].state == PROCESS_UP);
     const bool files_lost = !run->setup->policy.shuffle_service;
     const Event stop = about(run, EVENT_EXECUTOR_STOPPED, executor, files_lost);
     record(run, &stop);
@@ -110,6 +120,7 @@ static void add_if_due(Run *run, int32_t executor) {
 }
 
 void process_continue(Run *run, int32_t executor) {
+    g_assert(run->processes[executor].state == PROCESS_STOPPED);
     tasks_settle(run);
     const Event resumed = about(run, EVENT_EXECUTOR_RESUMED, executor, false);
     record(run, &resumed);

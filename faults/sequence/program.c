@@ -1,4 +1,11 @@
 // Plays the user's program: turns each of their jobs into samples, an action and checkpoints.
+//
+// A job starts when those before it have ended, or with them if it is concurrent. It submits its stages one
+// at a time, a take's several times over, and ends after the last.
+//
+// - Another job has submitted the same stage: both wait for it.
+// - The scheduler aborts a stage, or its result cannot be put together: every job that waits for it fails.
+// - It is cancelled: the scheduler is told, unless another job still wants that stage.
 #include "faults/sequence/run.h"
 
 #include <math.h>
@@ -21,6 +28,7 @@ static int32_t current_stage(const Run *run, int32_t index) {
 }
 
 static void end_job(Run *run, int32_t index, Reason reason, const char *text) {
+    g_assert(run->jobs[index].state != JOB_ENDED);
     run->jobs[index].state = JOB_ENDED;
     record(run, &(Event){.type = EVENT_JOB_DONE, .number = index, .reason = reason, .text = text});
     while (!program_is_over(run) && run->jobs[run->first_open_job].state == JOB_ENDED) {
@@ -81,6 +89,7 @@ static void submit(Run *run, int32_t index, int32_t stage) {
         submitted.partitions = partitions;
         run->stages[stage].unwanted = run->setup->graph.stages[stage].partitions - job->scanned;
     }
+    g_assert(!run->stages[stage].running);
     run->stages[stage].running = true;
     deliver(run, &submitted);
 }

@@ -38,6 +38,15 @@ const char *describe_task(Run *run, TaskId task) {
                       describe_number(run, task.partition), "] attempt ", describe_number(run, task.attempt));
 }
 
+const char *describe_park(Run *run, const Event *park) {
+    const char *task = describe_task(run, park->task);
+    if (park->point == POINT_FETCH) {
+        return ARENA_JOIN(run->arena, task, " fetching ", run->setup->graph.stages[park->copy.stage].name,
+                          "[", describe_number(run, park->copy.partition), "]");
+    }
+    return ARENA_JOIN(run->arena, task, " at ", POINT_NAMES[park->point]);
+}
+
 const char *describe_message(Run *run, const Event *message) {
     const char *name = MESSAGE_NAMES[message_of(message)];
     const TaskId task = message_task(message);

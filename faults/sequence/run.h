@@ -60,7 +60,7 @@ struct Task {
 typedef struct {
     Task **latest; // by partition
     Snapshot *registered;
-    bool shared;             // with a launch, so it is copied before it changes
+    bool shared;             // with a launch, so it is cloned before it changes
     StageInputs sources;     // known from its first launch
     const Snapshot **inputs; // of its last launch
     int64_t collected;       // bytes in its registered results
@@ -157,6 +157,7 @@ void record(Run *run, const Event *event);
 void record_firing(Run *run, int32_t fault, const char *text);
 const char *describe_number(Run *run, int32_t number);
 const char *describe_task(Run *run, TaskId task);
+const char *describe_park(Run *run, const Event *park);
 const char *describe_message(Run *run, const Event *message);
 
 // sequencer.c
@@ -191,7 +192,8 @@ void task_settle(Run *run, Task *task);
 void tasks_settle(Run *run);
 void task_heard(Run *run, Task *task);
 void task_answer(Run *run, Task *task);
-void task_time_out(Run *run, Task *task);
+void task_resume(Run *run, Task *task, Resume how);
+void task_spoil_fetch(Run *run, Task *task, Reason reason, Resume how);
 void task_cancel(Run *run, Task *task);
 void task_take_commit_reply(Run *run, Task *task, bool granted);
 
@@ -203,8 +205,9 @@ void process_continue(Run *run, int32_t executor);
 void process_loss_delivered(Run *run, const Event *loss);
 void processes_check_outputs(Run *run, int32_t stage);
 
-// strike.c
-void strike(Run *run, int32_t index);
+// actions.c
+// Returns false, and does nothing, if `index` is NONE. `subject` is what triggered the fault, if anything.
+bool strike(Run *run, int32_t index, Pending *subject);
 
 // program.c
 bool program_advance(Run *run);

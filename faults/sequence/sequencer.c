@@ -1,5 +1,11 @@
 // The loop. One step delivers an event, records the scheduler's commands, strikes the faults that are due,
-// delivers the losses that they cause, and only then carries out the commands.
+// delivers the losses that they cause, and only then carries out the commands. The run ends when nothing is
+// left to deliver.
+//
+// - A job is unfinished by then, or the scheduler only spins: the run ends as hung, for the oracle to judge.
+// - The scheduler says what cannot be carried out, or it or the world fails: the run stops with an error.
+//
+// Assertions in this folder are about its own bookkeeping. Nothing that a scheduler says can break one.
 #include "faults/inject/moment.h"
 #include "faults/sequence/run.h"
 
@@ -23,21 +29,8 @@ void deliver(Run *run, const Event *event) {
     }
 }
 
-static void duplicate_if_a_fault_says_so(Run *run, const Pending *original, const Event *message) {
-    const int32_t fault =
-        original->duplicate ? NONE : injector_take_for_message(run->injector, FAULT_DUPLICATE, message, 0);
-    if (fault != NONE) {
-        record_firing(run, fault, describe_message(run, message));
-        Pending *again = post(run, PENDING_MESSAGE, message);
-        again->duplicate = true;
-        again->task = original->task;
-        if (run->sequence->faults[fault].until.kind != MOMENT_NONE) {
-            hold_start(run, again, fault, describe_message(run, message));
-        }
-    }
-}
-
 void deliver_pending(Run *run, Pending *pending) {
+    g_assert(pending->event && pending->hold == NONE);
     if (hold_message(run, pending)) {
         return;
     }
@@ -60,10 +53,14 @@ void deliver_pending(Run *run, Pending *pending) {
     case EVENT_EXECUTOR_LOST:
         process_loss_delivered(run, event);
         break;
-    default:
+    default: // the rest concern only the scheduler, or were taken in above
         break;
     }
-    duplicate_if_a_fault_says_so(run, pending, event);
+    if (!pending->duplicate) {
+        // A task's own place in the list has moved on by now, so the fault gets what was delivered.
+        strike(run, injector_take_for_message(run->injector, TRIGGER_DELIVERY, event, 0),
+               &(Pending){.event = event, .task = pending->task});
+    }
 }
 
 static void send_commit_reply(Run *run, const Event *command) {
@@ -108,15 +105,18 @@ static void carry_out(Run *run, const Event *command) {
     case EVENT_JOB_ABORTED:
         program_stage_ended(run, command);
         break;
+    case EVENT_REGISTER:
+    case EVENT_UNREGISTER:
+        break; // they change only the ledger, which has them already
     default:
-        break;
+        g_assert_not_reached();
     }
 }
 
 static bool carry_out_next(Run *run) {
     while (run->carried_out < run->events.count) {
         const Event *event = &run->events.items[run->carried_out++];
-        if (event_is_command(event->type) && event->type != EVENT_REGISTER) {
+        if (event_is_command(event->type)) {
             const Event command = *event; // the trace may move as it grows
             carry_out(run, &command);
             return true;
@@ -129,13 +129,13 @@ static bool strike_next(Run *run) {
     const int32_t fault = injector_next_strike(run->injector);
     if (fault != NONE) {
         tasks_settle(run);
-        strike(run, fault);
     }
-    return fault != NONE;
+    return strike(run, fault, NULL);
 }
 
 static bool deliver_urgent(Run *run) {
     for (Pending *pending = run->pending.next; run->urgent > 0; pending = pending->next) {
+        g_assert(pending != &run->pending);
         if (pending->urgent) {
             pending->urgent = false;
             run->urgent--;

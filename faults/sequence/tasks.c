@@ -1,4 +1,14 @@
 // Starts tasks, waits for them to settle, and answers the ones that park.
+//
+// A task is ordered, and then moves by itself until it settles: it parks at a point that was armed for it,
+// asks to commit, or reports. When the order picks it, it is heard. A report ends it; a park is answered in
+// the same step, and it moves again.
+//
+// - Its executor is gone or stopped at the launch: it never starts, and the scheduler hears launch_failed.
+// - A fault holds it: it stays parked until the hold is released. Any other fault is its answer.
+// - Its executor is stopped: it is neither heard nor answered until that continues.
+// - It fetches from a stopped executor: it waits for that to continue, or for the clock to time the try out.
+// - It is cancelled: it ends where it is parked, unless it has reported already.
 #include "faults/sequence/run.h"
 
 enum {
@@ -39,14 +49,6 @@ static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *pla
     }
 }
 
-static int32_t fire_at_launch(Run *run, FaultKind kind, TaskId task) {
-    const int32_t fault = injector_take_for_launch(run->injector, kind, task);
-    if (fault != NONE) {
-        record_firing(run, fault, describe_task(run, task));
-    }
-    return fault;
-}
-
 static Arming arming_for(Run *run, const Task *task) {
     const TaskId id = task->launch.task;
     const StageLedger *stage = &run->stages[id.stage];
@@ -66,16 +68,23 @@ static Arming arming_for(Run *run, const Task *task) {
     if (!run->setup->policy.shuffle_service) {
         arm_stoppable_sources(run, task, &places);
     }
-    const int32_t spill = fire_at_launch(run, FAULT_FORCE_SPILL, id);
     return (Arming){
         .points = places.points & ~(1U << POINT_FETCH | 1U << POINT_RECORD),
         .records = places.records.items,
         .record_count = places.records.count,
         .fetches = places.fetches.items,
         .fetch_count = places.fetches.count,
-        .spill_every = spill == NONE ? 0 : run->sequence->faults[spill].record,
-        .skip_combine = fire_at_launch(run, FAULT_SKIP_COMBINE, id) != NONE,
     };
+}
+
+// Of each kind, only the first fault that names the task fires.
+static void strike_at_launch(Run *run, Task *task) {
+    for (FaultKind kind = 0; injector_has_trigger(run->injector, TRIGGER_LAUNCH) && kind < FAULT_KIND_COUNT;
+         kind++) {
+        if (FAULT_KINDS[kind].trigger == TRIGGER_LAUNCH) {
+            strike(run, injector_take_for_launch(run->injector, kind, task->launch.task), &task->pending);
+        }
+    }
 }
 
 static void set_moving(Run *run, Task *task) {
@@ -87,6 +96,7 @@ static void set_moving(Run *run, Task *task) {
 }
 
 void task_start(Run *run, Task *task) {
+    g_assert(task->state == TASK_ORDERED);
     Launch *launch = &task->launch;
     const Process *process = &run->processes[launch->executor];
     if (process->state != PROCESS_UP || process->incarnation != launch->incarnation) {
@@ -98,16 +108,18 @@ void task_start(Run *run, Task *task) {
                       .incarnation = launch->incarnation});
         return;
     }
+    task->pending.task = task;
     if (run->sequence->fault_count > 0) {
         launch->arming = arming_for(run, task);
+        strike_at_launch(run, task);
     }
-    task->pending.task = task;
     pending_insert(&task->pending, run->pending.previous);
     set_moving(run, task);
     run->world->methods->start(run->world, task->id, launch);
 }
 
 void task_settled(Run *run, Task *task, const Event *event) {
+    g_assert(task->state == TASK_MOVING && run->moving > 0);
     task->state = TASK_SETTLED;
     task->pending.event = event;
     run->moving--;
@@ -136,6 +148,7 @@ static bool is_park(const Event *event) {
 
 // Its event is about to be delivered.
 void task_heard(Run *run, Task *task) {
+    g_assert(task->state == TASK_SETTLED && task->pending.hold == NONE);
     const Event *event = g_steal_pointer(&task->pending.event);
     run->idle_rounds = 0;
     task->pending.next_fault = 0;
@@ -153,50 +166,19 @@ void task_heard(Run *run, Task *task) {
     }
 }
 
-static void resume(Run *run, Task *task, Resume how) {
+void task_resume(Run *run, Task *task, Resume how) {
+    g_assert(task->state != TASK_ORDERED && task->state != TASK_MOVING && task->state != TASK_OVER);
     set_moving(run, task);
     run->world->methods->resume(run->world, task->id, how);
 }
 
-static void spoil_fetch(Run *run, Task *task, Reason reason, Resume how) {
+void task_spoil_fetch(Run *run, Task *task, Reason reason, Resume how) {
+    g_assert(task->park->point == POINT_FETCH);
     record(run, &(Event){.type = EVENT_FETCH_DROPPED,
                          .task = task->launch.task,
                          .copy = task->park->copy,
                          .reason = reason});
-    resume(run, task, how);
-}
-
-void task_time_out(Run *run, Task *task) {
-    spoil_fetch(run, task, REASON_TIMED_OUT, RESUME_TIME_OUT_FETCH);
-}
-
-static const char *describe_park(Run *run, const Event *park) {
-    const char *task = describe_task(run, park->task);
-    if (park->point == POINT_FETCH) {
-        return ARENA_JOIN(run->arena, task, " fetching ", run->setup->graph.stages[park->copy.stage].name,
-                          "[", describe_number(run, park->copy.partition), "]");
-    }
-    return ARENA_JOIN(run->arena, task, " at ", POINT_NAMES[park->point]);
-}
-
-static void apply_fault(Run *run, Task *task, int32_t fault) {
-    record_firing(run, fault, describe_park(run, task->park));
-    switch (run->sequence->faults[fault].kind) {
-    case FAULT_DROP_FETCH:
-        spoil_fetch(run, task, REASON_DROPPED, RESUME_DROP_FETCH);
-        break;
-    case FAULT_CORRUPT_FETCH:
-        spoil_fetch(run, task, REASON_CORRUPTED, RESUME_CORRUPT_FETCH);
-        break;
-    case FAULT_TRUNCATE_FETCH:
-        spoil_fetch(run, task, REASON_TRUNCATED, RESUME_TRUNCATE_FETCH);
-        break;
-    case FAULT_DISK_FULL:
-        resume(run, task, RESUME_DISK_FULL);
-        break;
-    default:
-        resume(run, task, RESUME_DIE);
-    }
+    task_resume(run, task, how);
 }
 
 static bool fetches_from_stopped(const Run *run, const Task *task) {
@@ -213,12 +195,7 @@ void task_answer(Run *run, Task *task) {
         return;
     }
     const int32_t hold = injector_take_hold_for_park(run->injector, task->park, task->pending.next_fault);
-    if (hold != NONE) {
-        const char *what = describe_park(run, task->park);
-        record_firing(run, hold, what);
-        hold_start(run, &task->pending, hold, what);
-        task->pending.next_fault = hold + 1;
-        task->state = TASK_PARKED;
+    if (strike(run, hold, &task->pending)) {
         return;
     }
     if (fetches_from_stopped(run, task)) {
@@ -226,11 +203,8 @@ void task_answer(Run *run, Task *task) {
         task->state = TASK_AWAITING_SOURCE;
         return;
     }
-    const int32_t number = injector_take_fault_for_park(run->injector, task->park);
-    if (number != NONE) {
-        apply_fault(run, task, number);
-    } else {
-        resume(run, task, RESUME_CONTINUE);
+    if (!strike(run, injector_take_fault_for_park(run->injector, task->park), &task->pending)) {
+        task_resume(run, task, RESUME_CONTINUE);
     }
 }
 
@@ -241,12 +215,13 @@ void task_cancel(Run *run, Task *task) {
     }
     tasks_settle(run);
     if (!run_failed(run) && (task->state != TASK_SETTLED || is_park(task->pending.event))) {
-        resume(run, task, RESUME_CANCEL);
+        task_resume(run, task, RESUME_CANCEL);
     }
 }
 
+// A reply that is repeated, unasked for, or too late for a cancelled task is ignored.
 void task_take_commit_reply(Run *run, Task *task, bool granted) {
     if (task->state == TASK_AWAITING_COMMIT) {
-        resume(run, task, granted ? RESUME_CONTINUE : RESUME_DENY_COMMIT);
+        task_resume(run, task, granted ? RESUME_CONTINUE : RESUME_DENY_COMMIT);
     }
 }

@@ -9,7 +9,7 @@ typedef struct {
     int32_t reducer;
 } ShuffleRead;
 
-// What a task does next, in order.
+// What a task does next.
 typedef enum {
     STEP_START,
     STEP_READ_CACHE,

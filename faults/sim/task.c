@@ -82,8 +82,8 @@ static Event *park(SimWorld *world, SimTask *task, Point point) {
     return event;
 }
 
-static void pass_point(SimWorld *world, SimTask *task, Point point) {
-    task->step++;
+static void pass_point(SimWorld *world, SimTask *task, Point point, Step next) {
+    task->step = next;
     if (task->launch->arming.points & (1U << (unsigned)point)) {
         park(world, task, point);
     }
@@ -113,7 +113,7 @@ static void read_cache(SimWorld *world, SimTask *task) {
             *ARENA_PUSH(world->arena, gone) = launch->blocks[i].block;
         }
     }
-    task->step++;
+    task->step = STEP_FETCH;
     if (gone.count > 0) {
         Event *event = report(world, task, EVENT_CACHE_MISSED);
         event->blocks = gone.items;
@@ -200,7 +200,7 @@ static void fetch(SimWorld *world, SimTask *task) {
             return;
         }
     }
-    task->step++;
+    task->step = STEP_AFTER_FETCH;
 }
 
 static void try_armed_fetch(SimWorld *world, SimTask *task, bool spoiled) {
@@ -231,7 +231,7 @@ static void compute(SimWorld *world, SimTask *task) {
                reaches_record(world, launch->task, partition, launch->arming.records[task->next_record])) {
         park(world, task, POINT_RECORD)->number = launch->arming.records[task->next_record++];
     } else {
-        task->step++;
+        task->step = STEP_WRITE;
     }
 }
 
@@ -246,7 +246,7 @@ static void take_step(SimWorld *world, SimTask *task) {
     const int32_t stage = task->launch->task.stage;
     switch (task->step) {
     case STEP_START:
-        pass_point(world, task, POINT_START);
+        pass_point(world, task, POINT_START, STEP_READ_CACHE);
         break;
     case STEP_READ_CACHE:
         read_cache(world, task);
@@ -255,19 +255,19 @@ static void take_step(SimWorld *world, SimTask *task) {
         fetch(world, task);
         break;
     case STEP_AFTER_FETCH:
-        pass_point(world, task, POINT_AFTER_FETCH);
+        pass_point(world, task, POINT_AFTER_FETCH, STEP_RECORDS);
         break;
     case STEP_RECORDS:
         compute(world, task);
         break;
     case STEP_WRITE:
-        pass_point(world, task, POINT_WRITE);
+        pass_point(world, task, POINT_WRITE, STEP_BEFORE_COMMIT);
         break;
     case STEP_BEFORE_COMMIT:
-        pass_point(world, task, POINT_BEFORE_COMMIT);
+        pass_point(world, task, POINT_BEFORE_COMMIT, STEP_ASK_TO_COMMIT);
         break;
     case STEP_ASK_TO_COMMIT:
-        task->step++;
+        task->step = STEP_COMMIT;
         if (world->setup->graph.stages[stage].commits) {
             announce(world, task, EVENT_COMMIT_REQUESTED);
         }
@@ -276,7 +276,7 @@ static void take_step(SimWorld *world, SimTask *task) {
         task->committed = true;
         // A faulty scheduler may have handed this copy out before it was written.
         world->stages[stage].unreadable.snapshot = NULL;
-        pass_point(world, task, POINT_AFTER_COMMIT);
+        pass_point(world, task, POINT_AFTER_COMMIT, STEP_REPORT);
         break;
     case STEP_REPORT:
         succeed(world, task);

@@ -16,7 +16,8 @@ struct Belief {
 void wrapper_note_event(Wrapper *wrapper, const Event *event);
 
 static inline bool is_from_attempt(EventType type) {
-    return type >= EVENT_TASK_SUCCEEDED && type <= EVENT_LAUNCH_FAILED;
+    return type == EVENT_TASK_SUCCEEDED || type == EVENT_TASK_FAILED || type == EVENT_FETCH_FAILED ||
+           type == EVENT_CACHE_MISSED || type == EVENT_COMMIT_REQUESTED || type == EVENT_LAUNCH_FAILED;
 }
 
 static inline bool is_about_attempt(EventType command) {

@@ -22,36 +22,12 @@ const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT] = {
     [KEY_NTH] = "nth",
 };
 
-const char *const DAMAGED_FILES_NAMES[FILES_INDEX + 1] = {
+const char *const DAMAGED_FILES_NAMES[DAMAGED_FILES_COUNT] = {
     [FILES_BOTH] = "both", [FILES_DATA] = "data", [FILES_INDEX] = "index"};
 
 #define HAS(key) KEY_BIT(KEY_##key)
 #define TASKS (HAS(STAGE) | HAS(PARTITIONS) | HAS(ATTEMPT))
 #define ONE_TASK (HAS(STAGE) | HAS(PARTITION) | HAS(ATTEMPT))
-#define FETCHES (TASKS | HAS(REDUCERS) | HAS(TIMES))
-
-static const Syntax FAULTS[FAULT_KIND_COUNT] = {
-    [FAULT_KILL_TASK] = {TASKS | HAS(TIMES) | HAS(POINT), .main = KEY_STAGE},
-    [FAULT_HOLD_TASK] = {TASKS | HAS(TIMES) | HAS(POINT) | HAS(UNTIL), .main = KEY_STAGE},
-    [FAULT_DISK_FULL] = {TASKS | HAS(TIMES), .main = KEY_STAGE},
-    [FAULT_FORCE_SPILL] = {TASKS | HAS(EVERY), HAS(EVERY), KEY_STAGE},
-    [FAULT_SKIP_COMBINE] = {TASKS, .main = KEY_STAGE},
-    [FAULT_DROP_FETCH] = {FETCHES, .main = KEY_STAGE},
-    [FAULT_CORRUPT_FETCH] = {FETCHES, .main = KEY_STAGE},
-    [FAULT_TRUNCATE_FETCH] = {FETCHES, .main = KEY_STAGE},
-    [FAULT_HOLD_FETCH] = {FETCHES | HAS(UNTIL), .main = KEY_STAGE},
-    [FAULT_HOLD] = {HAS(MESSAGE) | HAS(TIMES) | HAS(UNTIL), .main = KEY_MESSAGE},
-    [FAULT_DUPLICATE] = {HAS(MESSAGE) | HAS(TIMES) | HAS(UNTIL), .main = KEY_MESSAGE},
-    [FAULT_DELETE_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
-    [FAULT_CORRUPT_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
-    [FAULT_TRUNCATE_OUTPUT] = {TASKS | HAS(FILE), .main = KEY_STAGE},
-    [FAULT_EVICT_CACHE] = {HAS(DATASET) | HAS(PARTITIONS), .main = KEY_DATASET},
-    [FAULT_KILL_EXECUTOR] = {HAS(EXECUTOR) | HAS(RESTART) | HAS(UNTIL), .main = KEY_EXECUTOR},
-    [FAULT_KILL_HOST] = {HAS(HOST) | HAS(RESTART) | HAS(UNTIL), .main = KEY_HOST},
-    [FAULT_PAUSE_EXECUTOR] = {HAS(EXECUTOR) | HAS(UNTIL), .main = KEY_EXECUTOR},
-    [FAULT_SPECULATE] = {TASKS | HAS(EXECUTOR), .main = KEY_STAGE},
-    [FAULT_CANCEL_JOB] = {HAS(JOB), .main = KEY_JOB},
-};
 
 static const Syntax MOMENTS[MOMENT_KIND_COUNT] = {
     [MOMENT_STAGE_START] = {HAS(STAGE), .main = KEY_STAGE},
@@ -78,13 +54,12 @@ static const Syntax MESSAGES[MESSAGE_COUNT + 1] = {
 };
 
 Syntax fault_syntax(FaultKind kind, MessageKind message) {
-    Syntax syntax = FAULTS[kind];
+    const FaultKindInfo *info = &FAULT_KINDS[kind];
+    Syntax syntax = {info->keys, KEY_BIT(info->main) | (info->keys & HAS(EVERY)), info->main};
     if (syntax_has(syntax, KEY_MESSAGE)) {
         syntax.keys |=
             syntax_has(MESSAGES[message], KEY_PARTITION) ? TASKS | HAS(EXECUTOR) : MESSAGES[message].keys;
     }
-    syntax.keys |= HAS(AT) | HAS(OPTIONAL);
-    syntax.required |= KEY_BIT(syntax.main);
     return syntax;
 }
 

@@ -3,35 +3,8 @@
 
 #include "faults/inject/fault.h"
 
-// In the order that they are written.
-typedef enum {
-    KEY_MESSAGE,
-    KEY_STAGE,
-    KEY_DATASET,
-    KEY_PARTITIONS,
-    KEY_PARTITION,
-    KEY_ATTEMPT,
-    KEY_REDUCERS,
-    KEY_EXECUTOR,
-    KEY_HOST,
-    KEY_JOB,
-    KEY_POINT,
-    KEY_EVERY,
-    KEY_FILE,
-    KEY_TIMES,
-    KEY_RESTART,
-    KEY_AT,
-    KEY_UNTIL,
-    KEY_OPTIONAL,
-    KEY_NTH,
-
-    FAULT_KEY_COUNT
-} FaultKey;
-
 extern const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT];
-extern const char *const DAMAGED_FILES_NAMES[FILES_INDEX + 1];
-
-#define KEY_BIT(key) (1U << (unsigned)(key))
+extern const char *const DAMAGED_FILES_NAMES[DAMAGED_FILES_COUNT];
 
 typedef struct {
     uint32_t keys;

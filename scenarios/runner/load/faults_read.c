@@ -87,9 +87,9 @@ static int32_t read_attempt(Reader *reader, const Node *node) {
 
 static Moment read_named_moment(Reader *reader, const Scope *scope, const Node *node) {
     // Messages follow the other moments. "never" is a word, not a key.
-    const char *names[MOMENT_MESSAGE + MESSAGE_COUNT];
-    memcpy(names, MOMENT_NAMES, MOMENT_MESSAGE * sizeof *names);
-    memcpy(names + MOMENT_MESSAGE, MESSAGE_NAMES, sizeof MESSAGE_NAMES);
+    const char *names[MOMENT_KIND_COUNT + MESSAGE_COUNT];
+    memcpy(names, MOMENT_NAMES, sizeof MOMENT_NAMES);
+    memcpy(names + MOMENT_KIND_COUNT, MESSAGE_NAMES, sizeof MESSAGE_NAMES);
     names[MOMENT_NEVER] = NULL;
     const Node *head = NULL;
     const int32_t index =
@@ -97,8 +97,8 @@ static Moment read_named_moment(Reader *reader, const Scope *scope, const Node *
     if (index == NONE) {
         return moment_of_kind(MOMENT_NONE);
     }
-    Moment moment = moment_of_kind(MIN(index, MOMENT_MESSAGE));
-    moment.message = MAX(index - MOMENT_MESSAGE, 0);
+    Moment moment = moment_of_kind(index < MOMENT_KIND_COUNT ? index : MOMENT_MESSAGE);
+    moment.message = MAX(index - MOMENT_KIND_COUNT, 0);
     const Given given = gather(reader, moment_syntax(moment.kind, moment.message), node, head);
     moment.task.stage = read_stage(reader, scope, given.of[KEY_STAGE]);
     moment.task.partition = read_partition(reader, scope, moment.task.stage, given.of[KEY_PARTITION]);
@@ -162,8 +162,7 @@ static void read_tasks(Reader *reader, const Scope *scope, const Given *given, F
         read_partition(reader, scope, NONE, given->of[KEY_PARTITIONS]);
         return;
     }
-    const Syntax syntax = fault_syntax(fault->kind, fault->message);
-    if (syntax_has(syntax, KEY_FILE) || syntax_has(syntax, KEY_REDUCERS)) {
+    if (FAULT_KINDS[fault->kind].target == TARGET_OUTPUT) {
         require_map_stage(reader, scope, fault->stage, given->of[KEY_STAGE], FAULT_NAMES[fault->kind]);
     }
     const Graph *graph = scope->scenario ? &scope->scenario->setup.graph : NULL;
@@ -225,7 +224,8 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
     if (reader->error) {
         return fault;
     }
-    (fault.kind == FAULT_EVICT_CACHE ? read_cache_blocks : read_tasks)(reader, scope, &given, &fault);
+    (FAULT_KINDS[kind].target == TARGET_CACHE ? read_cache_blocks : read_tasks)(reader, scope, &given,
+                                                                                &fault);
     fault.executor = read_executor(reader, scope, given.of[KEY_EXECUTOR]);
     fault.host = read_host(reader, scope, given.of[KEY_HOST]);
     fault.job = read_job(reader, scope, given.of[KEY_JOB]);
@@ -238,7 +238,7 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
     fault.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
     fault.at = read_moment(reader, scope, given.of[KEY_AT], false);
     fault.until = read_moment(reader, scope, given.of[KEY_UNTIL], true);
-    if (fault.kind >= FAULT_DELETE_OUTPUT && !given.of[KEY_AT]) {
+    if (FAULT_KINDS[kind].trigger == TRIGGER_MOMENT && !given.of[KEY_AT]) {
         reader_fail(reader, &head->key, "%s strikes once, so it needs 'at', such as at: {stage_done: pairs}",
                     FAULT_NAMES[kind]);
     }

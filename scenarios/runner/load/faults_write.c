@@ -77,8 +77,7 @@ Node *fault_to_node(Arena *arena, const Fault *fault, const Graph *graph) {
     Writer writer = {arena, fault_syntax(fault->kind, fault->message), node_new_map(arena)};
     put_name(&writer, KEY_MESSAGE, MESSAGE_NAMES[fault->message]);
     put_stage(&writer, fault->stage, graph);
-    put_name(&writer, KEY_DATASET,
-             fault->kind == FAULT_EVICT_CACHE ? graph->datasets[fault->dataset].name : NULL);
+    put_name(&writer, KEY_DATASET, fault->dataset == NONE ? NULL : graph->datasets[fault->dataset].name);
     put_partitions(&writer, KEY_PARTITIONS, fault->partitions);
     put_number(&writer, KEY_ATTEMPT, fault->attempt, NONE);
     put_partitions(&writer, KEY_REDUCERS, fault->reducers);

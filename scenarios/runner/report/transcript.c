@@ -29,7 +29,7 @@ static const char *margin_of(EventType type) {
     if (event_is_command(type)) {
         return "  >";
     }
-    return type <= EVENT_HOLD_RELEASED && type != EVENT_TASK_AT ? "!" : "   ";
+    return EVENT_ROLES[type] == ROLE_TRUTH ? "!" : "   ";
 }
 
 void transcript_print(FILE *stream, const char *path, const Trace *trace, const Judgement *judgement) {

@@ -1,11 +1,97 @@
-// The faults that strike once, at a moment. One that finds nothing to act on has not fired.
+// What each kind of fault does: one act_NAME for each row of faults/inject/fault_kinds.def.
+//
+// An action records that its fault fired, then the truth of what it did, and only then touches the world. One
+// that finds nothing to act on records nothing, and its fault has not fired.
 #include "faults/sequence/run.h"
 
 typedef struct {
     Run *run;
     int32_t index;
     const Fault *fault;
+    Pending *subject; // the task or message that triggered it; NULL for TRIGGER_MOMENT
 } Strike;
+
+static void fire_at_park(const Strike *strike) {
+    record_firing(strike->run, strike->index, describe_park(strike->run, strike->subject->task->park));
+}
+
+static void end_parked_task(const Strike *strike, Resume how) {
+    fire_at_park(strike);
+    task_resume(strike->run, strike->subject->task, how);
+}
+
+static void act_kill_task(const Strike *strike) {
+    end_parked_task(strike, RESUME_DIE);
+}
+
+static void act_disk_full(const Strike *strike) {
+    end_parked_task(strike, RESUME_DISK_FULL);
+}
+
+static void hold_subject(const Strike *strike, const char *what) {
+    record_firing(strike->run, strike->index, what);
+    hold_start(strike->run, strike->subject, strike->index, what);
+    strike->subject->next_fault = strike->index + 1;
+}
+
+static void act_hold_task(const Strike *strike) {
+    hold_subject(strike, describe_park(strike->run, strike->subject->task->park));
+    strike->subject->task->state = TASK_PARKED;
+}
+
+static void act_hold_fetch(const Strike *strike) {
+    act_hold_task(strike);
+}
+
+static Arming *fire_at_launch(const Strike *strike) {
+    Launch *launch = &strike->subject->task->launch;
+    record_firing(strike->run, strike->index, describe_task(strike->run, launch->task));
+    return &launch->arming;
+}
+
+static void act_force_spill(const Strike *strike) {
+    fire_at_launch(strike)->spill_every = strike->fault->record;
+}
+
+static void act_skip_combine(const Strike *strike) {
+    fire_at_launch(strike)->skip_combine = true;
+}
+
+static void spoil_fetch(const Strike *strike, Reason reason, Resume how) {
+    fire_at_park(strike);
+    task_spoil_fetch(strike->run, strike->subject->task, reason, how);
+}
+
+static void act_drop_fetch(const Strike *strike) {
+    spoil_fetch(strike, REASON_DROPPED, RESUME_DROP_FETCH);
+}
+
+static void act_corrupt_fetch(const Strike *strike) {
+    spoil_fetch(strike, REASON_CORRUPTED, RESUME_CORRUPT_FETCH);
+}
+
+static void act_truncate_fetch(const Strike *strike) {
+    spoil_fetch(strike, REASON_TRUNCATED, RESUME_TRUNCATE_FETCH);
+}
+
+static void act_hold(const Strike *strike) {
+    hold_subject(strike, describe_message(strike->run, strike->subject->event));
+    if (strike->subject->event->type == EVENT_TASK_SUCCEEDED) {
+        strike->subject->task->committed = true;
+    }
+}
+
+static void act_duplicate(const Strike *strike) {
+    Run *run = strike->run;
+    const char *what = describe_message(run, strike->subject->event);
+    record_firing(run, strike->index, what);
+    Pending *again = post(run, PENDING_MESSAGE, strike->subject->event);
+    again->duplicate = true;
+    again->task = strike->subject->task;
+    if (strike->fault->until.kind != MOMENT_NONE) {
+        hold_start(run, again, strike->index, what);
+    }
+}
 
 static int32_t set_size(PartitionSet set, int32_t all) {
     return set.count ? set.count : all;
@@ -56,7 +142,19 @@ static void damage_outputs(const Strike *strike, Reason damage) {
     }
 }
 
-static void evict_blocks(const Strike *strike) {
+static void act_delete_output(const Strike *strike) {
+    damage_outputs(strike, REASON_DELETED);
+}
+
+static void act_corrupt_output(const Strike *strike) {
+    damage_outputs(strike, REASON_CORRUPTED);
+}
+
+static void act_truncate_output(const Strike *strike) {
+    damage_outputs(strike, REASON_TRUNCATED);
+}
+
+static void act_evict_cache(const Strike *strike) {
     Run *run = strike->run;
     const GraphDataset *dataset = &run->setup->graph.datasets[strike->fault->dataset];
     for (int32_t i = 0; i < set_size(strike->fault->partitions, dataset->partitions); i++) {
@@ -79,7 +177,16 @@ static const char *numbered(const Strike *strike, const char *noun, int32_t numb
     return ARENA_JOIN(strike->run->arena, noun, " ", describe_number(strike->run, number));
 }
 
-static void kill_host(const Strike *strike) {
+static void act_kill_executor(const Strike *strike) {
+    Run *run = strike->run;
+    const int32_t executor = strike->fault->executor;
+    if (run->processes[executor].state != PROCESS_DEAD) {
+        fire_once(strike, numbered(strike, "executor", executor));
+        process_kill(run, executor, strike->index, !run->setup->policy.shuffle_service);
+    }
+}
+
+static void act_kill_host(const Strike *strike) {
     Run *run = strike->run;
     const int32_t host = strike->fault->host;
     for (int32_t e = 0; e < run->setup->cluster.executors; e++) {
@@ -100,7 +207,15 @@ static void kill_host(const Strike *strike) {
     }
 }
 
-static void ask_for_copies(const Strike *strike) {
+static void act_pause_executor(const Strike *strike) {
+    const int32_t executor = strike->fault->executor;
+    if (strike->run->processes[executor].state == PROCESS_UP) {
+        fire_once(strike, numbered(strike, "executor", executor));
+        process_pause(strike->run, executor, strike->index);
+    }
+}
+
+static void act_speculate(const Strike *strike) {
     Run *run = strike->run;
     const Fault *fault = strike->fault;
     const GraphStage *stage = &run->setup->graph.stages[fault->stage];
@@ -117,47 +232,23 @@ static void ask_for_copies(const Strike *strike) {
     }
 }
 
-void strike(Run *run, int32_t index) {
-    const Fault *fault = &run->sequence->faults[index];
-    const Strike due = {run, index, fault};
-    switch (fault->kind) {
-    case FAULT_DELETE_OUTPUT:
-        damage_outputs(&due, REASON_DELETED);
-        break;
-    case FAULT_CORRUPT_OUTPUT:
-        damage_outputs(&due, REASON_CORRUPTED);
-        break;
-    case FAULT_TRUNCATE_OUTPUT:
-        damage_outputs(&due, REASON_TRUNCATED);
-        break;
-    case FAULT_EVICT_CACHE:
-        evict_blocks(&due);
-        break;
-    case FAULT_KILL_EXECUTOR:
-        if (run->processes[fault->executor].state != PROCESS_DEAD) {
-            fire_once(&due, numbered(&due, "executor", fault->executor));
-            process_kill(run, fault->executor, index, !run->setup->policy.shuffle_service);
-        }
-        break;
-    case FAULT_KILL_HOST:
-        kill_host(&due);
-        break;
-    case FAULT_PAUSE_EXECUTOR:
-        if (run->processes[fault->executor].state == PROCESS_UP) {
-            fire_once(&due, numbered(&due, "executor", fault->executor));
-            process_pause(run, fault->executor, index);
-        }
-        break;
-    case FAULT_SPECULATE:
-        ask_for_copies(&due);
-        break;
-    case FAULT_CANCEL_JOB:
-        if (program_can_cancel(run, fault->job)) {
-            fire_once(&due, numbered(&due, "job", fault->job));
-            program_cancel(run, fault->job);
-        }
-        break;
-    default:
-        break;
+static void act_cancel_job(const Strike *strike) {
+    if (program_can_cancel(strike->run, strike->fault->job)) {
+        fire_once(strike, numbered(strike, "job", strike->fault->job));
+        program_cancel(strike->run, strike->fault->job);
     }
+}
+
+bool strike(Run *run, int32_t index, Pending *subject) {
+    static void (*const ACTIONS[FAULT_KIND_COUNT])(const Strike *strike) = {
+#define FAULT_KIND(constant, name, ...) [FAULT_##constant] = act_##name,
+#include "faults/inject/fault_kinds.def"
+    };
+    if (index == NONE) {
+        return false;
+    }
+    const Fault *fault = &run->sequence->faults[index];
+    g_assert((FAULT_KINDS[fault->kind].trigger == TRIGGER_MOMENT) == (subject == NULL));
+    ACTIONS[fault->kind](&(Strike){run, index, fault, subject});
+    return true;
 }
