@@ -29,10 +29,6 @@ const Fault *spark_faults_find(const SparkFaults *faults, FaultKind kind) {
     return NULL;
 }
 
-static bool has_point(const Fault *fault) {
-    return fault->kind == FAULT_KILL_TASK || fault->kind == FAULT_HOLD_TASK;
-}
-
 static const char *moment_name(const Moment *moment) {
     return moment->kind == MOMENT_MESSAGE ? MESSAGE_NAMES[moment->message] : MOMENT_NAMES[moment->kind];
 }
@@ -66,29 +62,29 @@ static bool check_moment(const SparkFaults *faults, const Fault *fault, const Mo
            check_point(faults, fault, moment->task.stage, moment->point, error);
 }
 
-static bool check_action(const SparkFaults *faults, const Fault *fault, GError **error) {
-    switch (fault->kind) {
-    case FAULT_KILL_TASK:
-    case FAULT_HOLD_TASK:
-        return check_point(faults, fault, fault->stage, fault->point, error);
-    case FAULT_KILL_EXECUTOR:
-        if (fault->until.kind != MOMENT_NONE) {
-            return spark_refuse(error, fault, "kill_executor with until: it hears of a death at once");
+static bool refuse_kind(const Fault *fault, GError **error) {
+    g_autoptr(GString) taken = g_string_new(NULL);
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        if (fault_kind_is(kind, FAULT_IS_ON_SPARK)) {
+            g_string_append_printf(taken, "%s%s", taken->len ? ", " : "", FAULT_NAMES[kind]);
         }
-        return fault->restart || faults->own_job ||
-               spark_refuse(error, fault, "kill_executor with restart: false in an unchanged application");
-    case FAULT_DELETE_OUTPUT:
-    case FAULT_CORRUPT_OUTPUT:
-    case FAULT_TRUNCATE_OUTPUT:
-    case FAULT_DROP_FETCH:
-        return true;
-    default:
-        return spark_refuse(
-            error, fault,
-            "%s; it takes kill_task, hold_task, kill_executor, delete_output, corrupt_output, "
-            "truncate_output and drop_fetch",
-            FAULT_NAMES[fault->kind]);
     }
+    return spark_refuse(error, fault, "%s; it takes %s", FAULT_NAMES[fault->kind], taken->str);
+}
+
+static bool check_action(const SparkFaults *faults, const Fault *fault, GError **error) {
+    if (!fault_kind_is(fault->kind, FAULT_IS_ON_SPARK)) {
+        return refuse_kind(fault, error);
+    }
+    if (fault->kind == FAULT_KILL_EXECUTOR && fault->until.kind != MOMENT_NONE) {
+        return spark_refuse(error, fault, "kill_executor with until: it hears of a death at once");
+    }
+    if (!fault->restart && !faults->own_job) {
+        return spark_refuse(error, fault, "%s with restart: false in an unchanged application",
+                            FAULT_NAMES[fault->kind]);
+    }
+    return !fault_kind_takes(fault->kind, KEY_POINT) ||
+           check_point(faults, fault, fault->stage, fault->point, error);
 }
 
 bool spark_faults_check(const SparkFaults *faults, GError **error) {
@@ -149,7 +145,7 @@ static void write_fault(Json *json, const SparkFaults *faults, int32_t number) {
     json_int(json, "attempt", fault->attempt);
     json_int32s(json, "reducers", fault->reducers.items, fault->reducers.count);
     json_int(json, "times", fault->times);
-    if (has_point(fault)) {
+    if (fault_kind_takes(fault->kind, KEY_POINT)) {
         write_point(json, fault->point, fault->record);
     }
     json_bool(json, "data", fault->files != FILES_INDEX);

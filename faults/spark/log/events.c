@@ -308,8 +308,9 @@ static void add_truth(Reader *reader, EventType type) {
                       .fault = field_id(fields, FIELD_FAULT),
                       .forced = field_flag(fields, FIELD_FORCED),
                       .text = scrub_message(reader, field_text(fields, FIELD_MESSAGE))};
-    for (Reason reason = REASON_DELETED; reason <= REASON_TRUNCATED; reason++) {
-        truth.reason = text_is(reader, FIELD_REASON, REASON_NAMES[reason]) ? reason : truth.reason;
+    static const Reason DAMAGES[] = {REASON_DELETED, REASON_CORRUPTED, REASON_TRUNCATED};
+    for (size_t i = 0; i < G_N_ELEMENTS(DAMAGES); i++) {
+        truth.reason = text_is(reader, FIELD_REASON, REASON_NAMES[DAMAGES[i]]) ? DAMAGES[i] : truth.reason;
     }
     *ARENA_PUSH(log->arena, log->truths) = truth;
     add_record(reader, RECORD_TRUTH, log->truths.count - 1, FIELD_START_TIME);

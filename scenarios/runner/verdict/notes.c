@@ -54,7 +54,7 @@ static void note_shortfall(Verdict *verdict, int32_t firing) {
         ADD_NOTE(verdict, "speculate (%s) asked for a copy at #%d, and the scheduler started none",
                  fault_place(scenario, fault), firing);
     }
-    if (fault->kind >= FAULT_DELETE_OUTPUT && fault->kind <= FAULT_TRUNCATE_OUTPUT) {
+    if (FAULT_KINDS[fault->kind].plain == FAULT_DELETE_OUTPUT) {
         const int32_t found = count_destroyed(events, firing + 1);
         if (found < fault->partitions.count) {
             ADD_NOTE(verdict, "%s (%s) found only %d of its %d outputs at #%d", FAULT_NAMES[fault->kind],
