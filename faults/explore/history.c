@@ -3,7 +3,11 @@
 // attempt that was never launched is passed over.
 #include "faults/explore/history.h"
 
+#include "engine/base/random.h"
+
 #include <string.h>
+
+_Static_assert(EVENT_TYPE_COUNT <= 64 && REASON_COUNT <= 32, "an answer is a set of each");
 
 const char *const PATH_NAMES[PATH_COUNT] = {
     [PATH_TASK_FAILURE] = "task_failure",
@@ -66,7 +70,9 @@ typedef struct {
     int32_t now;
     int32_t checks, repairs, aborts;
     uint32_t progress; // a hash of all stages
-    uint32_t news, answer;
+    uint32_t news;
+    uint64_t answer;  // a bit for each type of command
+    uint32_t reasons; // that they gave
 } Reader;
 
 static void reach(Reader *reader, RecoveryPath path) {
@@ -211,7 +217,8 @@ static uint32_t hear(Reader *reader, const Event *event, Exchange *exchange) {
 static void close_exchange(Reader *reader) {
     if (reader->history.exchanges.count > 0) {
         Exchange *exchange = &reader->history.exchanges.items[reader->history.exchanges.count - 1];
-        exchange->situation = hash_step(reader->news, reader->answer);
+        exchange->situation =
+            hash_step(hash_step(reader->news, (uint32_t)random_mix(reader->answer)), reader->reasons);
         exchange->state = hash_step(exchange->situation, reader->progress);
     }
 }
@@ -223,7 +230,7 @@ static void open_exchange(Reader *reader, const Event *event) {
     const uint32_t backdrop =
         pack(pack(pack(event->type, reader->checks > 0), reader->repairs > 0), reader->aborts > 0);
     reader->news = hash_step(hash_step(1, backdrop), hear(reader, event, exchange));
-    reader->answer = 0;
+    reader->answer = reader->reasons = 0;
 }
 
 static void take_launch(Reader *reader, const Event *event) {
@@ -283,7 +290,7 @@ static void reach_by_reason(Reader *reader, Reason reason) {
         [REASON_CANCELLED] = 1U << PATH_ABORT_CANCELLED,
     };
     reader->history.paths |= PATHS[reason];
-    reader->answer |= (uint32_t)reason << 24U;
+    reader->reasons |= 1U << (unsigned)reason;
 }
 
 static void take_unregister(Reader *reader, const Event *event) {
@@ -309,7 +316,7 @@ static void take_cancel(Reader *reader, const Event *event) {
 }
 
 static void take_command(Reader *reader, const Event *event) {
-    reader->answer |= 1U << (unsigned)(event->type - EVENT_LAUNCH);
+    reader->answer |= 1ULL << (unsigned)event->type;
     switch (event->type) {
     case EVENT_LAUNCH:
         take_launch(reader, event);

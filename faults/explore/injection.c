@@ -3,7 +3,6 @@
 #include "faults/explore/subject.h"
 
 static const Point POINTS[] = {POINT_START, POINT_AFTER_FETCH, POINT_BEFORE_COMMIT, POINT_AFTER_COMMIT};
-static const FaultKind DAMAGES[] = {FAULT_DELETE_OUTPUT, FAULT_CORRUPT_OUTPUT, FAULT_TRUNCATE_OUTPUT};
 
 enum {
     DEATH_IS_FINAL = 1,
@@ -12,27 +11,23 @@ enum {
 };
 
 int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site *site) {
-    switch (kind) {
-    case FAULT_KILL_TASK:
-    case FAULT_HOLD_TASK:
+    if (fault_kind_takes(kind, KEY_POINT)) {
         return G_N_ELEMENTS(POINTS);
-    case FAULT_DELETE_OUTPUT:
-        return G_N_ELEMENTS(DAMAGES);
-    case FAULT_KILL_EXECUTOR:
-    case FAULT_KILL_HOST:
-        return DEATH_VARIANTS;
-    case FAULT_DROP_FETCH:
-        return timeline->setup->graph.stages[site->shuffle].partitions;
-    default:
-        return 1;
     }
+    if (fault_kind_takes(kind, KEY_RESTART)) {
+        return DEATH_VARIANTS;
+    }
+    if (FAULT_KINDS[kind].trigger == TRIGGER_FETCH) {
+        return timeline->setup->graph.stages[site->shuffle].partitions;
+    }
+    return fault_is_silent(kind) ? fault_lookalike_count(kind) : 1;
 }
 
 bool injection_is_symmetric(const Timeline *timeline, const Injection *injection) {
-    if (injection->kind == FAULT_DELETE_OUTPUT) {
+    if (fault_is_silent(injection->kind)) {
         return injection->variant > 0;
     }
-    if (injection->kind != FAULT_KILL_TASK && injection->kind != FAULT_HOLD_TASK) {
+    if (!fault_kind_takes(injection->kind, KEY_POINT)) {
         return false;
     }
     // Between having read its input and asking to commit, a task neither looks at the world nor speaks.
@@ -67,51 +62,51 @@ static void name_death(Fault *fault, const Timeline *timeline, int32_t variant) 
     }
 }
 
-Fault injection_fault(const Timeline *timeline, const Injection *injection, Arena *arena) {
+static void name_target(Fault *fault, const Timeline *timeline, const Injection *injection, Arena *arena) {
     const Site *site = injection->site;
-    Fault fault = fault_of_kind(injection->kind);
-    if (fault_strikes_once(fault.kind) || site->repeated) {
+    switch (FAULT_KINDS[fault->kind].target) {
+    case TARGET_TASK:
+        name_task(fault, site->task, arena);
+        break;
+    case TARGET_OUTPUT:
+        if (fault_strikes_once(fault->kind)) {
+            name_task(fault, (TaskId){site->task.stage, site->task.partition, NONE}, arena);
+        } else {
+            name_fetch(fault, timeline, site, injection->variant, arena);
+        }
+        break;
+    case TARGET_CACHE:
+        fault->dataset = site->task.stage;
+        fault->partitions = one_partition(arena, site->task.partition);
+        break;
+    case TARGET_MESSAGE:
+        fault->message = site->message;
+        fault->executor = site->index;
+        name_task(fault, site->task, arena);
+        break;
+    case TARGET_EXECUTOR:
+        fault->executor = site->index;
+        break;
+    case TARGET_HOST:
+        fault->host = site->index;
+        break;
+    case TARGET_JOB:
+        fault->job = site->index;
+        break;
+    }
+}
+
+Fault injection_fault(const Timeline *timeline, const Injection *injection, Arena *arena) {
+    const FaultKind kind = injection->kind;
+    Fault fault = fault_of_kind(fault_is_silent(kind) ? fault_lookalike(kind, injection->variant) : kind);
+    if (fault_strikes_once(kind) || injection->site->repeated) {
         fault.at = timeline->steps.items[injection->step].moment;
     }
-    switch (injection->kind) {
-    case FAULT_KILL_TASK:
-    case FAULT_HOLD_TASK:
+    name_target(&fault, timeline, injection, arena);
+    if (fault_kind_takes(kind, KEY_POINT)) {
         fault.point = POINTS[injection->variant];
-        name_task(&fault, site->task, arena);
-        break;
-    case FAULT_DROP_FETCH:
-        name_fetch(&fault, timeline, site, injection->variant, arena);
-        break;
-    case FAULT_HOLD:
-    case FAULT_DUPLICATE:
-        fault.message = site->message;
-        fault.executor = site->index;
-        name_task(&fault, site->task, arena);
-        break;
-    case FAULT_DELETE_OUTPUT:
-        fault.kind = DAMAGES[injection->variant];
-        name_task(&fault, (TaskId){site->task.stage, site->task.partition, NONE}, arena);
-        break;
-    case FAULT_EVICT_CACHE:
-        fault.dataset = site->task.stage;
-        fault.partitions = one_partition(arena, site->task.partition);
-        break;
-    case FAULT_KILL_EXECUTOR:
-        fault.executor = site->index;
+    } else if (fault_kind_takes(kind, KEY_RESTART)) {
         name_death(&fault, timeline, injection->variant);
-        break;
-    case FAULT_KILL_HOST:
-        fault.host = site->index;
-        name_death(&fault, timeline, injection->variant);
-        break;
-    case FAULT_PAUSE_EXECUTOR:
-        fault.executor = site->index;
-        break;
-    case FAULT_CANCEL_JOB:
-        fault.job = site->index;
-        break;
-    default:
-        name_task(&fault, site->task, arena);
     }
     return fault;
 }

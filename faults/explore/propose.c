@@ -16,14 +16,6 @@ enum {
     TIMING_KINDS = 1U << FAULT_HOLD | 1U << FAULT_HOLD_TASK | 1U << FAULT_SPECULATE | 1U << FAULT_DUPLICATE,
 };
 
-// Highest for what starts a repair, and lowest for what ends the run or only retries one task.
-static const int32_t WEIGHTS[FAULT_KIND_COUNT] = {
-    [FAULT_DROP_FETCH] = 8,     [FAULT_DELETE_OUTPUT] = 4, [FAULT_EVICT_CACHE] = 4, [FAULT_KILL_EXECUTOR] = 4,
-    [FAULT_KILL_HOST] = 4,      [FAULT_HOLD_TASK] = 4,     [FAULT_HOLD] = 4,        [FAULT_SPECULATE] = 4,
-    [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2,     [FAULT_KILL_TASK] = 2,   [FAULT_DISK_FULL] = 1,
-    [FAULT_CANCEL_JOB] = 1,
-};
-
 // Adds a fault to an entry, or ends one of its holds at another step.
 typedef struct {
     const CorpusEntry *parent;
@@ -79,10 +71,10 @@ static FaultKind draw_kind(const Timeline *timeline, uint32_t allowed_kinds, Ran
     uint32_t kinds = allowed_kinds & timeline->kinds;
     int32_t total = 0;
     for (uint32_t rest = kinds; rest != 0; rest &= rest - 1) {
-        total += WEIGHTS[__builtin_ctz(rest)];
+        total += fault_weight(__builtin_ctz(rest));
     }
     for (int32_t drawn = random_below(random, total); kinds != 0; kinds &= kinds - 1) {
-        drawn -= WEIGHTS[__builtin_ctz(kinds)];
+        drawn -= fault_weight(__builtin_ctz(kinds));
         if (drawn < 0) {
             return __builtin_ctz(kinds);
         }
@@ -95,7 +87,7 @@ static bool can_repeat(FaultKind kind) {
 }
 
 static bool can_widen(FaultKind kind) {
-    return fault_is_silent(kind) || kind == FAULT_SPECULATE || kind == FAULT_DROP_FETCH;
+    return fault_kind_takes(kind, KEY_PARTITIONS) && FAULT_KINDS[kind].trigger != TRIGGER_POINT;
 }
 
 static void draw_fault(Mutation *mutation, Random *random) {
@@ -116,13 +108,13 @@ static void draw_fault(Mutation *mutation, Random *random) {
     Injection *injection = &mutation->injection;
     *injection = (Injection){kind, site, between(random, site->first, last),
                              random_below(random, injection_variants(timeline, kind, site))};
-    if ((kind == FAULT_KILL_EXECUTOR || kind == FAULT_KILL_HOST) && one_in(random, 2)) {
+    if (fault_kind_takes(kind, KEY_RESTART) && one_in(random, 2)) {
         injection->variant = 0; // the plain death, after which the job can go on
     }
     mutation->wide = can_widen(kind) && one_in(random, 3);
     mutation->repeated = can_repeat(kind) && one_in(random, 6);
 
-    const bool variant_matters = kind != FAULT_DROP_FETCH && kind != FAULT_DELETE_OUTPUT;
+    const bool variant_matters = FAULT_KINDS[kind].target != TARGET_OUTPUT;
     const uint32_t shape = (variant_matters ? (uint32_t)injection->variant << 2U : 0) |
                            (uint32_t)mutation->wide << 1U | mutation->repeated;
     mutation->key = hash_step(hash_step(hash_step(1, kind), shape), site->situation);
@@ -131,9 +123,10 @@ static void draw_fault(Mutation *mutation, Random *random) {
     }
 }
 
-// A duplicate is given one too, which delays the repeat.
+// A death has one only if it is heard late. A duplicate's delays the repeat.
 static bool has_an_end(const Fault *fault) {
-    return fault_is_a_hold(fault->kind) || fault->kind == FAULT_DUPLICATE || fault->until.kind != MOMENT_NONE;
+    return fault_kind_takes(fault->kind, KEY_RESTART) ? fault->until.kind != MOMENT_NONE
+                                                      : fault_kind_takes(fault->kind, KEY_UNTIL);
 }
 
 static void draw_release(Mutation *mutation, Random *random) {
@@ -189,7 +182,7 @@ static void vary_fetch(Fault *fault, const Mutation *mutation, const Policy *pol
         fault->times = 1;
         return;
     }
-    fault->kind = between(random, FAULT_DROP_FETCH, FAULT_TRUNCATE_FETCH);
+    fault->kind = fault_lookalike(fault->kind, random_below(random, fault_lookalike_count(fault->kind)));
 }
 
 static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) {
@@ -204,8 +197,8 @@ static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) 
     } else if (fault.kind == FAULT_KILL_TASK && mutation->repeated) {
         fault.attempt = NONE;
         fault.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
-    } else if (fault_is_silent(fault.kind) && fault.kind != FAULT_EVICT_CACHE) {
-        fault.files = between(random, FILES_BOTH, FILES_INDEX);
+    } else if (fault_kind_takes(fault.kind, KEY_FILE)) {
+        fault.files = random_below(random, DAMAGED_FILES_COUNT);
     } else if (fault.kind == FAULT_SPECULATE && one_in(random, 4)) {
         fault.executor = random_below(random, timeline->setup->cluster.executors);
     }

@@ -146,13 +146,7 @@ static bool forget_moment(Moment *moment) {
 
 static bool use_plainest_kind(Fault *fault) {
     const FaultKind before = fault->kind;
-    if (fault_spoils_fetch(before)) {
-        fault->kind = FAULT_DROP_FETCH;
-    } else if (before == FAULT_CORRUPT_OUTPUT || before == FAULT_TRUNCATE_OUTPUT) {
-        fault->kind = FAULT_DELETE_OUTPUT;
-    } else if (before == FAULT_DISK_FULL) {
-        fault->kind = FAULT_KILL_TASK;
-    }
+    fault->kind = FAULT_KINDS[before].plain;
     return fault->kind != before;
 }
 
@@ -203,15 +197,15 @@ static bool forget_attempt_until(Fault *fault) {
     return forget(&fault->until.task.attempt);
 }
 
-static bool speculate_anywhere(Fault *fault) {
-    return fault->kind == FAULT_SPECULATE && forget(&fault->executor);
+static bool on_any_executor(Fault *fault) {
+    return FAULT_KINDS[fault->kind].target == TARGET_TASK && forget(&fault->executor);
 }
 
 static bool simplify_fields(Shrinker *shrinker, int32_t index) {
     static const Simplification SIMPLIFICATIONS[] = {
         use_plainest_kind, damage_both_files, act_at_start,         restart,
         arm_from_start,    forget_until,      halve_times,          lower_times,
-        forget_attempt,    forget_attempt_at, forget_attempt_until, speculate_anywhere};
+        forget_attempt,    forget_attempt_at, forget_attempt_until, on_any_executor};
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLIFICATIONS); i++) {
         Fault fault = shrinker->best.faults[index];
         if (SIMPLIFICATIONS[i](&fault) && try_fault(shrinker, index, &fault)) {

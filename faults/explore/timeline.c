@@ -7,8 +7,24 @@
 #include "faults/inject/moment.h"
 #include "faults/inject/tally.h"
 
+// What faults strike. Kinds with the same trigger and target share their sites.
+typedef enum {
+    SITES_ATTEMPT_POINTS,
+    SITES_RUNNING_ATTEMPTS,
+    SITES_FETCHES,
+    SITES_OUTPUTS,
+    SITES_CACHE_BLOCKS,
+    SITES_MESSAGES,
+    SITES_EXECUTORS,
+    SITES_HOSTS,
+    SITES_JOBS,
+
+    SITE_CLASS_COUNT
+} SiteClass;
+
 typedef struct {
     Timeline *timeline;
+    SiteList sites[SITE_CLASS_COUNT];
     const EventList *events;
     const History *history;
     Arena *arena;
@@ -86,9 +102,8 @@ static void add_step(Builder *builder, Moment moment, uint32_t situation) {
     *ARENA_PUSH(builder->arena, builder->timeline->steps) = (Step){moment, builder->told, situation, 0};
 }
 
-static Site *add_site(Builder *builder, FaultKind kind, int32_t first, int32_t last) {
-    builder->timeline->kinds |= 1U << kind;
-    Site *site = ARENA_PUSH(builder->arena, builder->timeline->sites[kind]);
+static Site *add_site(Builder *builder, SiteClass which, int32_t first, int32_t last) {
+    Site *site = ARENA_PUSH(builder->arena, builder->sites[which]);
     *site = (Site){.task = {NONE, NONE, NONE}, .index = NONE, .first = first, .last = last};
     return site;
 }
@@ -125,8 +140,7 @@ static void add_message_sites(Builder *builder, const Event *event, const Moment
         site.situation = hash_step(site.situation, attempt->situation);
     }
     site.last = site.first;
-    *add_site(builder, FAULT_HOLD, 0, 0) = site;
-    *add_site(builder, FAULT_DUPLICATE, 0, 0) = site;
+    *add_site(builder, SITES_MESSAGES, 0, 0) = site;
 }
 
 static uint64_t reads_of(const Builder *builder, const Event *event) {
@@ -142,7 +156,7 @@ static uint64_t reads_of(const Builder *builder, const Event *event) {
     case EVENT_CHECK_OUTPUTS:
         return read_bit(FAULT_DELETE_OUTPUT, event->task.stage);
     case EVENT_TASK_AT:
-        return event->point <= POINT_FETCH ? UINT64_MAX : 0;
+        return event->point == POINT_START || event->point == POINT_FETCH ? UINT64_MAX : 0;
     case EVENT_HOLD_RELEASED:
     case EVENT_FETCH_DROPPED:
         return UINT64_MAX;
@@ -219,12 +233,12 @@ static int32_t last_reading_step(const Timeline *timeline, uint64_t bit) {
 }
 
 // NULL if there is no such step.
-static Site *add_attempt_site(Builder *builder, FaultKind kind, const PastAttempt *attempt, int32_t first,
+static Site *add_attempt_site(Builder *builder, SiteClass which, const PastAttempt *attempt, int32_t first,
                               int32_t last) {
     if (first > last) {
         return NULL;
     }
-    Site *site = add_site(builder, kind, first, last);
+    Site *site = add_site(builder, which, first, last);
     site->task = attempt->task;
     site->end = step_before(builder, attempt->ended) + 1;
     site->situation = attempt->situation;
@@ -234,24 +248,23 @@ static Site *add_attempt_site(Builder *builder, FaultKind kind, const PastAttemp
 static void add_attempt_sites(Builder *builder, const PastAttempt *attempt) {
     const Timeline *timeline = builder->timeline;
     const int32_t launch = builder->step_of[attempt->launched];
-    add_attempt_site(builder, FAULT_KILL_TASK, attempt, launch, launch);
-    add_attempt_site(builder, FAULT_HOLD_TASK, attempt, launch, launch);
-    add_attempt_site(builder, FAULT_DISK_FULL, attempt, launch, launch);
+    add_attempt_site(builder, SITES_ATTEMPT_POINTS, attempt, launch, launch);
     const IndexList *parents = &timeline->lineage->parents[attempt->task.stage];
     const PartitionRange *reducers =
         lineage_reducers(timeline->lineage, attempt->task.stage, attempt->task.partition);
     for (int32_t i = 0; i < parents->count; i++) {
         for (int32_t reducer = reducers[i].first; reducer < reducers[i].end; reducer++) {
-            Site *site = add_attempt_site(builder, FAULT_DROP_FETCH, attempt, launch, launch);
+            Site *site = add_attempt_site(builder, SITES_FETCHES, attempt, launch, launch);
             site->shuffle = parents->items[i];
             site->index = reducer;
         }
     }
     if (timeline->setup->cluster.executors > 1) {
-        add_attempt_site(builder, FAULT_SPECULATE, attempt, launch, step_before(builder, attempt->ended));
+        add_attempt_site(builder, SITES_RUNNING_ATTEMPTS, attempt, launch,
+                         step_before(builder, attempt->ended));
     }
     if (attempt->registered != NONE && timeline->setup->graph.stages[attempt->task.stage].kind == STAGE_MAP) {
-        add_attempt_site(builder, FAULT_DELETE_OUTPUT, attempt, builder->step_of[attempt->registered],
+        add_attempt_site(builder, SITES_OUTPUTS, attempt, builder->step_of[attempt->registered],
                          step_before(builder, attempt->unregistered));
     }
 }
@@ -270,8 +283,8 @@ static void bound_outputs_by_lineage(Builder *builder) {
     for (int32_t stage = 0; stage < graph->stage_count; stage++) {
         last_read[stage] = last_reading_step(timeline, read_bit(FAULT_DELETE_OUTPUT, stage));
     }
-    for (int32_t i = 0; i < timeline->sites[FAULT_DELETE_OUTPUT].count; i++) {
-        Site *site = &timeline->sites[FAULT_DELETE_OUTPUT].items[i];
+    for (int32_t i = 0; i < builder->sites[SITES_OUTPUTS].count; i++) {
+        Site *site = &builder->sites[SITES_OUTPUTS].items[i];
         site->last_needed = last_needed[site->task.stage];
         site->last_read = last_read[site->task.stage];
     }
@@ -283,7 +296,7 @@ static void add_block_sites(Builder *builder) {
         const Event *event = &builder->events->items[i];
         const bool stores = event->type == EVENT_TASK_SUCCEEDED && builder->step_of[i] <= builder->last_open;
         for (int32_t j = 0; stores && j < event->count; j++) {
-            Site *site = add_site(builder, FAULT_EVICT_CACHE, builder->step_of[i], builder->last_open);
+            Site *site = add_site(builder, SITES_CACHE_BLOCKS, builder->step_of[i], builder->last_open);
             site->task = (TaskId){event->blocks[j].dataset, event->blocks[j].partition, NONE};
             site->last_needed = builder->last_open;
             site->last_read = last_read;
@@ -295,18 +308,47 @@ static void add_block_sites(Builder *builder) {
 static void add_cluster_sites(Builder *builder) {
     const Setup *setup = builder->timeline->setup;
     for (int32_t executor = 0; executor < setup->cluster.executors; executor++) {
-        add_site(builder, FAULT_KILL_EXECUTOR, 0, builder->last_open)->index = executor;
-        add_site(builder, FAULT_PAUSE_EXECUTOR, 0, builder->last_open)->index = executor;
+        add_site(builder, SITES_EXECUTORS, 0, builder->last_open)->index = executor;
     }
     // Otherwise a host is just its executor.
     if (setup->policy.shuffle_service || setup->cluster.hosts < setup->cluster.executors) {
         for (int32_t host = 0; host < setup->cluster.hosts; host++) {
-            add_site(builder, FAULT_KILL_HOST, 0, builder->last_open)->index = host;
+            add_site(builder, SITES_HOSTS, 0, builder->last_open)->index = host;
         }
     }
     for (int32_t job = 0; job < setup->graph.job_count; job++) {
         if (builder->job_ends[job] > 0) {
-            add_site(builder, FAULT_CANCEL_JOB, 0, builder->job_ends[job] - 1)->index = job;
+            add_site(builder, SITES_JOBS, 0, builder->job_ends[job] - 1)->index = job;
+        }
+    }
+}
+
+static SiteClass site_class(FaultKind kind) {
+    switch (FAULT_KINDS[kind].target) {
+    case TARGET_TASK:
+        return fault_strikes_once(kind) ? SITES_RUNNING_ATTEMPTS : SITES_ATTEMPT_POINTS;
+    case TARGET_OUTPUT:
+        return fault_strikes_once(kind) ? SITES_OUTPUTS : SITES_FETCHES;
+    case TARGET_CACHE:
+        return SITES_CACHE_BLOCKS;
+    case TARGET_MESSAGE:
+        return SITES_MESSAGES;
+    case TARGET_EXECUTOR:
+        return SITES_EXECUTORS;
+    case TARGET_HOST:
+        return SITES_HOSTS;
+    case TARGET_JOB:
+        return SITES_JOBS;
+    }
+    g_assert_not_reached();
+}
+
+static void give_sites_to_kinds(const Builder *builder) {
+    Timeline *timeline = builder->timeline;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        if (fault_is_searched(kind) && fault_family(kind) == kind) {
+            timeline->sites[kind] = builder->sites[site_class(kind)];
+            timeline->kinds |= (uint32_t)(timeline->sites[kind].count > 0) << kind;
         }
     }
 }
@@ -341,5 +383,6 @@ const Timeline *timeline_new(const Setup *setup, const Lineage *lineage, const E
         add_block_sites(&builder);
         add_cluster_sites(&builder);
     }
+    give_sites_to_kinds(&builder);
     return timeline;
 }

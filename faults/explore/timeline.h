@@ -2,6 +2,7 @@
 #pragma once
 
 #include "faults/explore/history.h"
+#include "faults/explore/kinds.h"
 #include "faults/explore/lineage.h"
 #include "faults/inject/fault.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 
 // Shuffles share 63 bits, and all cached datasets have the last.
 static inline uint64_t read_bit(FaultKind kind, int32_t stage) {
-    return 1ULL << (kind == FAULT_EVICT_CACHE ? 63U : (unsigned)stage % 63U);
+    return 1ULL << (FAULT_KINDS[kind].target == TARGET_CACHE ? 63U : (unsigned)stage % 63U);
 }
 
 // Something that one kind of fault can strike.
@@ -32,13 +33,14 @@ typedef struct {
     uint32_t situation;
 } Site;
 
+typedef ARENA_LIST(Site) SiteList;
+
 typedef struct {
     const Setup *setup;
     const Lineage *lineage;
     ARENA_LIST(Step) steps;
-    // Only the plainest kind of each family has any: delete_output stands for corrupt_output too.
-    ARENA_LIST(Site) sites[FAULT_KIND_COUNT];
-    uint32_t kinds; // a bit for each that has sites
+    SiteList sites[FAULT_KIND_COUNT]; // only a kind that heads its family has any
+    uint32_t kinds;                   // a bit for each that has sites
 } Timeline;
 
 const Timeline *timeline_new(const Setup *setup, const Lineage *lineage, const EventList *events,

@@ -34,8 +34,11 @@ static PartitionSet any_partitions(const Sampler *sampler, int32_t count) {
 }
 
 static Moment any_moment(const Sampler *sampler) {
-    Moment moment =
-        moment_of_kind(MOMENT_STAGE_START + below(sampler, MOMENT_KIND_COUNT - MOMENT_STAGE_START));
+    MomentKind kind;
+    do {
+        kind = below(sampler, MOMENT_KIND_COUNT);
+    } while (kind == MOMENT_NONE || kind == MOMENT_NEVER);
+    Moment moment = moment_of_kind(kind);
     if (moment.kind == MOMENT_JOB_DONE) {
         moment.job = below(sampler, sampler->setup->graph.job_count);
         return moment;
@@ -60,9 +63,14 @@ static void aim_at_tasks(const Sampler *sampler, Fault *fault) {
     fault->partitions = any_partitions(sampler, sampler->setup->graph.stages[fault->stage].partitions);
 }
 
+static bool message_is_of_a_task(MessageKind message) {
+    return message == MESSAGE_REPORT || message == MESSAGE_COMMIT_REQUEST ||
+           message == MESSAGE_COMMIT_REPLY || message == MESSAGE_LAUNCH_FAILED;
+}
+
 static void aim_at_message(const Sampler *sampler, Fault *fault) {
     fault->message = below(sampler, MESSAGE_COUNT);
-    if (fault->message <= MESSAGE_LAUNCH_FAILED) {
+    if (message_is_of_a_task(fault->message)) {
         aim_at_tasks(sampler, fault);
     } else if (fault->message == MESSAGE_CHECK_REPLY) {
         fault->stage = any_task(sampler).stage;
@@ -87,44 +95,39 @@ static bool aim_at_shuffle(const Sampler *sampler, Fault *fault) {
 // False if the fault makes no sense for this job.
 static bool aim(const Sampler *sampler, Fault *fault) {
     const Setup *setup = sampler->setup;
-    switch (fault->kind) {
-    case FAULT_FORCE_SPILL:
-    case FAULT_SKIP_COMBINE:
+    const FaultKind kind = fault->kind;
+    if (!fault_is_searched(kind)) {
         return false;
-    case FAULT_KILL_TASK:
-        fault->times = 1 + below(sampler, setup->policy.max_task_failures);
-        G_GNUC_FALLTHROUGH;
-    case FAULT_HOLD_TASK:
-        fault->point = any_point(sampler);
-        G_GNUC_FALLTHROUGH;
-    case FAULT_DISK_FULL:
-    case FAULT_SPECULATE:
+    }
+    switch (FAULT_KINDS[kind].target) {
+    case TARGET_TASK:
+        if (fault_kind_takes(kind, KEY_POINT)) {
+            fault->times += fault_is_a_hold(kind) ? 0 : below(sampler, setup->policy.max_task_failures);
+            fault->point = any_point(sampler);
+        }
         aim_at_tasks(sampler, fault);
-        return true;
-    case FAULT_HOLD:
-    case FAULT_DUPLICATE:
-        aim_at_message(sampler, fault);
-        return true;
-    case FAULT_EVICT_CACHE:
+        break;
+    case TARGET_OUTPUT:
+        return aim_at_shuffle(sampler, fault);
+    case TARGET_CACHE:
         fault->dataset = below(sampler, setup->graph.dataset_count);
         fault->partitions = any_partitions(sampler, setup->graph.datasets[fault->dataset].partitions);
         return setup->graph.datasets[fault->dataset].cached;
-    case FAULT_KILL_HOST:
-        fault->host = below(sampler, setup->cluster.hosts);
-        fault->restart = below(sampler, 2);
-        return true;
-    case FAULT_KILL_EXECUTOR:
-        fault->restart = below(sampler, 2);
-        G_GNUC_FALLTHROUGH;
-    case FAULT_PAUSE_EXECUTOR:
+    case TARGET_MESSAGE:
+        aim_at_message(sampler, fault);
+        break;
+    case TARGET_EXECUTOR:
         fault->executor = below(sampler, setup->cluster.executors);
-        return true;
-    case FAULT_CANCEL_JOB:
+        break;
+    case TARGET_HOST:
+        fault->host = below(sampler, setup->cluster.hosts);
+        break;
+    case TARGET_JOB:
         fault->job = below(sampler, setup->graph.job_count);
-        return true;
-    default:
-        return aim_at_shuffle(sampler, fault);
+        break;
     }
+    fault->restart = !fault_kind_takes(kind, KEY_RESTART) || below(sampler, 2);
+    return true;
 }
 
 static Fault any_fault(const Sampler *sampler) {
@@ -135,8 +138,7 @@ static Fault any_fault(const Sampler *sampler) {
     if (fault_strikes_once(fault.kind)) {
         fault.at = any_moment(sampler);
     }
-    const bool is_death = fault.kind == FAULT_KILL_EXECUTOR || fault.kind == FAULT_KILL_HOST;
-    if ((fault_is_a_hold(fault.kind) || fault.kind == FAULT_DUPLICATE || is_death) && below(sampler, 2)) {
+    if (fault_kind_takes(fault.kind, KEY_UNTIL) && below(sampler, 2)) {
         fault.until = any_moment(sampler);
     }
     return fault;

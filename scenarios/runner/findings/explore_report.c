@@ -1,6 +1,7 @@
 #include "scenarios/runner/findings/explore_report.h"
 
 #include "engine/base/text.h"
+#include "faults/explore/kinds.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,17 +13,6 @@ enum {
 
 static bool is_complete(const ExploreReport *report) {
     return report->exploration.branches_done == report->exploration.branches;
-}
-
-// They change how a task computes and not what the scheduler hears, so no search draws them.
-static bool is_searched(FaultKind kind) {
-    return kind != FAULT_FORCE_SPILL && kind != FAULT_SKIP_COMBINE;
-}
-
-// An exhaustive search lets drop_fetch, hold_task and delete_output stand for these.
-static bool is_a_variant(FaultKind kind) {
-    return (kind >= FAULT_CORRUPT_FETCH && kind <= FAULT_HOLD_FETCH) || kind == FAULT_CORRUPT_OUTPUT ||
-           kind == FAULT_TRUNCATE_OUTPUT;
 }
 
 // Items under a label, wrapped.
@@ -68,7 +58,8 @@ static void describe_coverage(GString *out, const ExploreReport *report) {
     list_end(&taken);
     Listing missed = {out, "not reached:", 0};
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        if (coverage->faults[kind] == 0 && is_searched(kind) && !(report->depth > 0 && is_a_variant(kind))) {
+        if (coverage->faults[kind] == 0 && fault_is_searched(kind) &&
+            !(report->depth > 0 && fault_family(kind) != kind)) {
             list_item(&missed, FAULT_NAMES[kind], 0);
         }
     }
@@ -133,7 +124,8 @@ void explore_report_text(GString *out, const ExploreReport *report) {
     const Exploration *found = &report->exploration;
     g_string_append_printf(out, "%s: %" PRId64 " schedule%s %s in %.2f s", report->scenario->name,
                            found->coverage.runs, plural(found->coverage.runs),
-                           report->backend == &BACKEND_SIM ? "simulated" : "on real processes", report->seconds);
+                           report->backend == &BACKEND_SIM ? "simulated" : "on real processes",
+                           report->seconds);
     if (report->depth > 0) {
         g_string_append_c(out, '\n');
         describe_exhaustion(out, report);
@@ -176,7 +168,7 @@ static void write_finding(Json *json, const Finding *finding) {
 static void write_coverage(Json *json, const Coverage *coverage) {
     json_open_object(json, "faults_fired");
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        if (is_searched(kind)) {
+        if (fault_is_searched(kind)) {
             json_int(json, FAULT_NAMES[kind], coverage->faults[kind]);
         }
     }
