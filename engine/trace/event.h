@@ -61,6 +61,7 @@ typedef enum {
     REASON_TIMED_OUT,
     // run_ended
     REASON_HUNG,
+    REASON_HELD, // a hold without end kept a job from ending, through no fault of the scheduler
 
     REASON_COUNT
 } Reason;

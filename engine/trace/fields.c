@@ -32,6 +32,7 @@ const char *const REASON_NAMES[REASON_COUNT] = {
     [REASON_DROPPED] = "dropped",
     [REASON_TIMED_OUT] = "timed_out",
     [REASON_HUNG] = "hung",
+    [REASON_HELD] = "held",
 };
 
 const char *const POINT_NAMES[POINT_COUNT] = {

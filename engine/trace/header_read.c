@@ -204,6 +204,15 @@ static void read_jobs(JsonReader *reader, JsonNode *array, Graph *graph) {
     }
 }
 
+static const char **read_texts(JsonReader *reader, JsonNode *list, int32_t *count) {
+    const char **texts = json_node_items(reader, list, sizeof *texts, count);
+    const char **next = texts;
+    FOR_EACH_NODE (item, list) {
+        *next++ = json_node_text(reader, item);
+    }
+    return texts;
+}
+
 static void read_origin(JsonReader *reader, JsonNode *object, TraceHeader *header) {
     const char *engine = json_node_text(reader, json_node_member(object, "engine"));
     header->engine = engine ? engine : "unknown";
@@ -213,12 +222,9 @@ static void read_origin(JsonReader *reader, JsonNode *object, TraceHeader *heade
     header->scheduler = json_node_text(reader, json_node_member(object, "scheduler"));
     header->scenario = json_node_text(reader, json_node_member(object, "scenario"));
 
-    JsonNode *overrides = json_node_member(object, "overrides");
-    const char **override = json_node_items(reader, overrides, sizeof *override, &header->override_count);
-    header->overrides = override;
-    FOR_EACH_NODE (item, overrides) {
-        *override++ = json_node_text(reader, item);
-    }
+    header->verdict = json_node_text(reader, json_node_member(object, "verdict"));
+    header->failures = read_texts(reader, json_node_member(object, "failures"), &header->failure_count);
+    header->overrides = read_texts(reader, json_node_member(object, "overrides"), &header->override_count);
     JsonNode *inputs = json_node_member(object, "inputs");
     TraceInput *input = json_node_items(reader, inputs, sizeof *input, &header->input_count);
     header->inputs = input;

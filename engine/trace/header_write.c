@@ -118,15 +118,23 @@ static void write_graph(Json *json, const Graph *graph) {
     json_close_array(json);
 }
 
+static void write_texts(Json *json, const char *key, const char *const *texts, int32_t count) {
+    json_open_array(json, key);
+    for (int32_t i = 0; i < count; i++) {
+        json_string(json, NULL, texts[i]);
+    }
+    json_close_array(json);
+}
+
 static void write_origin(Json *json, const TraceHeader *header) {
     write_if_given(json, "defect", header->defect);
     write_if_given(json, "scheduler", header->scheduler);
     write_if_given(json, "scenario", header->scenario);
-    json_open_array(json, "overrides");
-    for (int32_t i = 0; i < header->override_count; i++) {
-        json_string(json, NULL, header->overrides[i]);
+    write_texts(json, "overrides", header->overrides, header->override_count);
+    if (header->verdict) {
+        json_string(json, "verdict", header->verdict);
+        write_texts(json, "failures", header->failures, header->failure_count);
     }
-    json_close_array(json);
     json_open_array(json, "inputs");
     for (int32_t i = 0; i < header->input_count; i++) {
         json_open_object(json, NULL);

@@ -36,6 +36,10 @@ typedef struct {
     int32_t input_count;
     const char *defect;
     const char *scheduler; // for the reader's information; never run
+    // Only of a run that failed for more than the rules can see: "fail", "xfail" or "error", and each reason.
+    const char *verdict;
+    const char *const *failures;
+    int32_t failure_count;
 } TraceHeader;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct {
     int32_t until_seen;
     bool struck;
     Tally firings;
+    Tally named; // firings by the partitions and reducers that the fault names, if it names several
 } Progress;
 
 // A moment that has yet to come.
@@ -132,6 +133,38 @@ static bool has_firings_left(const Injector *injector, int32_t fault, uint64_t t
     return tally_get(&injector->progress[fault].firings, target) < injector->faults[fault].times;
 }
 
+static bool names_several(const Fault *fault) {
+    return fault->partitions.count > 1 || fault->reducers.count > 1;
+}
+
+// NONE stands for a list that the fault leaves out.
+static uint64_t named_target(int32_t partition, int32_t reducer) {
+    return fetch_target(partition + 1, reducer + 1);
+}
+
+void injector_note_target(Injector *injector, int32_t index, int32_t partition, int32_t reducer) {
+    const Fault *fault = &injector->faults[index];
+    if (names_several(fault)) {
+        tally_add(
+            &injector->progress[index].named, injector->arena,
+            named_target(fault->partitions.count ? partition : NONE, fault->reducers.count ? reducer : NONE));
+    }
+}
+
+bool injector_find_spared(const Injector *injector, int32_t index, int32_t *partition, int32_t *reducer) {
+    const Fault *fault = &injector->faults[index];
+    for (int32_t p = 0; names_several(fault) && p < MAX(fault->partitions.count, 1); p++) {
+        for (int32_t r = 0; r < MAX(fault->reducers.count, 1); r++) {
+            *partition = fault->partitions.count ? fault->partitions.items[p] : NONE;
+            *reducer = fault->reducers.count ? fault->reducers.items[r] : NONE;
+            if (tally_get(&injector->progress[index].named, named_target(*partition, *reducer)) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool take_firing(Injector *injector, int32_t fault, uint64_t target) {
     if (!at_has_come(injector, fault) || !has_firings_left(injector, fault, target)) {
         return false;
@@ -199,6 +232,7 @@ int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task
     for (int32_t index = 0; index < injector->count; index++) {
         if (injector->faults[index].kind == kind && names_task(&injector->faults[index], task) &&
             at_has_come(injector, index)) {
+            injector_note_target(injector, index, task.partition, NONE);
             return index;
         }
     }
@@ -217,6 +251,7 @@ int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, cons
         const int32_t executor = message_executor(message);
         if (names_task(fault, task) && (fault->executor == NONE || fault->executor == executor) &&
             take_firing(injector, index, task.stage == NONE ? (uint64_t)executor : task_target(task))) {
+            injector_note_target(injector, index, task.partition, NONE);
             return index;
         }
     }
@@ -232,11 +267,13 @@ static int32_t take_for_park(Injector *injector, const Event *park, bool hold, i
         if (trigger_of(fault) == TRIGGER_POINT && point_of(fault) == park->point &&
             names_task(fault, park->task) && (park->point != POINT_RECORD || park->number == fault->record) &&
             take_firing(injector, index, task_target(park->task))) {
+            injector_note_target(injector, index, park->task.partition, NONE);
             return index;
         }
         if (trigger_of(fault) == TRIGGER_FETCH && park->point == POINT_FETCH &&
             names_task(fault, park->copy) && partition_set_has(fault->reducers, (int32_t)park->number) &&
             take_firing(injector, index, fetch_target(park->copy.partition, (int32_t)park->number))) {
+            injector_note_target(injector, index, park->copy.partition, (int32_t)park->number);
             return index;
         }
     }

@@ -35,4 +35,11 @@ int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, cons
 int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from);
 int32_t injector_take_fault_for_park(Injector *injector, const Event *park);
 
+// The functions above note what they take a firing for. A fault that strikes at a moment notes each partition
+// that it acts on itself, with the reducer NONE.
+void injector_note_target(Injector *injector, int32_t index, int32_t partition, int32_t reducer);
+// Of a fault that names several partitions or reducers, the first that it has not acted on. Either is NONE if
+// the fault names none.
+bool injector_find_spared(const Injector *injector, int32_t index, int32_t *partition, int32_t *reducer);
+
 bool partition_set_has(PartitionSet set, int32_t partition);

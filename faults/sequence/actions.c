@@ -107,21 +107,38 @@ static void fire_once(const Strike *strike, const char *text) {
     }
 }
 
+static void fire_on_partition(const Strike *strike, const char *name, int32_t partition) {
+    fire_once(strike, name);
+    injector_note_target(strike->run->injector, strike->index, partition, NONE);
+}
+
 static bool disk_exists(const Run *run, int32_t executor, int32_t incarnation) {
     return incarnation >= run->processes[executor].first_disk;
 }
 
 // The registered copy; failing that, the last one that the trace shows as committed.
-static const Task *copy_to_damage(const Strike *strike, int32_t partition) {
+static Task *copy_to_damage(const Strike *strike, int32_t partition) {
     const StageLedger *stage = &strike->run->stages[strike->fault->stage];
     const int32_t attempt = strike->fault->attempt != NONE ? strike->fault->attempt
                                                            : stage->registered->copies[partition].attempt;
-    for (const Task *task = stage->latest[partition]; task; task = task->earlier) {
+    for (Task *task = stage->latest[partition]; task; task = task->earlier) {
         if (task->committed && (attempt == NONE ? !task->reported : task->launch.task.attempt == attempt)) {
             return disk_exists(strike->run, task->launch.executor, task->launch.incarnation) ? task : NULL;
         }
     }
     return NULL;
+}
+
+// Whether the damage changes any of the files: a deleted one is past all damage, and an empty one past all
+// but deleting.
+static bool take_damage(Task *task, Reason damage, unsigned files) {
+    const unsigned spoiled = damage == REASON_DELETED     ? task->deleted_files
+                             : damage == REASON_TRUNCATED ? task->deleted_files | task->truncated_files
+                                                          : task->damaged_files;
+    task->damaged_files |= files;
+    task->deleted_files |= damage == REASON_DELETED ? files : 0;
+    task->truncated_files |= damage == REASON_TRUNCATED ? files : 0;
+    return (files & ~spoiled) != 0;
 }
 
 static void damage_outputs(const Strike *strike, Reason damage) {
@@ -130,10 +147,10 @@ static void damage_outputs(const Strike *strike, Reason damage) {
     Run *run = strike->run;
     const GraphStage *stage = &run->setup->graph.stages[strike->fault->stage];
     for (int32_t i = 0; i < set_size(strike->fault->partitions, stage->partitions); i++) {
-        const Task *task = copy_to_damage(strike, set_item(strike->fault->partitions, i));
-        if (task) {
+        Task *task = copy_to_damage(strike, set_item(strike->fault->partitions, i));
+        if (task && take_damage(task, damage, FILES[strike->fault->files])) {
             const Launch *launch = &task->launch;
-            fire_once(strike, stage->name);
+            fire_on_partition(strike, stage->name, launch->task.partition);
             record(run, &(Event){.type = EVENT_OUTPUT_DESTROYED, .copy = launch->task, .reason = damage});
             run->world->methods->damage_output(
                 run->world, launch->task, (Copy){launch->task.attempt, launch->executor, launch->incarnation},
@@ -165,7 +182,7 @@ static void act_evict_cache(const Strike *strike) {
             if (!entry->evicted && holder->state != PROCESS_DEAD &&
                 entry->copy.incarnation >= holder->first_incarnation) {
                 entry->evicted = true;
-                fire_once(strike, dataset->name);
+                fire_on_partition(strike, dataset->name, entry->copy.block.partition);
                 record(run, &(Event){.type = EVENT_BLOCK_EVICTED, .blocks = &entry->copy.block, .count = 1});
                 run->world->methods->evict_block(run->world, &entry->copy);
             }
@@ -224,7 +241,7 @@ static void act_speculate(const Strike *strike) {
         const Task *task = run->stages[fault->stage].latest[partition];
         if (task && task->state != TASK_OVER && !task->cancelled &&
             (fault->attempt == NONE || fault->attempt == task->launch.task.attempt)) {
-            fire_once(strike, stage->name);
+            fire_on_partition(strike, stage->name, partition);
             post_urgent(run, &(Event){.type = EVENT_SPECULATE,
                                       .task = {fault->stage, partition, NONE},
                                       .executor = fault->executor});

@@ -95,6 +95,35 @@ bool holds_release_oldest(Run *run) {
     return oldest != NULL;
 }
 
+static bool is_live(const Run *run, const Task *task) {
+    return !task->cancelled && !task->reported &&
+           task->launch.incarnation >= run->processes[task->launch.executor].told_lost;
+}
+
+// A scheduler that may speculate is to get past one straggler by itself.
+static bool must_wait_for(const Run *run, const Task *task) {
+    const StageLedger *stage = &run->stages[task->launch.task.stage];
+    const int32_t partition = task->launch.task.partition;
+    int32_t live = 0;
+    for (const Task *twin = stage->latest[partition]; twin; twin = twin->earlier) {
+        live += is_live(run, twin);
+    }
+    const bool may_speculate =
+        run->setup->policy.speculation && run->setup->cluster.executors > 1 && live == 1;
+    return is_live(run, task) && stage->registered->copies[partition].attempt == NONE && !may_speculate;
+}
+
+// In a run where nothing can move: the first hold without end on something that a scheduler has to wait for.
+const Pending *holds_find_endless(const Run *run) {
+    for (const Pending *pending = run->pending.next; pending != &run->pending; pending = pending->next) {
+        if (pending->hold != NONE && !pending->duplicate &&
+            (!pending->task || must_wait_for(run, pending->task))) {
+            return pending;
+        }
+    }
+    return NULL;
+}
+
 static bool waits_for_clock(const Run *run, const Pending *pending) {
     return pending->kind == PENDING_TIMER ||
            (pending->kind == PENDING_TASK && pending->task->state == TASK_AWAITING_SOURCE &&

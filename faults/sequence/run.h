@@ -51,7 +51,8 @@ struct Task {
     int32_t registrations;
     int64_t records;
     int64_t bytes;
-    bool committed; // as far as the trace shows
+    unsigned damaged_files, deleted_files, truncated_files; // of its output, as OutputFiles
+    bool committed;                                         // as far as the trace shows
     bool reported;
     bool succeeded;
     bool cancelled;
@@ -173,6 +174,7 @@ void hold_start(Run *run, Pending *pending, int32_t fault, const char *what);
 bool hold_message(Run *run, Pending *pending);
 bool holds_release_due(Run *run);
 bool holds_release_oldest(Run *run);
+const Pending *holds_find_endless(const Run *run);
 bool clock_jump(Run *run);
 
 // order.c

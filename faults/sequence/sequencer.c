@@ -185,7 +185,16 @@ static bool report_step(Run *run, int32_t *reported) {
     return !sequence->on_step || sequence->on_step(sequence->context, &run->events, first);
 }
 
-static void run_to_end(Run *run) {
+static Reason reason_for_end(const Run *run, SequenceOutcome *outcome) {
+    if (run->hung || program_is_over(run)) {
+        return run->hung ? REASON_HUNG : REASON_NONE;
+    }
+    const Pending *held = holds_find_endless(run);
+    outcome->endless_hold = held ? held->held_since : NONE;
+    return held ? REASON_HELD : REASON_HUNG;
+}
+
+static void run_to_end(Run *run, SequenceOutcome *outcome) {
     int32_t reported = 0;
     do {
         finish_step(run);
@@ -195,8 +204,7 @@ static void run_to_end(Run *run) {
     } while (!run_failed(run) && !run->hung && begin_step(run));
     tasks_settle(run);
     if (!run_failed(run)) {
-        const bool hung = run->hung || !program_is_over(run);
-        record(run, &(Event){.type = EVENT_RUN_ENDED, .reason = hung ? REASON_HUNG : REASON_NONE});
+        record(run, &(Event){.type = EVENT_RUN_ENDED, .reason = reason_for_end(run, outcome)});
         report_step(run, &reported);
     }
 }
@@ -219,9 +227,10 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
     };
     run.pending.previous = run.pending.next = &run.pending;
     ledger_prepare(&run);
-    run_to_end(&run);
+    *outcome = (SequenceOutcome){.fired = run.fired, .injector = run.injector, .endless_hold = NONE};
+    run_to_end(&run, outcome);
 
-    *outcome = (SequenceOutcome){run.events, run.fired};
+    outcome->events = run.events;
     if (!run_failed(&run)) {
         return true;
     }

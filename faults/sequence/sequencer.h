@@ -3,7 +3,7 @@
 
 #include "engine/cluster/world.h"
 #include "engine/scheduler/scheduler.h"
-#include "faults/inject/fault.h"
+#include "faults/inject/injector.h"
 
 typedef enum {
     ORDER_FIXED,
@@ -30,6 +30,8 @@ typedef struct {
 typedef struct {
     EventList events;
     const bool *fired; // by fault
+    const Injector *injector;
+    int32_t endless_hold; // the hold_started that kept a job from ending, or NONE
 } SequenceOutcome;
 
 // Everything that it allocates is in `arena`. It fails only if the world or the scheduler does, and then

@@ -49,7 +49,7 @@ Test(run, every_expectation_can_fail) {
         {"faults=[{delete_output: {stage: pairs}, at: {stage_start: pairs}}]", "never fired"},
         {"faults=[{skip_combine: job0}]", "does not combine before a shuffle"},
         {"faults=[{force_spill: {stage: pairs, every: 26}}]", "as many records as 'every' says"},
-        {"faults=[{hold_task: {stage: pairs, until: never}}]", "progress"},
+        {"faults=[{hold_task: {stage: pairs, until: never}}]", "holds pairs[0] attempt 0 at start"},
     };
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "loss.yaml", JOB LOSS);
@@ -79,7 +79,7 @@ Test(run, known_failures_optional_faults_and_overridden_orders_pass) {
     ran = RESTAGE(sandbox, "run", "optional.yaml");
     assert_status(ran, 0);
 
-    sandbox_write(sandbox, "wrong.yaml", JOB LOSS "expect: {recomputed: {}, results: [[]]}\n");
+    sandbox_write(sandbox, "wrong.yaml", JOB LOSS "expect: {recomputed: {}}\n");
     ran = RESTAGE(sandbox, "run", "--set", "cluster.order=seeded", "--seed", "7", "wrong.yaml");
     assert_status(ran, 0);
     ran = RESTAGE(sandbox, "run", "--set", "cluster.order=free", "--defect", "resubmit-whole-stage",
@@ -98,8 +98,6 @@ Test(run, a_pass_says_what_it_does_not_cover) {
         {"sim", "expect.known_failure=old", "the known failure (old) did not show"},
         {"local", "cluster.order=seeded", "since --set changed the order"},
         {"local", "faults=[{hold_task: {stage: pairs, partitions: 0}}]", "so the hold on pairs[0] attempt 0"},
-        {"local", "faults=[{delete_output: {stage: pairs, partitions: [0, 3]}, at: {task_done: pairs}}]",
-         "found only 1 of its 2 outputs"},
     };
     g_autoptr(Sandbox) sandbox = sandbox_new();
     sandbox_write(sandbox, "loss.yaml", JOB LOSS);

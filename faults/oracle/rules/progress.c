@@ -224,6 +224,10 @@ static const char *describe_wait(Judge *judge, Stage *job) {
 
 void progress_run_ended(Judge *judge, const Event *end) {
     judge->run_ended = true;
+    if (end->reason == REASON_HELD) {
+        judge_lacks(judge, RULE_PROGRESS, "an end to a hold");
+        return;
+    }
     for (int32_t i = 0; i < judge->running.count; i++) {
         Stage *stage = judge->running.items[i];
         BLAME(judge, RULE_PROGRESS, NULL, "expected %s to end; it hung: %s", stage->graph->name,

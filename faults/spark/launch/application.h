@@ -3,9 +3,9 @@
 
 #include "engine/trace/trace.h"
 #include "faults/spark/launch/installation.h"
+#include "faults/spark/launch/plugin_faults.h"
 #include "faults/spark/launch/process.h"
 #include "faults/spark/launch/submit_line.h"
-#include "faults/spark/launch/plugin_faults.h"
 
 #define SPARK_PLUGIN_JAR "restage-spark.jar"
 #define SPARK_EVENT_LOG "events.jsonl"

@@ -5,7 +5,8 @@
 #include "scenarios/runner/backends/sim.h"
 #include "scenarios/runner/spark/backend.h"
 
-const Backend BACKEND_LOCAL = {.name = "local", .title = "real processes", .has_data = true, .run = local_backend_run};
+const Backend BACKEND_LOCAL = {
+    .name = "local", .title = "real processes", .has_data = true, .run = local_backend_run};
 
 const Backend BACKEND_SIM = {.name = "sim", .title = "a simulation", .run = sim_backend_run};
 

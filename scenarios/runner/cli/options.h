@@ -1,8 +1,8 @@
 // Options that several commands share.
 #pragma once
 
-#include "scenarios/runner/run/suite.h"
 #include "scenarios/runner/backends/backends.h"
+#include "scenarios/runner/run/suite.h"
 
 // Leaves `number` as it is if the option was not given.
 bool parse_number(const char *option, const char *text, int64_t least, int64_t most, int64_t *number,

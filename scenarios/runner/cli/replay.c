@@ -1,12 +1,12 @@
 #include "scenarios/runner/run/replay.h"
 
 #include "engine/base/text.h"
+#include "engine/process/interrupt.h"
+#include "scenarios/runner/backends/backends.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
-#include "scenarios/runner/backends/backends.h"
 
 static void print_replay(const Replay *replay, const TrialFlags *flags) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -48,7 +48,8 @@ ExitStatus command_replay(int argc, char **argv) {
     scratch_sweep(options.scratch);
     g_auto(Replay) replay = {0};
     const bool recorded_defect = !flags.defect && !flags.scheduler;
-    const bool ran = replay_run(&replay, operands[0], inputs, recorded_defect, &options, backend_named, &error);
+    const bool ran =
+        replay_run(&replay, operands[0], inputs, recorded_defect, &options, backend_named, &error);
     interrupts_resume();
     if (!ran) {
         return report_error(error);

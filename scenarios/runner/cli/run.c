@@ -1,8 +1,8 @@
 #include "engine/base/text.h"
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/cli/command.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/report.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/scratch.h"
 
 enum {
@@ -87,10 +87,13 @@ static bool options_from_flags(const RunFlags *flags, TrialOptions *options, GEr
         return fail_input(error, "--master goes with --on spark");
     }
     if (backend->counterpart && (!scheduler_choice_is_built_in(&options->scheduler) || options->memcheck)) {
-        return fail_input(error, "--defect, --scheduler and --memcheck are for restage's own engine, not --on %s", backend->name);
+        return fail_input(error,
+                          "--defect, --scheduler and --memcheck are for restage's own engine, not --on %s",
+                          backend->name);
     }
     if (!backend->has_data) {
-        return !flags->output_dir || fail_input(error, "--output-dir needs data, and --on %s has none", backend->name);
+        return !flags->output_dir ||
+               fail_input(error, "--output-dir needs data, and --on %s has none", backend->name);
     }
     return !flags->assume_full_blocks || fail_input(error, "--assume-full-blocks goes with --on sim");
 }
@@ -144,6 +147,9 @@ static void print_totals(const int32_t *counts) {
     if (counts[VERDICT_XFAIL] > 0) {
         printf(", %d failed as known", counts[VERDICT_XFAIL]);
     }
+    if (counts[VERDICT_INCONCLUSIVE] > 0) {
+        printf(", %d inconclusive", counts[VERDICT_INCONCLUSIVE]);
+    }
     if (counts[VERDICT_ERROR] > 0) {
         printf(", %d could not run", counts[VERDICT_ERROR]);
     }
@@ -154,6 +160,10 @@ static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flag
                                 const TrialOptions *options) {
     Reporter reporter = {.flags = flags};
     g_autoptr(GError) error = NULL;
+    // Found out afterwards, it would leave `pass` on the screen of a command that fails.
+    if (flags->junit && !junit_write(&reporter.junit, flags->junit, &error)) {
+        return report_error(error);
+    }
     interrupts_defer();
     scratch_sweep(options->scratch);
     suite_run(scenarios, options, (int32_t)flags->jobs, report_verdict, &reporter);
@@ -171,7 +181,8 @@ static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flag
 // That a back end is missing is said once. A scenario that it cannot take gets a verdict of its own.
 static bool check_backend_is_there(const GPtrArray *scenarios, const TrialOptions *options, GError **error) {
     for (guint i = 0; options->backend->check && i < scenarios->len; i++) {
-        if (options->backend->check(scenarios->pdata[i], options, error) || error_code(*error) == ERROR_TESTBED) {
+        if (options->backend->check(scenarios->pdata[i], options, error) ||
+            error_code(*error) == ERROR_TESTBED) {
             return !*error;
         }
         g_clear_error(error);

@@ -156,9 +156,10 @@ static bool write_finding(const FindingRequest *request, Candidate *candidate, A
     expect_sound_run(draft, candidate, arena);
     finding->fault_lines = describe_faults(candidate, arena);
     const TrialOptions *options = harness_options(request->harness);
-    const char *under = options->scheduler.defect      ? arena_printf(arena, " with --defect %s", options->scheduler.defect)
+    const char *under = options->scheduler.defect
+                            ? arena_printf(arena, " with --defect %s", options->scheduler.defect)
                         : options->scheduler.command ? " with --scheduler"
-                                             : "";
+                                                     : "";
     const char *comment = arena_printf(arena, "Found by restage explore%s. It broke %s:\n%s", under,
                                        ORACLE_RULE_NAMES[finding->rule], finding->message);
     g_autofree char *path = finding_file_write(draft, request->scenario, request->folder,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "faults/explore/subject.h"
-#include "scenarios/runner/run/trial.h"
 #include "scenarios/runner/backends/backends.h"
+#include "scenarios/runner/run/trial.h"
 
 typedef struct Harness Harness;
 

@@ -187,7 +187,8 @@ static bool shrink_job(Reducer *reducer) {
 }
 
 Goal goal_for(const Harness *harness, SubjectKind kind, OracleRule rule, uint64_t seed) {
-    const int64_t simulated = harness_options(harness)->scheduler.command ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
+    const int64_t simulated =
+        harness_options(harness)->scheduler.command ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
     return (Goal){rule, seed, kind == SUBJECT_REAL ? EFFORT_ON_PROCESSES : simulated};
 }
 

@@ -1,8 +1,8 @@
 #include "callbacks.h"
 
 #include "engine/base/names.h"
-#include "engine/trace/fields.h"
 #include "engine/model/stage_inputs.h"
+#include "engine/trace/fields.h"
 #include "engine/trace/trace.h"
 #include "restage.h"
 

@@ -1,12 +1,12 @@
 #include "restage.h"
 
+#include "callbacks.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/backends/backends.h"
-#include "callbacks.h"
 #include "scenarios/runner/report/report.h"
+#include "scenarios/runner/report/violations.h"
 #include "scenarios/runner/run/scratch.h"
 #include "scenarios/runner/run/trial.h"
-#include "scenarios/runner/report/violations.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -107,8 +107,8 @@ static char *find_command(Arena *arena, GError **error) {
 static bool read_options(const RestageOptions *given, Arena *arena, TrialOptions *options, GError **error) {
     *options = (TrialOptions){.backend = given->simulate ? &BACKEND_SIM : &BACKEND_LOCAL,
                               .scheduler = {.defect = given->defect,
-                              .make = given->scheduler ? callbacks_scheduler_new : NULL,
-                              .context = (void *)given->scheduler},
+                                            .make = given->scheduler ? callbacks_scheduler_new : NULL,
+                                            .context = (void *)given->scheduler},
                               .memcheck = given->memcheck,
                               .results_json = true,
                               .timeout_ms = given->timeout_ms,

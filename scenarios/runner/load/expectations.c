@@ -15,7 +15,7 @@ static void check_one_per_job(Reader *reader, const Node *node, int32_t count, i
     }
 }
 
-// `succeeded`, `aborted`, {aborted: TEXT} or {outcome: aborted, error: TEXT}.
+// `succeeded`, `aborted`, `any`, {aborted: TEXT} or {outcome: aborted, error: TEXT}.
 static ExpectedOutcome read_outcome(Reader *reader, const Node *node) {
     const Node *error = node_get(node, "aborted");
     if (error) {
@@ -28,7 +28,9 @@ static ExpectedOutcome read_outcome(Reader *reader, const Node *node) {
         node = require_key(reader, node, "this entry", "outcome");
     }
     ExpectedOutcome outcome = {0};
-    outcome.aborted = read_choice(reader, node, "outcome", NAMES("succeeded", "aborted"), 2, 0);
+    const int choice = read_choice(reader, node, "outcome", NAMES("succeeded", "aborted", "any"), 3, 0);
+    outcome.aborted = choice == 1;
+    outcome.any = choice == 2;
     outcome.error = read_text(reader, error).text;
     if (error && !outcome.aborted) {
         reader_fail(reader, &error->key, "'error' needs 'outcome: aborted'");

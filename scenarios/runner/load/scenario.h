@@ -7,6 +7,7 @@
 #include "faults/sequence/sequencer.h"
 
 typedef struct {
+    bool any; // the oracle alone judges how it ends
     bool aborted;
     const char *error; // part of the message, or NULL
 } ExpectedOutcome;
@@ -69,7 +70,7 @@ typedef struct {
     Setup setup;
     uint64_t seed;
     Order order;
-    bool order_overridden; // by --set: the oracle alone is judged
+    bool order_overridden; // by --set: of the expectations, only outcome and results hold
     int64_t memory;
     int64_t max_result_size;
     int64_t max_scratch; // 0: half the free disk

@@ -10,7 +10,8 @@ static int compare_entries(const FTSENT **left, const FTSENT **right) {
 }
 
 bool is_named_as_scenario(const char *path) {
-    return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".yml");
+    const char *dot = strrchr(path, '.');
+    return dot && (g_ascii_strcasecmp(dot, ".yaml") == 0 || g_ascii_strcasecmp(dot, ".yml") == 0);
 }
 
 static bool is_passed_over(const FTSENT *entry) {

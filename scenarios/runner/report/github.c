@@ -17,7 +17,7 @@ static void print_encoded(FILE *stream, const char *text, const char *reserved) 
 }
 
 void report_github(FILE *stream, const Verdict *verdict) {
-    if (verdict->kind != VERDICT_FAIL && verdict->kind != VERDICT_ERROR) {
+    if (verdict->kind == VERDICT_PASS || verdict->kind == VERDICT_XFAIL) {
         return;
     }
     g_autoptr(GString) story = g_string_new(NULL);

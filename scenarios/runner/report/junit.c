@@ -38,15 +38,20 @@ void junit_add(JunitReport *report, const Verdict *verdict) {
     } else if (verdict->kind != VERDICT_PASS) {
         append_failure(out, verdict->kind == VERDICT_FAIL ? "failure" : "error", verdict);
     }
+    for (int32_t i = 0; i < verdict->notes.count; i++) {
+        append_text(out, i == 0 ? "<system-out>" : "\n", verdict->notes.items[i],
+                    i + 1 == verdict->notes.count ? "</system-out>" : "");
+    }
     g_string_append(out, "</testcase>\n");
 }
 
 bool junit_write(const JunitReport *report, const char *path, GError **error) {
     const int32_t *counts = report->counts;
-    g_autofree char *totals = g_strdup_printf(
-        "tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\" time=\"%.3f\"",
-        counts[VERDICT_PASS] + counts[VERDICT_FAIL] + counts[VERDICT_XFAIL] + counts[VERDICT_ERROR],
-        counts[VERDICT_FAIL], counts[VERDICT_ERROR], counts[VERDICT_XFAIL], report->seconds);
+    const int32_t errors = counts[VERDICT_ERROR] + counts[VERDICT_INCONCLUSIVE];
+    g_autofree char *totals =
+        g_strdup_printf("tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\" time=\"%.3f\"",
+                        counts[VERDICT_PASS] + counts[VERDICT_FAIL] + counts[VERDICT_XFAIL] + errors,
+                        counts[VERDICT_FAIL], errors, counts[VERDICT_XFAIL], report->seconds);
     g_autofree char *xml = g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                                            "<testsuites %s>\n  <testsuite name=\"restage\" %s>\n%s"
                                            "  </testsuite>\n</testsuites>\n",

@@ -2,8 +2,8 @@
 
 #include "engine/base/text.h"
 #include "engine/trace/partitions.h"
-#include "scenarios/runner/report/violations.h"
 #include "scenarios/runner/report/side_by_side.h"
+#include "scenarios/runner/report/violations.h"
 
 #include <string.h>
 
@@ -34,6 +34,9 @@ static void tell_reruns(GString *out, const Verdict *verdict, bool with_retries)
 void story_of_failure(GString *out, const Verdict *verdict) {
     if (verdict->error) {
         g_string_append_printf(out, "%s\n", verdict->error->message);
+    }
+    if (verdict->kind == VERDICT_INCONCLUSIVE) {
+        g_string_append(out, "no rule could be judged\n");
     }
     if (!verdict->judgement) {
         return;

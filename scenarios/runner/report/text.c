@@ -31,6 +31,7 @@ void report_text(GString *out, const Verdict *verdict, bool with_stages) {
     static const char *const LABELS[VERDICT_KIND_COUNT] = {[VERDICT_PASS] = "pass",
                                                            [VERDICT_FAIL] = "FAIL",
                                                            [VERDICT_XFAIL] = "xfail",
+                                                           [VERDICT_INCONCLUSIVE] = "INCONCLUSIVE",
                                                            [VERDICT_ERROR] = "ERROR"};
     g_autoptr(GString) body = g_string_new(NULL);
     if (verdict->kind == VERDICT_XFAIL) {

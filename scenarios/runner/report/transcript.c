@@ -7,6 +7,17 @@ enum {
     FLUSH_BYTES = 64 * 1024
 };
 
+static void describe_recorded_verdict(GString *out, const char *path, const Trace *trace,
+                                      const Judgement *judgement) {
+    const TraceHeader *header = &trace->header;
+    g_autofree char *label = g_ascii_strup(header->verdict, -1);
+    g_string_append_printf(out, "%s %s: %d events\n", label, path, trace->events.count);
+    for (int32_t i = 0; i < header->failure_count; i++) {
+        g_string_append_printf(out, "  %s\n", header->failures[i]);
+    }
+    violations_describe(out, "  ", header, &trace->events, judgement);
+}
+
 static void describe_opening(GString *out, const char *path, const TraceHeader *header) {
     const Setup *setup = &header->setup;
     g_string_append_printf(out, "%s\n  engine %s, %d executors, %s recovery",
@@ -61,7 +72,11 @@ void transcript_print(FILE *stream, const char *path, const Trace *trace, const 
         }
     }
     g_string_append_c(out, '\n');
-    verdict_describe_trace(out, path, trace, judgement);
+    if (trace->header.verdict) {
+        describe_recorded_verdict(out, path, trace, judgement);
+    } else {
+        verdict_describe_trace(out, path, trace, judgement);
+    }
     print_text(stream, "%s", out->str);
 }
 

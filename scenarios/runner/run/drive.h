@@ -11,9 +11,11 @@ typedef struct {
     int progress_fd;        // a terminal, or -1
 } Drive;
 
-// What a trace does not hold: an error's code (or 0) and message, the results as JSON (or nothing), and how
-// they miss `expect.results`.
-#define DRIVE_OUTCOME_TYPE "(iayayaay)"
+// A fault's number; whether it is a hold that kept the run from ending, or else spared what it names; words.
+#define MISSED_FAULT_TYPE "(ibay)"
+// What a trace does not hold: an error's code (or 0) and message, the results as JSON (or nothing), how they
+// miss `expect.results`, and the faults that did not do as they say.
+#define DRIVE_OUTCOME_TYPE "(iayayaaya" MISSED_FAULT_TYPE ")"
 GVariant *drive(const Drive *request);
 
 // Adds an outcome to the verdict.

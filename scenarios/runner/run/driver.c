@@ -28,6 +28,42 @@ bool driver_open_results(Driver *driver, GError **error) {
     return results_init(&driver->results, &settings, error);
 }
 
+static void report_spared(Driver *driver, int32_t index, int32_t partition, int32_t reducer) {
+    const Fault *fault = &driver->scenario->faults[index];
+    const Graph *graph = &driver->scenario->setup.graph;
+    g_autoptr(GString) text = g_string_new("never fired");
+    if (partition != NONE) {
+        const char *name = fault->dataset != NONE ? graph->datasets[fault->dataset].name
+                           : fault->stage != NONE ? graph->stages[fault->stage].name
+                                                  : "partition";
+        g_string_append_printf(text, " on %s[%d]", name, partition);
+    }
+    if (reducer != NONE) {
+        g_string_append_printf(text, " for reducer %d", reducer);
+    }
+    g_string_append(text, ", which it names: its moment did not come there, or it found nothing to act on");
+    g_variant_builder_add(driver->missed_faults, "(ib^ay)", index, FALSE, text->str);
+}
+
+// The trace says that a fault fired, and only in words on what.
+static void account_for_faults(Driver *driver, const SequenceOutcome *outcome) {
+    const Scenario *scenario = driver->scenario;
+    for (int32_t i = 0; i < scenario->fault_count; i++) {
+        int32_t partition = NONE;
+        int32_t reducer = NONE;
+        if (outcome->fired[i] && !scenario->faults[i].optional &&
+            injector_find_spared(outcome->injector, i, &partition, &reducer)) {
+            report_spared(driver, i, partition, reducer);
+        }
+    }
+    if (outcome->endless_hold != NONE) {
+        const Event *hold = &outcome->events.items[outcome->endless_hold];
+        g_autofree char *text = g_strdup_printf("holds %s from #%d until never, so the run cannot end",
+                                                hold->text, outcome->endless_hold);
+        g_variant_builder_add(driver->missed_faults, "(ib^ay)", (int)hold->number, TRUE, text);
+    }
+}
+
 bool driver_play(Driver *driver, World *world, GError **error) {
     const Scenario *scenario = driver->scenario;
     const Sequence sequence = {.setup = &scenario->setup,
@@ -36,7 +72,8 @@ bool driver_play(Driver *driver, World *world, GError **error) {
                                .order = scenario->order,
                                .seed = scenario->seed,
                                .world = world,
-                               .scheduler = seat_scheduler(driver->seat, &scenario->setup, driver->arena, error),
+                               .scheduler =
+                                   seat_scheduler(driver->seat, &scenario->setup, driver->arena, error),
                                .recorded = driver->recorded ? &driver->recorded->events : NULL,
                                .on_step = recorder_on_step,
                                .context = driver->recorder};
@@ -44,6 +81,7 @@ bool driver_play(Driver *driver, World *world, GError **error) {
     if (!sequence.scheduler || !sequence_run(&sequence, driver->arena, &outcome, error)) {
         return false;
     }
+    account_for_faults(driver, &outcome);
     if (driver->results.by_job) {
         results_keep_succeeded(&driver->results, &outcome.events);
     }
@@ -58,7 +96,7 @@ static void check_expected_result(Driver *driver, int32_t job, const JobResult *
         difference = g_strdup("it did not succeed, so it has no result");
     }
     if (difference) {
-        g_ptr_array_add(driver->misses, g_strdup_printf("job %d: %s", job, difference));
+        g_ptr_array_add(driver->missed_results, g_strdup_printf("job %d: %s", job, difference));
     }
 }
 

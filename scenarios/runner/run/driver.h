@@ -15,7 +15,8 @@ struct Driver {
     Results results;
     Reference reference;
     GString *results_json;
-    GPtrArray *misses; // of `expect.results`
+    GPtrArray *missed_results;      // how the results miss `expect.results`
+    GVariantBuilder *missed_faults; // of MISSED_FAULT_TYPE
 };
 
 char *driver_folder(const Driver *driver, DriveFolder which);

@@ -11,7 +11,8 @@ static bool same_graph(const Graph *a, const Graph *b) {
     return same;
 }
 
-static bool check_repeatable(const TraceHeader *header, const char *path, BackendFinder find_backend, GError **error) {
+static bool check_repeatable(const TraceHeader *header, const char *path, BackendFinder find_backend,
+                             GError **error) {
     if (!header->scenario) {
         return fail_input(
             error, "%s holds no scenario, so there is nothing to run; restage check can judge it", path);
@@ -72,7 +73,8 @@ static bool recorded_results_missed(const Replay *replay) {
 bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
                 const TrialOptions *given, BackendFinder find_backend, GError **error) {
     g_autoptr(Trace) trace = trace_read(trace_path, error);
-    if (!trace || !check_repeatable(&trace->header, trace_path, find_backend, error) || !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
+    if (!trace || !check_repeatable(&trace->header, trace_path, find_backend, error) ||
+        !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
         return false;
     }
     const TraceHeader *header = &trace->header;
@@ -96,6 +98,7 @@ bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool
     replay->first_difference =
         replay->verdict->trace ? find_difference(replay->recorded, replay->verdict) : NONE;
     replay->recorded_failure = replay->recorded->kind == VERDICT_FAIL ||
+                               g_strcmp0(header->verdict, VERDICT_NAMES[VERDICT_FAIL]) == 0 ||
                                replay->recorded->kind == VERDICT_XFAIL ||
                                (replay->verdict->trace && recorded_results_missed(replay));
     return true;

@@ -27,9 +27,9 @@ static int open_folder(const char *path) {
 bool scratch_create(Scratch *scratch, const char *parent, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(parent_or_default(parent), NULL);
     g_autofree char *root = g_build_filename(absolute, TEMPLATE, NULL);
-    if (g_mkdir_with_parents(absolute, 0777) != 0 || !mkdtemp(root)) {
-        return fail_errno(error, "cannot make a scratch folder in %s (--scratch names another place)",
-                          absolute);
+    if ((parent && g_mkdir_with_parents(absolute, 0777) != 0) || !mkdtemp(root)) {
+        return fail_errno(error, "cannot make a scratch folder in %s (%s)", absolute,
+                          parent ? "--scratch names it" : "TMPDIR or --scratch names another place");
     }
     g_autofree char *marker = g_build_filename(root, MARKER, NULL);
     *scratch = (Scratch){g_strdup(root), g_build_filename(root, "files", NULL), open_folder(root)};

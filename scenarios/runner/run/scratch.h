@@ -9,7 +9,7 @@ typedef struct {
     int lock;
 } Scratch;
 
-// `parent` is NULL for the temporary folder, and is made if it is missing.
+// `parent` is made if it is missing. NULL is the temporary folder, which must exist.
 bool scratch_create(Scratch *scratch, const char *parent, GError **error);
 bool scratch_remove(Scratch *scratch, GError **error);
 

@@ -1,8 +1,8 @@
 #include "scenarios/runner/run/trial.h"
 
+#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/evidence.h"
 #include "scenarios/runner/run/input_digests.h"
-#include "engine/process/interrupt.h"
 #include "scenarios/runner/run/memcheck.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/progress_line.h"
@@ -79,8 +79,25 @@ static void run_driver(const Drive *request, Verdict *verdict) {
     }
 }
 
+// So that whoever is shown the trace is not told of a pass, just because the rules held.
+static void note_verdict_in_header(Verdict *verdict) {
+    ARENA_LIST(const char *) reasons = {0};
+    if (verdict->error) {
+        *ARENA_PUSH(verdict->arena, reasons) = verdict->error->message;
+    }
+    for (int32_t i = 0; i < verdict->failures.count; i++) {
+        const Failure *failure = &verdict->failures.items[i];
+        *ARENA_PUSH(verdict->arena, reasons) =
+            arena_printf(verdict->arena, "%s: %s", failure->check, failure->message);
+    }
+    TraceHeader *header = &verdict->trace->header;
+    header->verdict = reasons.count > 0 ? VERDICT_NAMES[verdict->kind] : NULL;
+    header->failures = reasons.items;
+    header->failure_count = reasons.count;
+}
+
 static bool keep_evidence(Verdict *verdict, const Drive *request, GError **error) {
-    const bool failed = verdict->kind == VERDICT_FAIL || verdict->kind == VERDICT_ERROR;
+    const bool failed = verdict_status(verdict) != 0;
     // A run that could not even begin has nothing to show but its error.
     if (!verdict->trace || (verdict->kind == VERDICT_ERROR && verdict->trace->events.count == 0)) {
         evidence_discard(verdict);
@@ -89,6 +106,7 @@ static bool keep_evidence(Verdict *verdict, const Drive *request, GError **error
     if (!verdict->folder && (!failed || request->options->keep == KEEP_NOTHING || interrupted())) {
         return true;
     }
+    note_verdict_in_header(verdict);
     const bool opened = verdict->folder ||
                         (inputs_record(request->scenario, &verdict->trace->header, verdict->arena, error) &&
                          evidence_open(verdict, request->options, error));
@@ -116,8 +134,15 @@ static void run_in_scratch(Verdict *verdict, const TrialOptions *options, const 
         verdict_set_error(verdict, g_steal_pointer(&error));
     }
     verdict_judge(verdict);
-    if (!keep_evidence(verdict, &request, &error)) {
+    if (keep_evidence(verdict, &request, &error)) {
+        return;
+    }
+    // A failure matters more than its trace.
+    if (verdict_status(verdict) == 0) {
         verdict_set_error(verdict, error);
+    } else {
+        *ARENA_PUSH(verdict->arena, verdict->notes) = arena_strdup(verdict->arena, error->message);
+        g_error_free(error);
     }
 }
 

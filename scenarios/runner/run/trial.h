@@ -1,9 +1,9 @@
 // One run of one scenario, from an empty scratch folder to a verdict.
 #pragma once
 
-#include "scenarios/runner/verdict/verdict.h"
 #include "faults/schedulers/seat.h"
 #include "scenarios/runner/run/backend.h"
+#include "scenarios/runner/verdict/verdict.h"
 
 typedef enum {
     KEEP_FAILURES,

@@ -3,9 +3,9 @@
 #include "engine/base/files.h"
 #include "engine/task/result/save.h"
 #include "faults/spark/audit/audit.h"
+#include "scenarios/runner/run/driver.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/spark/job.h"
-#include "scenarios/runner/run/driver.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -81,8 +81,8 @@ static bool take_result(const Drive *request, int32_t job, const Value *answer, 
            outputs_publish_one(spec, saved, request->options->output_folder, error);
 }
 
-// Replaces the trace file with Spark's events, keeping the header but for its setup. Fills in the results, and
-// leaves Spark's logs in the request's folder.
+// Replaces the trace file with Spark's events, keeping the header but for its setup. Fills in the results,
+// and leaves Spark's logs in the request's folder.
 static bool play(const Drive *request, Results *results, Arena *arena, GError **error) {
     const TrialOptions *options = request->options;
     const SparkJobRequest job = {.master = options->master,

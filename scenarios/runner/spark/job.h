@@ -1,8 +1,8 @@
 // A scenario's jobs and faults on real Spark.
 #pragma once
 
-#include "scenarios/runner/load/scenario.h"
 #include "faults/spark/launch/application.h"
+#include "scenarios/runner/load/scenario.h"
 
 #define SPARK_OUTPUT_LOG "spark.stderr"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static bool ended_as(const Event *done, const ExpectedOutcome *expected) {
-    if (done->reason == REASON_NONE) {
+    if (expected->any || done->reason == REASON_NONE) {
         return !expected->aborted;
     }
     return expected->aborted && (!expected->error || (done->text && strstr(done->text, expected->error)));
@@ -44,9 +44,9 @@ static void check_outcome(Verdict *verdict) {
         any_as_expected |= done && ended_as(done, expect->outcomes);
         telling = done && (!telling || telling->reason == REASON_NONE) ? done : telling;
     }
-    // A hang breaks `progress`, so it fails unless the scenario asks for just that.
+    // A hang is a failure of its own, unless the scenario asks for just that.
     const bool met = expect->outcomes->aborted ? any_as_expected : !verdict->summary.aborted;
-    if (!expect->outcome_per_job && !met) {
+    if (!expect->outcome_per_job && !expect->outcomes->any && !met) {
         fail_outcome(verdict, "the run", expect->outcomes,
                      verdict->summary.hung && !verdict->summary.aborted ? NULL : telling);
     }
@@ -90,7 +90,9 @@ static void check_violations(Verdict *verdict) {
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         const RuleStatus status = verdict->judgement->status[rule];
         const bool beyond_simulation = status == RULE_NOT_JUDGED && verdict->summary.simulated;
-        if (verdict->scenario->expect.violations[rule] && status != RULE_BROKEN && !beyond_simulation) {
+        const bool hung_as_expected = rule == RULE_PROGRESS && verdict->summary.held;
+        if (verdict->scenario->expect.violations[rule] && status != RULE_BROKEN && !beyond_simulation &&
+            !hung_as_expected) {
             verdict_add_failure(verdict, "violations", "expected %s to be broken, but it %s",
                                 ORACLE_RULE_NAMES[rule], status == RULE_HELD ? "held" : "was not judged");
         }
@@ -117,12 +119,12 @@ const bool *faults_fired(const EventList *events, int32_t fault_count, Arena *ar
 }
 
 // Only a success reports its spills, so with no success this cannot be known.
-static bool is_known_not_to_spill(const EventList *events, const Fault *fault) {
+static bool is_known_not_to_spill(const EventList *events, const Fault *fault, PartitionSet partitions) {
     bool known = false;
     for (int32_t i = 0; i < events->count; i++) {
         const Event *event = &events->items[i];
         if (event->type == EVENT_TASK_SUCCEEDED && event->metrics && event->task.stage == fault->stage &&
-            partition_set_has(fault->partitions, event->task.partition) &&
+            partition_set_has(partitions, event->task.partition) &&
             (fault->attempt == NONE || fault->attempt == event->task.attempt)) {
             if (event->metrics->spills > 0) {
                 return false;
@@ -133,6 +135,14 @@ static bool is_known_not_to_spill(const EventList *events, const Fault *fault) {
     return known;
 }
 
+static bool spares_a_partition_from_spilling(const EventList *events, const Fault *fault) {
+    bool spares = fault->partitions.count == 0 && is_known_not_to_spill(events, fault, fault->partitions);
+    for (int32_t i = 0; i < fault->partitions.count && !spares; i++) {
+        spares = is_known_not_to_spill(events, fault, (PartitionSet){&fault->partitions.items[i], 1});
+    }
+    return spares;
+}
+
 // These two fire as a task is launched, before it is known whether they have anything to act on.
 static const char *why_without_effect(const Verdict *verdict, const Fault *fault) {
     if (fault->kind == FAULT_SKIP_COMBINE &&
@@ -140,8 +150,8 @@ static const char *why_without_effect(const Verdict *verdict, const Fault *fault
         return "its stage does not combine before a shuffle";
     }
     if (fault->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
-        is_known_not_to_spill(&verdict->trace->events, fault)) {
-        return "its tasks do not combine, sort or join as many records as 'every' says";
+        spares_a_partition_from_spilling(&verdict->trace->events, fault)) {
+        return "a task of it does not combine, sort or join as many records as 'every' says";
     }
     return NULL;
 }
@@ -167,6 +177,10 @@ static void check_faults_fired(Verdict *verdict) {
 
 void expectations_check(Verdict *verdict) {
     const Expectations *expect = &verdict->scenario->expect;
+    if (verdict->scenario->order_overridden) {
+        check_outcome(verdict);
+        return;
+    }
     check_faults_fired(verdict);
     check_outcome(verdict);
     check_partitions(verdict, "recomputed", &expect->recomputed, &verdict->summary.recomputed);

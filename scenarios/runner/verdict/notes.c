@@ -37,14 +37,6 @@ static bool copy_follows(const EventList *events, int32_t first, const Fault *fa
     return false;
 }
 
-static int32_t count_destroyed(const EventList *events, int32_t first) {
-    int32_t end = first;
-    while (end < events->count && events->items[end].type == EVENT_OUTPUT_DESTROYED) {
-        end++;
-    }
-    return end - first;
-}
-
 // A fault that fired may still have done less than it says.
 static void note_shortfall(Verdict *verdict, int32_t firing) {
     const Scenario *scenario = verdict->scenario;
@@ -53,13 +45,6 @@ static void note_shortfall(Verdict *verdict, int32_t firing) {
     if (fault->kind == FAULT_SPECULATE && !copy_follows(events, firing, fault)) {
         ADD_NOTE(verdict, "speculate (%s) asked for a copy at #%d, and the scheduler started none",
                  fault_place(scenario, fault), firing);
-    }
-    if (FAULT_KINDS[fault->kind].plain == FAULT_DELETE_OUTPUT) {
-        const int32_t found = count_destroyed(events, firing + 1);
-        if (found < fault->partitions.count) {
-            ADD_NOTE(verdict, "%s (%s) found only %d of its %d outputs at #%d", FAULT_NAMES[fault->kind],
-                     fault_place(scenario, fault), found, fault->partitions.count, firing);
-        }
     }
 }
 
@@ -114,7 +99,8 @@ void notes_gather(Verdict *verdict) {
     const Scenario *scenario = verdict->scenario;
     note_forced_holds(verdict);
     if (scenario->order_overridden) {
-        ADD_NOTE(verdict, "not checked, since --set changed the order: expect, and that each fault fired");
+        ADD_NOTE(verdict, "not checked, since --set changed the order: recomputed, retried, stages, "
+                          "violations, and that each fault fired");
         return;
     }
     // Spark's trace numbers its stages in its own way.

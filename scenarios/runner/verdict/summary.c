@@ -131,7 +131,8 @@ static void count_event(Counter *counter, const Event *event) {
         break;
     case EVENT_RUN_ENDED:
         counter->summary.ended = true;
-        counter->summary.hung = event->reason == REASON_HUNG;
+        counter->summary.held = event->reason == REASON_HELD;
+        counter->summary.hung = event->reason == REASON_HUNG || event->reason == REASON_HELD;
         break;
     default:
         break;

@@ -19,6 +19,7 @@ typedef struct {
     bool simulated;
     bool ended;
     bool hung;
+    bool held;    // it hung behind a hold without end
     bool aborted; // any job
     int32_t launches;
     int32_t faults; // firings

@@ -1,13 +1,16 @@
 #include "scenarios/runner/verdict/verdict.h"
 
+#include "scenarios/runner/verdict/counterpart.h"
 #include "scenarios/runner/verdict/expect.h"
 #include "scenarios/runner/verdict/notes.h"
-#include "scenarios/runner/verdict/counterpart.h"
 
 #include <string.h>
 
-const char *const VERDICT_NAMES[VERDICT_KIND_COUNT] = {
-    [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail", [VERDICT_XFAIL] = "xfail", [VERDICT_ERROR] = "error"};
+const char *const VERDICT_NAMES[VERDICT_KIND_COUNT] = {[VERDICT_PASS] = "pass",
+                                                       [VERDICT_FAIL] = "fail",
+                                                       [VERDICT_XFAIL] = "xfail",
+                                                       [VERDICT_INCONCLUSIVE] = "inconclusive",
+                                                       [VERDICT_ERROR] = "error"};
 
 Verdict *verdict_new(const Scenario *scenario) {
     Arena *arena = arena_new();
@@ -59,17 +62,26 @@ static bool memcheck_failed(const Verdict *verdict) {
     return false;
 }
 
+static bool any_rule_was_judged(const Judgement *judgement) {
+    bool judged = false;
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        judged |= judgement->status[rule] == RULE_HELD || judgement->status[rule] == RULE_BROKEN;
+    }
+    return judged;
+}
+
 static VerdictKind kind_of_finished_run(Verdict *verdict) {
     const Scenario *scenario = verdict->scenario;
-    if (!scenario->order_overridden) {
-        expectations_check(verdict);
-    }
+    expectations_check(verdict);
     if (verdict->counterpart) {
         set_differences_aside(verdict);
     }
     bool failed = verdict->failures.count > 0;
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         failed |= verdict_rule_is_unexpected(verdict, rule);
+    }
+    if (!failed && !any_rule_was_judged(verdict->judgement)) {
+        return VERDICT_INCONCLUSIVE;
     }
     if (!scenario->expect.known_failure) {
         return failed ? VERDICT_FAIL : VERDICT_PASS;
@@ -88,9 +100,10 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
 
 void verdict_read_trace(Verdict *verdict) {
     verdict->judgement = oracle_judge(&verdict->trace->header, &verdict->trace->events, verdict->arena);
-    verdict->summary = verdict->counterpart
-                           ? summarize_as_planned(verdict->trace, &verdict->scenario->setup.graph, verdict->arena)
-                           : summarize(verdict->trace, verdict->arena);
+    verdict->summary =
+        verdict->counterpart
+            ? summarize_as_planned(verdict->trace, &verdict->scenario->setup.graph, verdict->arena)
+            : summarize(verdict->trace, verdict->arena);
 }
 
 void verdict_judge(Verdict *verdict) {
@@ -116,5 +129,8 @@ Collateral verdict_collateral(const Verdict *verdict) {
 }
 
 int verdict_status(const Verdict *verdict) {
+    if (verdict->kind == VERDICT_INCONCLUSIVE) {
+        return ERROR_TESTBED;
+    }
     return verdict->kind == VERDICT_ERROR ? (int)error_code(verdict->error) : verdict->kind == VERDICT_FAIL;
 }

@@ -9,6 +9,7 @@ typedef enum {
     VERDICT_PASS,
     VERDICT_FAIL,
     VERDICT_XFAIL,
+    VERDICT_INCONCLUSIVE, // it ran, and could not be judged
     VERDICT_ERROR,
 
     VERDICT_KIND_COUNT
