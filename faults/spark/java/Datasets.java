@@ -14,7 +14,6 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import restage.spark.Settings.Watch;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The plan's datasets as RDDs, each built when a job first needs it, since building a sort runs a job. */
 final class Datasets {
@@ -90,7 +89,7 @@ final class Datasets {
 
     private static Stream<Integer> shufflesAbove(List<RDD<?>> inputs, RDD<?> rdd) {
         List<Dependency<?>> dependencies =
-            inputs.contains(rdd) ? List.of() : CollectionConverters.asJava(rdd.dependencies());
+            inputs.contains(rdd) ? List.of() : Scala.toJava(rdd.dependencies());
         return dependencies.stream().flatMap(dependency
                                              -> dependency instanceof ShuffleDependency<?, ?, ?> shuffle
                                                     ? Stream.of(shuffle.shuffleId())

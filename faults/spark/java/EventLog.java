@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.spark.SparkConf;
@@ -20,7 +21,7 @@ import org.apache.spark.scheduler.SparkListenerLogStart;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.util.JsonProtocol;
 import org.apache.spark.util.Utils;
-import scala.jdk.javaapi.CollectionConverters;
+import scala.Tuple2;
 
 /**
  * An event log in Spark's format, with the ground truth as "restage.*" events among Spark's own. It is apart from
@@ -78,7 +79,9 @@ final class EventLog {
     private Properties redacted(Properties properties) {
         Properties shown = new Properties();
         if (properties != null) {
-            Utils.redact(conf, CollectionConverters.asScala(properties).toSeq())
+            List<Tuple2<String, String>> entries = properties.stringPropertyNames().stream()
+                .map(name -> new Tuple2<>(name, properties.getProperty(name))).toList();
+            Utils.redact(conf, Scala.toScala(entries))
                 .foreach(entry -> shown.setProperty(entry._1(), entry._2()));
         }
         return shown;

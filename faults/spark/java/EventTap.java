@@ -1,10 +1,8 @@
 package restage.spark;
 
-import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.AsyncEventQueue;
-import org.apache.spark.scheduler.LiveListenerBus;
 import org.apache.spark.scheduler.SparkListenerEvent;
 
 /**
@@ -34,13 +32,7 @@ final class EventTap extends AsyncEventQueue {
 
     @SuppressWarnings("unchecked")
     private static List<AsyncEventQueue> queuesOf(SparkContext context) {
-        try {
-            Field queues = LiveListenerBus.class.getDeclaredField("queues");
-            queues.setAccessible(true);
-            return (List<AsyncEventQueue>) queues.get(context.listenerBus());
-        } catch (ReflectiveOperationException failure) {
-            throw new IllegalStateException("restage does not know this Spark's listener bus", failure);
-        }
+        return (List<AsyncEventQueue>) Fields.get(context.listenerBus(), "queues");
     }
 
     @Override

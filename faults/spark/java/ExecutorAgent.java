@@ -2,6 +2,8 @@ package restage.spark;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
@@ -9,6 +11,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.TaskFailureListener;
 import restage.spark.Endpoint.Message;
 import restage.spark.Endpoint.Verb;
 
@@ -18,11 +21,13 @@ final class ExecutorAgent implements ExecutorPlugin {
 
     private RpcEndpointRef driver;
     private boolean watchesCommits;
+    private boolean dropsFetches;
 
     @Override
     public void init(PluginContext context, Map<String, String> fromDriver) {
         if (fromDriver.containsKey(FaultPlugin.ACTIVE_KEY)) {
             driver = Endpoint.findDriver();
+            dropsFetches = fromDriver.containsKey(FaultPlugin.DROPS_KEY);
             RpcEndpointRef self = Endpoint.open(Endpoint.EXECUTOR, ExecutorAgent::obey);
             watchesCommits = (Boolean) Endpoint.askDriver(driver, Verb.HELLO, context.executorID(), self);
         }
@@ -45,15 +50,31 @@ final class ExecutorAgent implements ExecutorPlugin {
         if (driver == null) {
             return;
         }
+        prepare();
         TaskContext task = TaskContext.get();
         if ((Boolean) Endpoint.askDriver(driver, Verb.START, task.taskAttemptId())) {
             Thread.currentThread().setContextClassLoader(new Tripwire());
         } else if (watchesCommits) {
-            task.addTaskCompletionListener((TaskCompletionListener) ended -> {
-                if (!ended.isFailed()) {
-                    reach(driver, "", "after_commit", 0);
-                }
-            });
+            onSuccess(task, () -> reach(driver, "", "after_commit", 0));
+        }
+    }
+
+    /** Runs a step once the task has done its work, unless it has failed. The step that was added last runs first. */
+    static void onSuccess(TaskContext task, Runnable step) {
+        AtomicBoolean failed = new AtomicBoolean();
+        task.addTaskFailureListener((TaskFailureListener) (ended, failure) -> failed.set(true));
+        task.addTaskCompletionListener((TaskCompletionListener) ended -> {
+            if (!failed.get()) {
+                step.run();
+            }
+        });
+    }
+
+    /** Spark 4 makes its shuffle manager only after its plugins. */
+    private synchronized void prepare() {
+        if (dropsFetches) {
+            DroppedFetches.install(SparkEnv.get());
+            dropsFetches = false;
         }
     }
 

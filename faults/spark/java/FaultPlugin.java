@@ -17,6 +17,7 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 /** Injects restage's faults into an unchanged Spark application, and logs what really happened. */
 public final class FaultPlugin implements SparkPlugin {
     static final String ACTIVE_KEY = "active";
+    static final String DROPS_KEY = "drops";
     private static final String SHUFFLE_MANAGER_KEY = "spark.shuffle.manager";
     private static final String JAR_NAME = "restage-spark.jar";
     private static final String INITIAL_JARS_KEY = "spark.app.initial.jar.urls";
@@ -48,7 +49,8 @@ public final class FaultPlugin implements SparkPlugin {
                     return Map.of();
                 }
                 install(settings, context, folder);
-                return Map.of(ACTIVE_KEY, "true");
+                return settings.firstOfKind("drop_fetch") == null ? Map.of(ACTIVE_KEY, "")
+                                                                  : Map.of(ACTIVE_KEY, "", DROPS_KEY, "");
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
@@ -83,9 +85,6 @@ public final class FaultPlugin implements SparkPlugin {
     }
 
     private static void install(Settings settings, SparkContext context, Path folder) throws IOException {
-        if (settings.firstOfKind("drop_fetch") != null) {
-            context.conf().set(SHUFFLE_MANAGER_KEY, DroppingShuffleManager.class.getName());
-        }
         // Executors need these classes as they start, even if the application has set spark.jars for itself.
         if (!context.listJars().exists(jar -> jar.endsWith("/" + JAR_NAME))) {
             context.addJar(folder.resolve(JAR_NAME).toUri().toString());

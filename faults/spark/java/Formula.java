@@ -21,7 +21,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** One of restage's typed expression trees, evaluated by Spark SQL's own functions of the same names. */
 final class Formula implements Serializable {
@@ -128,6 +127,6 @@ final class Formula implements Serializable {
     }
 
     private static Seq<Expression> sequence(List<Expression> items) {
-        return CollectionConverters.asScala(items).toList();
+        return Scala.toScala(items);
     }
 }

@@ -35,7 +35,6 @@ import org.apache.spark.util.ShutdownHookManager;
 import org.apache.spark.util.ThreadUtils;
 import restage.spark.Endpoint.Message;
 import restage.spark.Stages.Task;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Turns Spark's events and the executors' questions into moments for {@link Faults}, one at a time on one thread.
@@ -88,7 +87,7 @@ final class Injector {
         }
         guarded(() -> {
             if (event instanceof SparkListenerJobStart job && settings.ownJob()) {
-                for (StageInfo info : CollectionConverters.asJava(job.stageInfos())) {
+                for (StageInfo info : Scala.toJava(job.stageInfos())) {
                     log.add(EventLog.truth("StageNamed").put("Stage ID", info.stageId())
                                 .put("Name", stages.plannedName(info, job)));
                 }

@@ -19,16 +19,17 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.network.TransportContext;
-import org.apache.spark.network.netty.SparkTransportConf;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
+import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
-import scala.Option;
 
 /**
  * The Spark application behind {@code restage run --on spark}. It runs the jobs in plan.json, as
  * scenarios/runner/spark/plan_json.c writes it, and leaves a result or an error for each in results.json.
  */
 public final class JobRunner {
+    private static final String CHECKPOINT_KEY = "spark.checkpoint.dir";
+
     private final JavaSparkContext context;
     private final Path folder;
     private final JsonNode plan;
@@ -52,6 +53,9 @@ public final class JobRunner {
             startShuffleService(conf);
         }
         try (JavaSparkContext context = new JavaSparkContext(conf)) {
+            if (context.getCheckpointDir().orNull() == null && conf.contains(CHECKPOINT_KEY)) {
+                context.setCheckpointDir(conf.get(CHECKPOINT_KEY)); // Spark 3 does not read the setting
+            }
             json.writeValue(folder.resolve("results.json").toFile(), new JobRunner(context, folder, plan).runJobs());
         }
     }
@@ -59,7 +63,8 @@ public final class JobRunner {
     /** The workers of a local cluster have none. It lives as long as the driver, on the loopback address. */
     @SuppressWarnings("resource")
     private static void startShuffleService(SparkConf conf) throws IOException {
-        TransportConf transport = SparkTransportConf.fromSparkConf(conf, "shuffle", 1, Option.empty(), Option.empty());
+        TransportConf transport =
+            new TransportConf("shuffle", new MapConfigProvider(Map.of("spark.shuffle.io.serverThreads", "1")));
         int port = new TransportContext(transport, new ExternalBlockHandler(transport, null))
             .createServer("127.0.0.1", 0, List.of()).getPort();
         conf.set("spark.shuffle.service.port", Integer.toString(port));

@@ -18,7 +18,6 @@ import org.apache.spark.sql.types.DataType;
 import restage.spark.Draws.Purpose;
 import scala.Option;
 import scala.Tuple2;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.math.Ordering;
 import scala.reflect.ClassTag;
 
@@ -70,12 +69,12 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
             return new HashPartitioner(partitions());
         }
         List<RDD<?>> others = inputs.stream().skip(1).<RDD<?>>map(JavaPairRDD::rdd).toList();
-        return Partitioner.defaultPartitioner(input().rdd(), CollectionConverters.asScala(others).toList());
+        return Partitioner.defaultPartitioner(input().rdd(), Scala.toScala(others));
     }
 
     private static scala.collection.immutable.List<RDD<Tuple2<Object, Object>>> rdds(
         List<JavaPairRDD<Object, Object>> pairs) {
-        return CollectionConverters.asScala(pairs.stream().map(JavaPairRDD::rdd).toList()).toList();
+        return Scala.toScala(pairs.stream().map(JavaPairRDD::rdd).toList());
     }
 
     private static JavaPairRDD<Object, Object> pairs(RDD<Tuple2<Object, Object>> rdd) {
@@ -98,8 +97,8 @@ record Operators(JavaSparkContext context, Path folder, JsonNode dataset, List<J
     }
 
     private static <A, B> Iterator<B> flatMap(Iterator<A> items, Function<A, List<B>> expand) {
-        return CollectionConverters.asJava(
-            CollectionConverters.asScala(items).flatMap(item -> CollectionConverters.asScala(expand.apply(item))));
+        return Scala.toJava(
+            Scala.toScala(items).flatMap(item -> Scala.toScala(expand.apply(item))));
     }
 
     private JavaPairRDD<Object, Object> parallelize() {

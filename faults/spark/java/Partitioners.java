@@ -60,7 +60,7 @@ final class Partitioners {
             for (int i = 0; i < groups.length; i++) {
                 long end = (i + 1L) * inputs.length / groups.length;
                 for (long input = (long) i * inputs.length / groups.length; input < end; input++) {
-                    groups[i].partitions().addOne(inputs[(int) input]);
+                    groups[i].partitions().$plus$eq(inputs[(int) input]);
                 }
             }
             return groups;

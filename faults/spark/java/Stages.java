@@ -13,7 +13,6 @@ import java.util.stream.Collectors;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Spark's stages and tasks in the terms of faults. A shuffle is one stage, whatever ids later jobs give it.
@@ -99,7 +98,7 @@ final class Stages {
     }
 
     void addJob(SparkListenerJobStart job) {
-        List<StageInfo> infos = new ArrayList<>(CollectionConverters.asJava(job.stageInfos()));
+        List<StageInfo> infos = new ArrayList<>(Scala.toJava(job.stageInfos()));
         infos.sort(Comparator.comparingInt(StageInfo::stageId)); // parents first
         Stage stage = null;
         for (StageInfo info : infos) {
@@ -109,7 +108,7 @@ final class Stages {
                                                identity -> new Stage(shuffle));
             stage.names.add(name);
             byId.put(info.stageId(), stage);
-            for (Object parent : CollectionConverters.asJava(info.parentIds())) {
+            for (Object parent : Scala.toJava(info.parentIds())) {
                 stage.parents.add(byId.get(parent));
             }
         }

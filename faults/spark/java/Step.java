@@ -14,7 +14,6 @@ import scala.Enumeration;
 import scala.Option;
 import scala.Tuple2;
 import scala.collection.immutable.Seq;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 
 /** mapPartitionsWithIndex, with what the public API cannot say: that it is indeterminate, and where it should run. */
@@ -61,8 +60,8 @@ final class Step extends RDD<Tuple2<Object, Object>> {
 
     @Override
     public scala.collection.Iterator<Tuple2<Object, Object>> compute(Partition split, TaskContext task) {
-        return CollectionConverters.asScala(
-            work.apply(split.index(), CollectionConverters.asJava(parent().iterator(split, task))));
+        return Scala.toScala(
+            work.apply(split.index(), Scala.toJava(parent().iterator(split, task))));
     }
 
     @Override
@@ -72,7 +71,7 @@ final class Step extends RDD<Tuple2<Object, Object>> {
 
     @Override
     public Seq<String> getPreferredLocations(Partition split) {
-        return CollectionConverters.asScala(placement.apply(split.index())).toList();
+        return Scala.toScala(placement.apply(split.index()));
     }
 
     @Override

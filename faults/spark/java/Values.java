@@ -68,7 +68,7 @@ final class Values {
             return value;
         }
         Object[] items = itemsOf(value).stream().map(Values::toCatalyst).toArray();
-        return value instanceof Product ? new GenericInternalRow(items) : new GenericArrayData(items);
+        return value instanceof List ? new GenericArrayData(items) : new GenericInternalRow(items);
     }
 
     static Object fromCatalyst(Object value, DataType type) {
@@ -97,7 +97,7 @@ final class Values {
             return String.valueOf(value);
         }
         String items = itemsOf(value).stream().map(Values::format).collect(Collectors.joining(", "));
-        return value instanceof Product ? "{" + items + "}" : "[" + items + "]";
+        return value instanceof List ? "[" + items + "]" : "{" + items + "}";
     }
 
     /** Nulls come first. */
@@ -120,8 +120,9 @@ final class Values {
         return value instanceof Product || value instanceof List;
     }
 
+    /** The Lists that Scala 2.12 makes are Products too. */
     private static List<?> itemsOf(Object nested) {
-        if (nested instanceof Product tuple) {
+        if (nested instanceof Product tuple && !(nested instanceof List)) {
             Object[] fields = new Object[tuple.productArity()];
             Arrays.setAll(fields, tuple::productElement);
             return Arrays.asList(fields);

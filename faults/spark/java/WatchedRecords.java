@@ -3,7 +3,6 @@ package restage.spark;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.TaskContext;
-import org.apache.spark.util.TaskCompletionListener;
 import restage.spark.Settings.Watch;
 
 /** The records of a stage's dataset, passing the points that lie between a task's start and its commit. */
@@ -17,11 +16,7 @@ final class WatchedRecords<T> implements Iterator<T> {
         this.records = records;
         this.watches = watches;
         // A take stops reading early.
-        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
-            if (!task.isFailed()) {
-                end();
-            }
-        });
+        ExecutorAgent.onSuccess(TaskContext.get(), this::end);
         pass("record", 0);
     }
 

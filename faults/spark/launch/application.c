@@ -1,6 +1,7 @@
 #include "faults/spark/launch/application.h"
 
 #include "engine/base/files.h"
+#include "faults/spark/launch/sources.h"
 
 #include <unistd.h>
 
@@ -127,8 +128,8 @@ bool spark_application_run(const SparkApplication *application, ProcessRequest r
                            GError **error) {
     const char *home =
         is_local(application) ? spark_application_path(application, "home") : application->spark.home;
-    if (!spark_write_plugin(&application->spark, spark_application_path(application, SPARK_PLUGIN_JAR),
-                            error) ||
+    g_autofree char *jar = sources_jar(&PLUGIN_SOURCES, &application->spark, application->folder, error);
+    if (!jar || !copy_to_new_file(jar, spark_application_path(application, SPARK_PLUGIN_JAR), error) ||
         !write_faults(application, error) ||
         (is_local(application) && !make_private_home(application, home, error))) {
         return false;
