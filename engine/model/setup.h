@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/model/design.h"
 #include "engine/model/graph.h"
 
 enum {
@@ -23,7 +24,7 @@ typedef struct {
     int32_t max_task_failures;
     int32_t max_stage_attempts;
     int32_t fetch_retries;
-    bool spark; // Spark's duplicates, task sets, rollback and aborts are costs, not violations
+    Design design;
 } Policy;
 
 // Spark's own.
@@ -48,7 +49,7 @@ typedef struct {
 // Every executor starts alive, as incarnation 0.
 typedef struct {
     int32_t executors;
-    int32_t cores;
+    int32_t cores; // of each; 0 in a trace that does not say
     int32_t hosts;
     const int32_t *executor_hosts; // NULL: executor e is on host e mod hosts
     Placement placement;

@@ -12,7 +12,19 @@ static int32_t read_at_least(JsonReader *reader, JsonNode *node, int32_t least, 
     return number;
 }
 
-static void read_policy(JsonReader *reader, JsonNode *object, Policy *policy) {
+Design json_node_design(JsonReader *reader, JsonNode *array) {
+    Design design = 0;
+    FOR_EACH_NODE (item, json_node_of_kind(reader, array, JSON_ARRAY)) {
+        const char *name = json_node_text(reader, item);
+        if (name && !reader->error) {
+            design_add(&design, name, &reader->error);
+        }
+    }
+    return design;
+}
+
+static void read_policy(JsonReader *reader, JsonNode *object, TraceHeader *header) {
+    Policy *policy = &header->setup.policy;
     policy->recovery =
         (Recovery)json_node_choice(reader, json_node_member(object, "recovery"), RECOVERY_NAMES,
                                    G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
@@ -24,13 +36,18 @@ static void read_policy(JsonReader *reader, JsonNode *object, Policy *policy) {
         read_at_least(reader, json_node_member(object, "max_stage_attempts"), 1, DEFAULT_STAGE_ATTEMPTS);
     policy->fetch_retries =
         read_at_least(reader, json_node_member(object, "fetch_retries"), 0, DEFAULT_FETCH_RETRIES);
-    policy->spark = json_node_bool(reader, json_node_member(object, "spark"), false);
+    policy->design = json_node_design(reader, json_node_member(object, "design"));
+    // Stored traces of Spark's logs say it this way.
+    if (json_node_bool(reader, json_node_member(object, "spark"), false)) {
+        policy->design |= PRESETS[PRESET_SPARK].traits;
+        header->source = SOURCE_LOG;
+    }
     json_node_finish(reader, object, "the policy");
 }
 
 static void read_cluster(JsonReader *reader, JsonNode *object, Cluster *cluster) {
     cluster->executors = read_at_least(reader, json_node_required(reader, object, "executors"), 0, 0);
-    cluster->cores = read_at_least(reader, json_node_member(object, "cores"), 0, 1);
+    cluster->cores = read_at_least(reader, json_node_member(object, "cores"), 0, 0);
     cluster->hosts = read_at_least(reader, json_node_member(object, "hosts"), 0, cluster->executors);
     int32_t listed = 0;
     cluster->executor_hosts = json_node_int32s(reader, json_node_member(object, "executor_hosts"), &listed);
@@ -261,7 +278,10 @@ void header_from_node(JsonReader *reader, JsonNode *object, TraceHeader *header)
     reader->graph = &setup->graph;
     header->ground_truth = json_node_bool(reader, json_node_member(object, "ground_truth"), false);
     read_origin(reader, object, header);
-    read_policy(reader, object_member(reader, object, "policy"), &setup->policy);
+    header->source = header->scenario ? SOURCE_SEAT : SOURCE_ENGINE;
+    read_policy(reader, object_member(reader, object, "policy"), header);
+    header->source = (TraceSource)json_node_choice(reader, json_node_member(object, "source"), SOURCE_NAMES,
+                                                   SOURCE_COUNT, (int32_t)header->source);
     read_lineage(reader, object, &setup->graph);
     read_jobs(reader, json_node_member(object, "jobs"), &setup->graph);
     read_cluster(reader,

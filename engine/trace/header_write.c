@@ -1,5 +1,8 @@
 #include "engine/trace/json_reader.h"
 
+const char *const SOURCE_NAMES[SOURCE_COUNT] = {
+    [SOURCE_SEAT] = "seat", [SOURCE_ENGINE] = "engine", [SOURCE_LOG] = "log"};
+
 static void write_if_given(Json *json, const char *key, const char *text) {
     if (text) {
         json_string(json, key, text);
@@ -14,7 +17,7 @@ void policy_to_json(Json *json, const Policy *policy) {
     json_int(json, "max_task_failures", policy->max_task_failures);
     json_int(json, "max_stage_attempts", policy->max_stage_attempts);
     json_int(json, "fetch_retries", policy->fetch_retries);
-    json_bool(json, "spark", policy->spark);
+    design_to_json(json, "design", policy->design);
     json_close_object(json);
 }
 
@@ -153,6 +156,7 @@ void trace_header_to_json(Json *json, const TraceHeader *header) {
     write_if_given(json, "version", header->version);
     write_if_given(json, "name", header->name);
     json_bool(json, "ground_truth", header->ground_truth);
+    json_string(json, "source", SOURCE_NAMES[header->source]);
     policy_to_json(json, &header->setup.policy);
     write_cluster(json, &header->setup.graph, &header->setup.cluster);
     write_graph(json, &header->setup.graph);

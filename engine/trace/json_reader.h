@@ -55,6 +55,7 @@ uint64_t json_node_digest(JsonReader *reader, JsonNode *node);
 const char *json_node_text(JsonReader *reader, JsonNode *node); // copied to the arena
 int32_t json_node_choice(JsonReader *reader, JsonNode *node, const char *const *names, int32_t count,
                          int32_t absent);
+Design json_node_design(JsonReader *reader, JsonNode *array);
 int32_t json_node_stage(JsonReader *reader, JsonNode *node);
 int32_t json_node_dataset(JsonReader *reader, JsonNode *node);
 

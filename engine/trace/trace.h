@@ -16,6 +16,17 @@ enum {
     TRACE_MAX_RECORD_BYTES = 64 * 1024 * 1024, // the header, or one event
 };
 
+// Who wrote a trace down, which decides what it can show.
+typedef enum {
+    SOURCE_SEAT,   // restage, around the scheduler's seat: each told event is followed by its whole answer
+    SOURCE_ENGINE, // another engine, as things happened
+    SOURCE_LOG,    // a reader of an event log, which infers registrations and marks the task sets
+
+    SOURCE_COUNT
+} TraceSource;
+
+extern const char *const SOURCE_NAMES[SOURCE_COUNT];
+
 typedef struct {
     const char *path; // as the scenario reaches it, relative to the scenario's folder
     int64_t size;
@@ -26,6 +37,7 @@ typedef struct {
     Setup setup;
     const char *engine; // "local", "sim", "spark", or another engine's own name
     bool ground_truth;  // whether every real loss is in the trace
+    TraceSource source;
     // All the rest is optional.
     const char *name;
     const char *version;  // of whatever wrote it

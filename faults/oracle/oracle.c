@@ -115,7 +115,7 @@ const Judgement *oracle_judge(const TraceHeader *header, const EventList *events
                    .last_told_at = NONE,
                    .search = 1};
     prepare(&judge, events);
-    SparkJudge *spark = judge.policy->spark ? spark_judge_new(&judge) : NULL;
+    SparkJudge *spark = header->source == SOURCE_LOG ? spark_judge_new(&judge) : NULL;
     for (; judge.now < events->count; judge.now++) {
         const Event *event = &events->items[judge.now];
         spark ? spark_follow(spark, event) : judge_follow(&judge, event);

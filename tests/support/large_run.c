@@ -54,7 +54,8 @@ static Graph one_shuffle(Arena *arena, int32_t maps, int32_t reducers) {
 }
 
 Trace *large_run(int32_t maps, int32_t reducers) {
-    Writer writer = {.trace = trace_new(&(TraceHeader){.engine = "generated", .ground_truth = true})};
+    Writer writer = {.trace = trace_new(&(TraceHeader){
+                         .engine = "generated", .ground_truth = true, .source = SOURCE_ENGINE})};
     writer.trace->header.setup = (Setup){.graph = one_shuffle(writer.trace->arena, maps, reducers),
                                          .policy = {.max_task_failures = 1, .max_stage_attempts = 1},
                                          .cluster = {.executors = EXECUTORS, .cores = 1, .hosts = EXECUTORS}};

@@ -121,6 +121,7 @@ Audit *audit_read(const char *path, bool redact, GError **error) {
     g_autoptr(Audit) audit = g_new0(Audit, 1);
     audit->log = log;
     audit->trace = trace_new(&(TraceHeader){.engine = "spark",
+                                            .source = SOURCE_LOG,
                                             .name = "Spark application",
                                             .version = log->version,
                                             .ground_truth = log->ground_truth});

@@ -7,7 +7,7 @@ Policy default_policy(void) {
                     .max_task_failures = DEFAULT_TASK_FAILURES,
                     .max_stage_attempts = DEFAULT_STAGE_ATTEMPTS,
                     .fetch_retries = DEFAULT_FETCH_RETRIES,
-                    .spark = true};
+                    .design = PRESETS[PRESET_SPARK].traits};
 }
 
 static bool is_on(const Fields *fields, Field setting) {

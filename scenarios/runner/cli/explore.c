@@ -60,6 +60,7 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
          "Override a key, as in cluster.speculation=true", "KEY=VALUE"},
         {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &trial->scheduler,
          "Put this program in the scheduler's seat", "CMD"},
+        DESIGN_FLAG_ENTRY(trial->design),
         {"defect", 0, 0, G_OPTION_ARG_STRING, &trial->defect,
          "Wrap the scheduler in a known mistake (see restage defects)", "NAME"},
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &trial->scratch,
@@ -161,7 +162,7 @@ ExitStatus command_explore(int argc, char **argv) {
     if (!parse_flags(&flags, argc, argv, &error) || !campaign_from_flags(&flags, &campaign, &error)) {
         return report_error(error);
     }
-    g_auto(GStrv) overrides = overrides_with_seed(flags.overrides, flags.seed);
+    g_auto(GStrv) overrides = all_overrides(flags.overrides, flags.seed, flags.trial.design);
     g_autoptr(GPtrArray) scenarios = scenarios_load(flags.paths[0], (const char *const *)overrides, &error);
     Harness *harness = scenarios ? harness_from_flags(&flags, &campaign, &error) : NULL;
     if (!harness) {

@@ -55,7 +55,17 @@ bool parse_backend(const char *text, const Backend **backend, GError **error) {
     return fail_input(error, "--on takes one of %s, not '%s'", known->str, text);
 }
 
-GStrv overrides_with_seed(const GStrv overrides, const char *seed) {
+bool parse_design(const GStrv values, Design *design, GError **error) {
+    for (char *const *value = values; value && *value; value++) {
+        if (!design_parse(design, *value, error)) {
+            g_prefix_error(error, "--design: ");
+            return false;
+        }
+    }
+    return true;
+}
+
+GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design) {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     if (overrides) {
         g_strv_builder_addv(all, (const char **)overrides);
@@ -63,6 +73,12 @@ GStrv overrides_with_seed(const GStrv overrides, const char *seed) {
     if (seed) {
         g_autofree char *override = g_strconcat("seed=", seed, NULL);
         g_strv_builder_add(all, override);
+    }
+    Design traits = 0;
+    if (design && parse_design(design, &traits, NULL)) {
+        g_autoptr(GString) override = g_string_new("cluster.design=[");
+        design_describe(override, traits);
+        g_strv_builder_add(all, g_string_append_c(override, ']')->str);
     }
     return g_strv_builder_end(all);
 }
@@ -76,7 +92,8 @@ bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **
     options->keep_folder = flags->trace_dir;
     options->keep = flags->trace_dir ? KEEP_EVERY_RUN : options->keep;
     options->progress = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    return scheduler_choice_check(&options->scheduler, error) &&
+    return parse_design(flags->design, &(Design){0}, error) &&
+           scheduler_choice_check(&options->scheduler, error) &&
            (!flags->timeout || parse_duration("--timeout", flags->timeout, &options->timeout_ms, error));
 }
 
@@ -86,6 +103,7 @@ void trial_flags_clear(TrialFlags *flags) {
     g_free(flags->timeout);
     g_free(flags->scheduler);
     g_free(flags->defect);
+    g_strfreev(flags->design);
 }
 
 void repeat_error(const Verdict *verdict, bool json) {

@@ -17,8 +17,15 @@ bool parse_shard(const char *text, Shard *shard, GError **error);
 // NULL is BACKEND_LOCAL.
 bool parse_backend(const char *text, const Backend **backend, GError **error);
 
-// --set's values with --seed's, if any, as one more.
-GStrv overrides_with_seed(const GStrv overrides, const char *seed);
+// What --design gives, however often it is repeated.
+bool parse_design(const GStrv values, Design *design, GError **error);
+// clang-format off
+#define DESIGN_FLAG_ENTRY(values) \
+    {"design", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(values), "Judge by these traits of a scheduler's design (see restage designs)", "TRAIT,..."}
+// clang-format on
+
+// --set's values, with those of --seed and --design, if any, as more. The design has been checked.
+GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design);
 
 // What `run` and `replay` both take.
 typedef struct {
@@ -30,6 +37,7 @@ typedef struct {
     char *timeout;
     char *scheduler;
     char *defect;
+    GStrv design;
 } TrialFlags;
 
 // clang-format off
@@ -41,6 +49,7 @@ typedef struct {
     {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &(flags).scratch, "Make scratch folders here (default: $TMPDIR)", "DIR"}, \
     {"timeout", 0, 0, G_OPTION_ARG_STRING, &(flags).timeout, "Give up on a scenario after this much wall time (default: 10m)", "TIME"}, \
     {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &(flags).scheduler, "Put this program in the scheduler's seat", "CMD"}, \
+    DESIGN_FLAG_ENTRY((flags).design), \
     {"defect", 0, 0, G_OPTION_ARG_STRING, &(flags).defect, "Wrap the scheduler in a known mistake (see restage defects)", "NAME"}
 // clang-format on
 

@@ -48,8 +48,10 @@ ExitStatus command_replay(int argc, char **argv) {
     scratch_sweep(options.scratch);
     g_auto(Replay) replay = {0};
     const bool recorded_defect = !flags.defect && !flags.scheduler;
-    const bool ran =
-        replay_run(&replay, operands[0], inputs, recorded_defect, &options, backend_named, &error);
+    Design design = 0;
+    const bool has_design = flags.design && parse_design(flags.design, &design, NULL);
+    const bool ran = replay_run(&replay, operands[0], inputs, recorded_defect, has_design ? &design : NULL,
+                                &options, backend_named, &error);
     interrupts_resume();
     if (!ran) {
         return report_error(error);

@@ -201,7 +201,7 @@ ExitStatus command_run(int argc, char **argv) {
         !(files = scenario_files_find((const char *const *)flags.paths, &error))) {
         return report_error(error);
     }
-    g_auto(GStrv) overrides = overrides_with_seed(flags.overrides, flags.seed);
+    g_auto(GStrv) overrides = all_overrides(flags.overrides, flags.seed, flags.trial.design);
     options.overrides = (const char *const *)overrides;
     g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     const ExitStatus loaded = load_scenarios(files, options.overrides, scenarios);

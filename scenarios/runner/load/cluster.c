@@ -41,6 +41,19 @@ static void read_pins(Reader *reader, const Node *node, Scenario *scenario) {
     scenario->setup.cluster.pin_count = pins.count;
 }
 
+static Design read_design(Reader *reader, const Node *node) {
+    const Nodes items = read_items(reader, node);
+    Design design = 0;
+    for (int32_t i = 0; i < items.count; i++) {
+        const Located name = read_text(reader, items.nodes[i]);
+        g_autoptr(GError) error = NULL;
+        if (!reader->error && !design_add(&design, name.text, &error)) {
+            reader_fail(reader, &name, "%s", error->message);
+        }
+    }
+    return design;
+}
+
 static Policy read_policy(Reader *reader, const Node *node) {
     Policy policy = {0};
     policy.recovery = read_choice(reader, node_get(node, "recovery"), "recovery", RECOVERY_NAMES,
@@ -53,6 +66,7 @@ static Policy read_policy(Reader *reader, const Node *node) {
         read_count(reader, node_get(node, "max_stage_attempts"), 1, MAX_TRIES, DEFAULT_STAGE_ATTEMPTS);
     policy.fetch_retries =
         read_count(reader, node_get(node, "fetch_retries"), 0, MAX_TRIES, DEFAULT_FETCH_RETRIES);
+    policy.design = read_design(reader, node_get(node, "design"));
     return policy;
 }
 
@@ -63,7 +77,7 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
     allow_keys(reader, node, "cluster",
                NAMES("executors", "cores", "hosts", "memory", "placement", "pin", "order", "recovery",
                      "shuffle_service", "max_task_failures", "max_stage_attempts", "fetch_retries",
-                     "speculation", "max_result_size", "max_scratch"));
+                     "speculation", "max_result_size", "design", "max_scratch"));
     Cluster *cluster = &scenario->setup.cluster;
     cluster->executors = read_count(reader, node_get(node, "executors"), 1, MAX_CLUSTER_EXECUTORS, 2);
     cluster->cores = read_count(reader, node_get(node, "cores"), 1, MAX_EXECUTOR_CORES, 1);

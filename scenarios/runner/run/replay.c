@@ -71,13 +71,14 @@ static bool recorded_results_missed(const Replay *replay) {
 }
 
 bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
-                const TrialOptions *given, BackendFinder find_backend, GError **error) {
+                const Design *design, const TrialOptions *given, BackendFinder find_backend, GError **error) {
     g_autoptr(Trace) trace = trace_read(trace_path, error);
     if (!trace || !check_repeatable(&trace->header, trace_path, find_backend, error) ||
         !load_scenario(replay, &trace->header, trace_path, inputs, error)) {
         return false;
     }
     const TraceHeader *header = &trace->header;
+    replay->scenario->setup.policy.design = design ? *design : header->setup.policy.design;
     replay->recorded = verdict_new(replay->scenario);
     replay->recorded->trace = g_steal_pointer(&trace);
     verdict_judge(replay->recorded);

@@ -12,8 +12,9 @@ typedef struct {
 } Replay;
 
 // `inputs` is NULL for the trace's own folder. With `recorded_defect`, the trace's replaces the options'.
+// `design` is NULL for the recorded one.
 bool replay_run(Replay *replay, const char *trace_path, const char *inputs, bool recorded_defect,
-                const TrialOptions *given, BackendFinder find_backend, GError **error);
+                const Design *design, const TrialOptions *given, BackendFinder find_backend, GError **error);
 void replay_clear(Replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replay, replay_clear)
 

@@ -8,9 +8,10 @@
 
 // JSON in this file has ' for ".
 #define FULL_HEADER \
-    "{'restage_trace':1,'engine':'local','version':'9','name':'n\\u00e9','ground_truth':true," \
+    "{'restage_trace':1,'engine':'local','version':'9','name':'n\\u00e9','ground_truth':true,'source':'log'" \
+    "," \
     "'policy':{'recovery':'host','shuffle_service':true,'speculation':true,'max_task_failures':2," \
-    "'max_stage_attempts':3,'fetch_retries':0,'spark':false}," \
+    "'max_stage_attempts':3,'fetch_retries':0,'design':['no-checks']}," \
     "'cluster':{'executors':2,'cores':4,'hosts':2,'executor_hosts':[1,0],'placement':'any'," \
     "'pins':[{'stage':'m','partition':1,'executors':[1,0]}]}," \
     "'datasets':[{'name':'a','partitions':2,'dependencies':[],'cached':true,'checkpoint_stage':'k'," \
