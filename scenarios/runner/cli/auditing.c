@@ -2,9 +2,9 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "scenarios/runner/spark/incident/episode.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/page/page.h"
+#include "scenarios/runner/spark/incident/episode.h"
 
 static bool check_output_path(const char *option, const char *path, const char *log_path, GError **error) {
     if (!path) {
@@ -41,6 +41,14 @@ static bool write_scenario(const AuditView *view, int32_t rank, const char *path
     g_autoptr(GString) text = g_string_new(NULL);
     return choose_incident(view, rank, &incident, error) && audit_to_scenario(text, view, incident, error) &&
            write_file(path, text->str, text->len, error);
+}
+
+static bool write_page(const AuditView *view, const char *path, GError **error) {
+    g_autoptr(GString) report = g_string_new(NULL);
+    audit_to_json(report, view);
+    const Trace *trace = view->audit->trace;
+    return page_write(
+        path, &(Page){PAGE_APPLICATION, trace->header.name, report->str, trace, &view->judgement}, error);
 }
 
 static void print_view(const AuditView *view, const AuditRequest *request) {
@@ -80,8 +88,7 @@ static bool present(const char *log_path, const AuditRequest *request, bool *pas
     }
     print_view(&view, request);
     *passed = view_passes(&view);
-    return (!request->html_path || page_write(request->html_path, &audit->trace->header,
-                                              &audit->trace->events, audit->judgement, error)) &&
+    return (!request->html_path || write_page(&view, request->html_path, error)) &&
            (!request->trace_path || trace_write(audit->trace, request->trace_path, error)) &&
            (!request->scenario_path || write_scenario(&view, (int32_t)rank, request->scenario_path, error));
 }

@@ -24,7 +24,7 @@ static bool show_trace(const char *path, bool as_json, const char *page, GError 
     }
     const Judgement *judgement = oracle_judge(&trace->header, &trace->events, trace->arena);
     if (page) {
-        return page_write(page, &trace->header, &trace->events, judgement, error);
+        return page_write_trace(page, trace, judgement, error);
     }
     transcript_print(stdout, path, trace, judgement);
     return true;

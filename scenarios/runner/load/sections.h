@@ -35,5 +35,5 @@ int32_t read_job(Reader *reader, const Scope *scope, const Node *node);
 const Node *key_as_node(Reader *reader, const Node *entry);
 void require_map_stage(Reader *reader, const Scope *scope, int32_t stage, const Node *node, const char *user);
 
-FaultList read_faults(Reader *reader, const Scope *scope, const Node *faults);
+FaultList read_faults(Reader *reader, const Scope *scope, const Node *list);
 void read_expectations(Reader *reader, const Node *node, Scenario *scenario);

@@ -67,7 +67,7 @@ void present_trace(const Trace *trace) {
     for (int32_t i = 0; i < judgement->attempts.count; i++) {
         oracle_explain(text, &trace->header, &trace->events, &judgement->attempts.items[i]);
     }
-    g_assert(page_write("/dev/null", &trace->header, &trace->events, judgement, NULL));
+    g_assert(page_write_trace("/dev/null", trace, judgement, NULL));
 }
 
 // Retries may rightly go on for a thousand rounds of a thousand.

@@ -1,5 +1,5 @@
-#include "scenarios/runner/spark/incident/episode.h"
 #include "scenarios/runner/report/page/page.h"
+#include "scenarios/runner/spark/incident/episode.h"
 #include "tests/fuzz/targets.h"
 
 // Whatever scenario it writes has to load.
@@ -46,6 +46,6 @@ bool fuzz_event_log(FuzzInput input, GError **error) {
     present(audit, NONE, NONE);
     present(audit, 0, NONE);
     present(audit, NONE, 1);
-    g_assert(page_write("/dev/null", &trace->header, &trace->events, audit->judgement, NULL));
+    g_assert(page_write_trace("/dev/null", trace, audit->judgement, NULL));
     return true;
 }

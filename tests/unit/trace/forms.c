@@ -1,6 +1,6 @@
 #include "engine/base/random.h"
 #include "faults/oracle/oracle.h"
-#include "scenarios/runner/report/page/page_data.h"
+#include "scenarios/runner/report/page/run_data.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
@@ -209,6 +209,6 @@ Test(trace, valid_events_in_any_order_can_be_judged_and_shown) {
         }
         g_autoptr(GString) out = g_string_new(NULL);
         g_autoptr(Json) json = json_new(out);
-        page_data_to_json(json, &trace->header, &trace->events, judgement);
+        run_data_to_json(json, NULL, trace, judgement);
     }
 }
