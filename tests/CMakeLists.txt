@@ -40,6 +40,13 @@ test_program(restage_with_canaries SOURCES canaries/executor.c ${PROJECT_SOURCE_
              LINK cli)
 target_link_options(restage_with_canaries PRIVATE LINKER:--wrap=workers_launch)
 
+# A second scheduler, to try the oracle and the search on.
+add_subdirectory(schedulers/task_set)
+test_program(restage_with_task_set SOURCES schedulers/in_process.c ${PROJECT_SOURCE_DIR}/scenarios/runner/cli/main.c
+             LINK cli task_set)
+target_link_options(restage_with_task_set PRIVATE LINKER:--wrap=seat_new)
+add_dependencies(end_to_end_tests restage_with_task_set task_set_scheduler)
+
 # For the measurements in bench/.
 test_program(empty_processes SOURCES bench/empty_processes.c LINK PkgConfig::libuv)
 test_program(library_user SOURCES bench/library_user.c LINK librestage)

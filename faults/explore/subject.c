@@ -56,6 +56,7 @@ bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *sch
     }
     TraceHeader *header = ARENA_NEW(arena, TraceHeader, 1);
     *header = (TraceHeader){.setup = *setup, .engine = "sim", .ground_truth = true};
+    header->setup.policy.design |= scheduler->introduction.design;
     *execution = (Execution){.events = outcome.events, .fired = outcome.fired};
     execution->judgement = oracle_judge(header, &execution->events, arena);
     return true;

@@ -34,10 +34,13 @@ void seat_free(Seat *seat) {
 }
 
 static Scheduler *seat_program(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
+    if (seat->program && external_scheduler_failed(seat->program)) {
+        g_clear_pointer(&seat->program, external_scheduler_free);
+    }
     if (!seat->program) {
         seat->program = external_scheduler_start(seat->choice.command, EXTERNAL_ANSWER_LIMIT_MS, error);
     }
-    return seat->program ? external_scheduler_begin(seat->program, setup, arena) : NULL;
+    return seat->program ? external_scheduler_begin(seat->program, setup, arena, error) : NULL;
 }
 
 static Scheduler *seat_defect(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
@@ -49,10 +52,14 @@ static Scheduler *seat_defect(Seat *seat, const Setup *setup, Arena *arena, GErr
 
 Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError **error) {
     if (seat->choice.make) {
-        return seat->choice.make(setup, arena, seat->choice.context);
+        return seat->choice.make(setup, arena, seat->choice.context, error);
     }
     if (seat->choice.command) {
         return seat_program(seat, setup, arena, error);
     }
     return seat->choice.defect ? seat_defect(seat, setup, arena, error) : scheduler_new(setup, arena);
+}
+
+const char *seat_crash(const Seat *seat) {
+    return seat->program ? external_scheduler_crash(seat->program) : NULL;
 }

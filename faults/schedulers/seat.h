@@ -7,7 +7,8 @@
 typedef struct {
     const char *defect;
     const char *command; // a program that speaks the protocol of docs/schedulers.md
-    Scheduler *(*make)(const Setup *setup, Arena *arena, void *context); // one in this process
+    Scheduler *(*make)(const Setup *setup, Arena *arena, void *context,
+                       GError **error); // one in this process
     void *context;
 } SchedulerChoice;
 
@@ -25,4 +26,9 @@ void seat_free(Seat *seat);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Seat, seat_free)
 
 // The scheduler for the next run, in `arena`. The run before it is over, whether it had finished or not.
+// A program that failed in it is started again.
 Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError **error);
+
+// Whether the program died in the latest run: the error's message, which ends with its last words, or NULL.
+// It is valid until the next seat_scheduler.
+const char *seat_crash(const Seat *seat);

@@ -3,34 +3,64 @@
 
     restage run scenarios/recovery --scheduler "python3 scenarios/schedulers/example.py"
 
-After every event it works out afresh what the running jobs need, which is slow and hard to get wrong.
-docs/schedulers.md gives the protocol.
+Each event first changes the books. Then the scheduler works out afresh what the running jobs need, and starts
+what it can of that. docs/schedulers.md gives the protocol.
 """
+
+from __future__ import annotations
 
 import json
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 Json = dict[str, Any]
+Block = tuple[str, int]  # a dataset and one of its partitions
 
 
-class Part(NamedTuple):
-    """A partition of a stage, or of a dataset."""
+@dataclass(eq=False)
+class Executor:
+    number: int
+    host: int
+    # Once lost it is "unreachable", until there is word of whether a successor is on the way.
+    status: Literal["alive", "unreachable", "replacing", "gone"] = "alive"
+    incarnation: int = 0
+    load: int = 0
 
-    name: str
-    partition: int
+
+class Stage:
+    def __init__(self, described: Json) -> None:
+        self.name: str = described["name"]
+        self.dataset: str = described["dataset"]
+        self.is_map: bool = described["kind"] == "map"
+        self.parts = [Part(self, partition) for partition in range(described["partitions"])]
+        self.wanted = self.parts if self.is_map else []  # of a result stage, what its running job asks for
+        self.missing = len(self.wanted)  # how many of those have no copy
+        self.checks = 0  # asked for and not yet answered
+        self.charges = 0  # towards max_stage_attempts
+        self.era = 0  # how often it has ever been charged
+
+
+class Part:
+    """A partition of a stage."""
+
+    def __init__(self, stage: Stage, partition: int) -> None:
+        self.stage = stage
+        self.partition = partition
+        self.pins: list[int] = []
+        self.live: list[Attempt] = []
+        self.copy: Attempt | None = None  # the registered one
+        self.last_copy: Attempt | None = None
+        self.launches = 0
+        self.failures = 0
 
 
 @dataclass
 class Reads:
     """Where the narrow lineage of a partition ends."""
 
-    shuffles: set[str] = field(default_factory=set)
-    blocks: list[Part] = field(default_factory=list)
+    shuffles: set[Stage] = field(default_factory=set)
+    blocks: list[Block] = field(default_factory=list)
     indeterminate: bool = False
 
 
@@ -40,29 +70,12 @@ class Attempt:
 
     part: Part
     number: int
-    executor: int
+    executor: Executor
     incarnation: int
     indeterminate: bool
-    era: int  # how often its stage had been charged when it started
+    era: int  # its stage's, when it started
     may_be_copied: bool
     may_commit: bool = False
-
-    def id(self) -> Json:
-        return {"stage": self.part.name, "partition": self.part.partition, "attempt": self.number}
-
-    def is_named_by(self, message: Json) -> bool:
-        return self.part == part_of(message) and self.number == message["attempt"]
-
-
-class Status(Enum):
-    ALIVE = auto()
-    REPLACING = auto()  # lost, and its successor is on the way
-    UNREACHABLE = auto()  # lost, with no word yet of a successor
-    GONE = auto()
-
-
-def part_of(message: Json) -> Part:
-    return Part(message["stage"], message["partition"])
 
 
 def narrow_parents(dependency: Json, child: Json, parent: Json, partition: int) -> range:
@@ -78,23 +91,16 @@ class Scheduler:
         self.policy: Json = setup["policy"]
         self.cluster: Json = setup["cluster"]
         self.datasets: dict[str, Json] = {dataset["name"]: dataset for dataset in setup["datasets"]}
-        self.stages: dict[str, Json] = {stage["name"]: stage for stage in setup["stages"]}  # parents first
-        self.pins: dict[Part, list[int]] = {part_of(pin): pin["executors"] for pin in self.cluster["pins"]}
-        self.executors = range(self.cluster["executors"])
-        self.status = [Status.ALIVE for _ in self.executors]
-        self.incarnations = [0 for _ in self.executors]
-        self.jobs: dict[str, set[int]] = {}  # the running ones, with the partitions that they ask for
+        self.stages = {stage["name"]: Stage(stage) for stage in setup["stages"]}  # parents first
+        self.executors = [Executor(e, e % self.cluster["hosts"]) for e in range(self.cluster["executors"])]
+        for pin in self.cluster["pins"]:
+            self.part(pin).pins = pin["executors"]
+        self.jobs: list[Stage] = []  # the running ones
         self.succeeded_jobs: set[str] = set()
         self.live: list[Attempt] = []
-        self.registered: dict[Part, Attempt] = {}
-        self.last_registered: dict[Part, Attempt] = {}
-        self.holders: defaultdict[Part, list[int]] = defaultdict(list)  # of each cache block
-        self.launches: Counter[Part] = Counter()
-        self.failures: Counter[Part] = Counter()
-        self.charges: Counter[str] = Counter()
-        self.eras: Counter[str] = Counter()
-        self.checks: Counter[str] = Counter()  # asked for and not yet answered
-        self.exhausted: dict[str, tuple[str, str]] = {}  # stages at a limit, with the reason and a message
+        self.holders: dict[Block, list[int]] = {}  # of each cache block
+        self.known_reads: dict[Part, Reads] = {}  # cleared when a cache block or a checkpoint comes or goes
+        self.exhausted: dict[Stage, tuple[str, str]] = {}  # stages at a limit, with the reason and a message
         self.timers = 0
         self.timer_set = False
         self.commands: list[Json] = []
@@ -102,7 +108,8 @@ class Scheduler:
     def step(self, event: Json) -> list[Json]:
         self.commands = []
         getattr(self, "on_" + event["event"])(event)
-        self.abort_hopeless_jobs()
+        if self.exhausted:
+            self.abort_exhausted_jobs()
         self.fill_free_cores()
         if self.policy["speculation"] and not self.timer_set and any(a.may_be_copied for a in self.live):
             self.timer_set = True
@@ -113,310 +120,350 @@ class Scheduler:
     def command(self, name: str, **fields: object) -> None:
         self.commands.append({"event": name, **fields})
 
+    def command_about(self, attempt: Attempt, name: str, **fields: object) -> None:
+        stage, partition = attempt.part.stage.name, attempt.part.partition
+        self.commands.append(
+            {"event": name, "stage": stage, "partition": partition, "attempt": attempt.number, **fields}
+        )
+
+    def part(self, message: Json) -> Part:
+        stage: Stage = self.stages[message["stage"]]
+        partition: int = message["partition"]
+        return stage.parts[partition]
+
     # Lineage
 
-    def is_map(self, stage: str) -> bool:
-        return bool(self.stages[stage]["kind"] == "map")
-
-    def parts(self, stage: str) -> list[Part]:
-        """All of a map stage, or what the running job of a result stage asks for."""
-        if self.is_map(stage):
-            return [Part(stage, partition) for partition in range(self.stages[stage]["partitions"])]
-        return [Part(stage, partition) for partition in sorted(self.jobs.get(stage, set()))]
-
-    def is_complete(self, stage: str) -> bool:
-        return all(part in self.registered for part in self.parts(stage))
-
-    def walk(self, start: Part, use_cache: bool) -> Reads:
+    def walk(self, start: Block, use_cache: bool) -> Reads:
         reads = Reads()
-        seen: set[Part] = set()
+        seen: set[Block] = set()
         unwalked = [start]
         while unwalked:
-            piece = unwalked.pop()
-            dataset = self.datasets[piece.name]
-            if piece in seen or dataset["checkpoint_stage"] in self.succeeded_jobs:
+            name, partition = block = unwalked.pop()
+            dataset = self.datasets[name]
+            if block in seen or dataset["checkpoint_stage"] in self.succeeded_jobs:
                 continue
-            seen.add(piece)
-            if use_cache and self.holders.get(piece):
-                reads.blocks.append(piece)
+            seen.add(block)
+            if use_cache and self.holders.get(block):
+                reads.blocks.append(block)
                 continue
             reads.indeterminate |= dataset["declared_indeterminate"]
             for dependency in reversed(dataset["dependencies"]):
                 if dependency["kind"] == "shuffle":
-                    reads.shuffles.add(dependency["stage"])
+                    reads.shuffles.add(self.stages[dependency["stage"]])
                     continue
                 parent = self.datasets[dependency["parent"]]
-                read = narrow_parents(dependency, dataset, parent, piece.partition)
-                unwalked += [Part(parent["name"], partition) for partition in reversed(read)]
+                for read in reversed(narrow_parents(dependency, dataset, parent, partition)):
+                    unwalked.append((parent["name"], read))
         return reads
 
-    def reads(self, part: Part, use_cache: bool = True) -> Reads:
-        return self.walk(Part(self.stages[part.name]["dataset"], part.partition), use_cache)
+    def reads(self, part: Part) -> Reads:
+        if part not in self.known_reads:
+            self.known_reads[part] = self.walk((part.stage.dataset, part.partition), use_cache=True)
+        return self.known_reads[part]
 
-    def attempts_at(self, part: Part) -> list[Attempt]:
-        return [attempt for attempt in self.live if attempt.part == part]
+    def reads_without_cache(self, part: Part) -> Reads:
+        reads = self.reads(part)
+        return self.walk((part.stage.dataset, part.partition), use_cache=False) if reads.blocks else reads
 
-    def waiting(self, stage: str) -> list[Part]:
-        return [p for p in self.parts(stage) if p not in self.registered and not self.attempts_at(p)]
+    def survey(self, jobs: list[Stage]) -> tuple[set[Stage], list[Part]]:
+        """The stages that these jobs need, and the partitions that could start, parents first.
 
-    def needed_stages(self, jobs: set[str]) -> list[str]:
-        """Repair is lazy: a shuffle is needed only if a partition that is waiting to start reads it."""
+        Repair is lazy: a shuffle is needed only if a partition that is waiting to start reads it. A stage
+        that is being checked waits for the answer, as do its readers, so that its losses are repaired together.
+        """
         needed = set(jobs)
-        for stage in reversed(self.stages):
-            if stage in needed:
-                for part in self.waiting(stage):
-                    needed |= {s for s in self.reads(part).shuffles if not self.is_complete(s)}
-        return [stage for stage in self.stages if stage in needed]
+        ready: list[Part] = []
+        for stage in reversed(self.stages.values()):
+            for part in reversed(stage.wanted) if stage in needed else ():
+                if part.copy or part.live:
+                    continue
+                blocked = stage.checks > 0
+                for shuffle in self.reads(part).shuffles:
+                    if shuffle.missing:
+                        needed.add(shuffle)
+                    if shuffle.missing or shuffle.checks:
+                        blocked = True
+                if not blocked:
+                    ready.append(part)
+        return needed, ready[::-1]
 
-    def stages_of_running_jobs(self) -> set[str]:
+    def stages_of_running_jobs(self) -> set[Stage]:
         stages = set(self.jobs)
-        datasets = {self.stages[job]["dataset"] for job in self.jobs}
+        datasets = {job.dataset for job in self.jobs}
         for name in reversed(self.datasets):
             for dependency in self.datasets[name]["dependencies"] if name in datasets else ():
                 datasets.add(dependency["parent"])
                 if dependency["kind"] == "shuffle":
-                    stages.add(dependency["stage"])
+                    stages.add(self.stages[dependency["stage"]])
         return stages
 
     # Launching
 
-    def is_ready(self, reads: Reads) -> bool:
-        return all(self.is_complete(stage) and not self.checks[stage] for stage in reads.shuffles)
-
-    def load(self, executor: int) -> int:
-        return sum(attempt.executor == executor for attempt in self.live)
-
-    def host(self, executor: int) -> int:
-        return executor % int(self.cluster["hosts"])
-
-    def starting_from(self, executor: int) -> list[int]:
-        return [*self.executors[executor:], *self.executors[:executor]]
-
-    def holder(self, block: Part, preferred: int) -> int:
+    def holder(self, block: Block, preferred: int) -> int:
         return preferred if preferred in self.holders[block] else self.holders[block][0]
 
     def pinned(self, part: Part) -> int | None:
-        return next(iter(self.pins.get(part, [])[self.launches[part] :]), None)
+        return part.pins[part.launches] if part.launches < len(part.pins) else None
 
-    def places_for(self, part: Part, reads: Reads) -> list[int]:
-        home = self.pinned(part)
-        if home is None:
-            if self.cluster["placement"] == "any":
-                return list(self.executors)
-            home = part.partition % len(self.executors)
-            home = self.holder(reads.blocks[0], home) if reads.blocks else home
-        return [e for e in self.starting_from(home) if self.status[e] in (Status.ALIVE, Status.REPLACING)][:1]
+    def home(self, part: Part) -> Executor | None:
+        """Where a pin or the fixed placement puts it, or the next executor that is alive or about to be."""
+        number = self.pinned(part)
+        if number is None:
+            number = part.partition % len(self.executors)
+            if blocks := self.reads(part).blocks:
+                number = self.holder(blocks[0], number)
+        for executor in self.executors[number:] + self.executors[:number]:
+            if executor.status in ("alive", "replacing"):
+                return executor
+        return None
 
     def fill_free_cores(self) -> None:
-        for stage in self.needed_stages(set(self.jobs)):
-            # A stage that is being checked waits for the answer, so that its losses are repaired together.
-            for part in [] if self.checks[stage] else self.waiting(stage):
-                reads = self.reads(part)
-                for executor in self.places_for(part, reads) if self.is_ready(reads) else []:
-                    if self.status[executor] is Status.ALIVE and self.load(executor) < self.cluster["cores"]:
-                        self.launch(part, executor, speculative=False)
-                        break
+        cores = self.cluster["cores"]
+        free = [e for e in self.executors if e.status == "alive" and e.load < cores]
+        for part in self.survey(self.jobs)[1] if free else ():
+            anywhere = self.cluster["placement"] == "any" and self.pinned(part) is None
+            executor = free[0] if anywhere else self.home(part)
+            if executor and executor in free:
+                self.launch(part, executor, speculative=False)
+                if executor.load == cores:
+                    free.remove(executor)
+                if not free:
+                    return
 
-    def launch(self, part: Part, executor: int, speculative: bool) -> None:
+    def launch(self, part: Part, executor: Executor, speculative: bool) -> None:
+        indeterminate = self.reads_without_cache(part).indeterminate
         attempt = Attempt(
             part,
-            self.launches[part],
+            part.launches,
             executor,
-            self.incarnations[executor],
-            indeterminate=self.reads(part, use_cache=False).indeterminate,
-            era=self.eras[part.name],
-            may_be_copied=not speculative,
+            executor.incarnation,
+            indeterminate,
+            part.stage.era,
+            not speculative,
         )
-        self.launches[part] += 1
+        part.launches += 1
+        executor.load += 1
+        part.live.append(attempt)
         self.live.append(attempt)
         blocks = [
-            {"dataset": block.name, "partition": block.partition, "executor": self.holder(block, executor)}
+            {"dataset": block[0], "partition": block[1], "executor": self.holder(block, executor.number)}
             for block in self.reads(part).blocks
         ]
-        where = {"executor": executor, "incarnation": attempt.incarnation}
-        self.command("launch", **attempt.id(), **where, speculative=speculative, blocks=blocks)
+        self.command_about(
+            attempt,
+            "launch",
+            executor=executor.number,
+            incarnation=executor.incarnation,
+            speculative=speculative,
+            blocks=blocks,
+        )
+
+    def end(self, attempt: Attempt) -> None:
+        attempt.executor.load -= 1
+        attempt.part.live.remove(attempt)
+        self.live.remove(attempt)
 
     def cancel(self, attempts: list[Attempt]) -> None:
-        for attempt in attempts:
-            self.live.remove(attempt)
-            self.command("cancel_task", **attempt.id())
+        for attempt in attempts.copy():
+            self.end(attempt)
+            self.command_about(attempt, "cancel_task")
 
     # Speculation
 
-    def least_busy_other_than(self, executor: int) -> int | None:
-        others = [e for e in self.starting_from(executor)[1:] if self.status[e] is Status.ALIVE]
-        others.sort(key=lambda e: (self.load(e), self.host(e) == self.host(executor)))
-        return others[0] if others else None
+    def least_busy_other_than(self, executor: Executor) -> Executor | None:
+        others = self.executors[executor.number + 1 :] + self.executors[: executor.number]
+        alive = [other for other in others if other.status == "alive"]
+        return min(alive, key=lambda other: (other.load, other.host == executor.host), default=None)
 
-    def start_copy(self, original: Attempt, executor: int | None) -> None:
+    def speculate(self, original: Attempt, number: int | None) -> None:
         part = original.part
         original.may_be_copied = False
-        if executor is None:
-            executor = self.pinned(part)
-        if executor is None:
-            executor = self.least_busy_other_than(original.executor)
-        if executor is None or self.status[executor] is not Status.ALIVE:
-            return
-        if len(self.attempts_at(part)) == 1 and self.is_ready(self.reads(part)):
+        number = self.pinned(part) if number is None else number
+        executor = self.least_busy_other_than(original.executor) if number is None else self.executors[number]
+        ready = not any(shuffle.missing or shuffle.checks for shuffle in self.reads(part).shuffles)
+        if executor and executor.status == "alive" and len(part.live) == 1 and ready:
             self.launch(part, executor, speculative=True)
 
     def on_timer_fired(self, event: Json) -> None:
         if self.timer_set and event["number"] == self.timers:
             self.timer_set = False
             for straggler in [attempt for attempt in self.live if attempt.may_be_copied]:
-                self.start_copy(straggler, None)
+                self.speculate(straggler, None)
 
     def on_speculate(self, event: Json) -> None:
-        for original in self.attempts_at(part_of(event))[:1]:
-            self.start_copy(original, event["executor"])
+        for original in self.part(event).live[:1]:
+            self.speculate(original, event["executor"])
 
     # Jobs
 
     def on_job_submitted(self, event: Json) -> None:
-        job = event["stage"]
-        self.jobs[job] = set(event["partitions"] or range(self.stages[job]["partitions"]))
+        job = self.stages[event["stage"]]
+        self.jobs.append(job)
+        job.wanted = [job.parts[partition] for partition in event["partitions"]] or job.parts
+        job.missing = sum(part.copy is None for part in job.wanted)
         self.finish_if_complete(job)
+        self.abort_if_no_executors()
 
     def on_job_cancelled(self, event: Json) -> None:
-        if event["stage"] in self.jobs:
-            self.abort(event["stage"], "cancelled", "the job was cancelled")
+        if (job := self.stages[event["stage"]]) in self.jobs:
+            self.abort(job, "cancelled", "the job was cancelled")
 
-    def finish_if_complete(self, job: str) -> None:
-        if self.is_complete(job):
-            self.command("job_succeeded", stage=job)
-            self.succeeded_jobs.add(job)
+    def finish_if_complete(self, job: Stage) -> None:
+        if not job.missing:
+            self.command("job_succeeded", stage=job.name)
+            self.succeeded_jobs.add(job.name)
+            self.known_reads.clear()
             self.end_job(job)
 
-    def abort(self, job: str, reason: str, text: str) -> None:
-        self.command("job_aborted", stage=job, reason=reason, text=text)
-        self.registered = {part: copy for part, copy in self.registered.items() if part.name != job}
+    def abort(self, job: Stage, reason: str, text: str) -> None:
+        self.command("job_aborted", stage=job.name, reason=reason, text=text)
+        for part in job.parts:
+            part.copy = None
         self.end_job(job)
 
-    def end_job(self, job: str) -> None:
-        del self.jobs[job]
+    def end_job(self, job: Stage) -> None:
+        self.jobs.remove(job)
+        job.wanted = []
         in_use = self.stages_of_running_jobs()
-        self.cancel([attempt for attempt in self.live if attempt.part.name not in in_use])
+        self.cancel([attempt for attempt in self.live if attempt.part.stage not in in_use])
 
-    def abort_hopeless_jobs(self) -> None:
-        for job in list(self.jobs):
-            if all(status is Status.GONE for status in self.status):
-                self.abort(job, "no_executors", "no executor is left")
-            elif self.exhausted and (hit := [s for s in self.needed_stages({job}) if s in self.exhausted]):
+    def abort_if_no_executors(self) -> None:
+        while self.jobs and all(executor.status == "gone" for executor in self.executors):
+            self.abort(self.jobs[0], "no_executors", "no executor is left")
+
+    def abort_exhausted_jobs(self) -> None:
+        for job in self.jobs.copy():
+            needed = self.survey([job])[0]
+            if hit := [
+                stage for stage in self.stages.values() if stage in needed and stage in self.exhausted
+            ]:
                 self.abort(job, *self.exhausted[hit[0]])
         for stage in self.exhausted:
-            self.charges[stage] = 0
-            self.failures = Counter({part: n for part, n in self.failures.items() if part.name != stage})
+            stage.charges = 0
+            for part in stage.parts:
+                part.failures = 0
         self.exhausted.clear()
 
     # Reports
 
     def live_attempt(self, message: Json) -> Attempt | None:
         """None for a zombie, a cancelled attempt or a repeated report."""
-        return next((attempt for attempt in self.live if attempt.is_named_by(message)), None)
+        for attempt in self.part(message).live:
+            if attempt.number == message["attempt"]:
+                return attempt
+        return None
 
-    def end_attempt(self, report: Json) -> Attempt | None:
+    def end_reported(self, report: Json) -> Attempt | None:
         if attempt := self.live_attempt(report):
-            self.live.remove(attempt)
+            self.end(attempt)
         return attempt
 
     def on_task_succeeded(self, event: Json) -> None:
-        if not (attempt := self.end_attempt(event)):
+        if not (attempt := self.end_reported(event)):
             return
-        part, stage = attempt.part, attempt.part.name
+        part, stage = attempt.part, attempt.part.stage
         for block in event["blocks"]:
-            holders = self.holders[Part(block["dataset"], block["partition"])]
+            holders = self.holders.setdefault((block["dataset"], block["partition"]), [])
             if block["executor"] not in holders:
                 holders.append(block["executor"])
-        replaced = self.last_registered.get(part)
-        self.registered[part] = self.last_registered[part] = attempt
-        self.failures[part] = 0
-        self.command("register", **attempt.id())
-        self.cancel(self.attempts_at(part))
-        if self.is_complete(stage):
-            self.charges[stage] = 0
-        if not self.is_map(stage):
+                self.known_reads.clear()
+        replaced = part.last_copy
+        part.copy = part.last_copy = attempt
+        part.failures = 0
+        stage.missing -= 1
+        self.command_about(attempt, "register")
+        self.cancel(part.live)
+        if not stage.missing:
+            stage.charges = 0
+        if not stage.is_map:
             self.finish_if_complete(stage)
         elif replaced and (replaced.indeterminate or attempt.indeterminate):
             self.roll_back_readers_of(stage)
 
-    def roll_back_readers_of(self, changed: str) -> None:
+    def roll_back_readers_of(self, changed: Stage) -> None:
         stale = {changed}
-        for stage in self.stages:
-            for part in self.parts(stage):
-                if self.reads(part, use_cache=False).shuffles & stale:
+        for stage in self.stages.values():
+            for part in stage.wanted:
+                if self.reads_without_cache(part).shuffles & stale:
                     stale.add(stage)
-                    self.cancel(self.attempts_at(part))
-                    if part in self.registered:
-                        self.unregister(self.registered[part], "rollback")
+                    self.cancel(part.live)
+                    if part.copy:
+                        self.unregister(part.copy, "rollback")
         for block, holders in self.holders.items():
             if self.walk(block, use_cache=False).shuffles & stale:
                 holders.clear()
+        self.known_reads.clear()
 
     def on_commit_requested(self, event: Json) -> None:
         attempt = self.live_attempt(event)
-        if attempt and not any(other.may_commit for other in self.attempts_at(attempt.part)):
+        if attempt and not any(other.may_commit for other in attempt.part.live):
             attempt.may_commit = True
         asker = {key: event[key] for key in ("stage", "partition", "attempt")}
         self.command("commit_reply", **asker, granted=bool(attempt and attempt.may_commit))
 
     def count_failure(self, part: Part, cause: str) -> None:
-        self.failures[part] += 1
-        if self.failures[part] >= self.policy["max_task_failures"]:
-            task = f"task {part.name}[{part.partition}]"
-            text = f"{task} failed {self.failures[part]} times (max_task_failures); last failure: {cause}"
-            self.exhausted.setdefault(part.name, ("task_failures", text))
+        part.failures += 1
+        if part.failures >= self.policy["max_task_failures"]:
+            task = f"task {part.stage.name}[{part.partition}]"
+            text = f"{task} failed {part.failures} times (max_task_failures); last failure: {cause}"
+            self.exhausted.setdefault(part.stage, ("task_failures", text))
 
     def on_task_failed(self, event: Json) -> None:
-        if not (attempt := self.end_attempt(event)):
+        if not (attempt := self.end_reported(event)):
             return
         cause = event.get("text", event["reason"])
         if event["reason"] == "fatal":
-            self.exhausted.setdefault(attempt.part.name, ("fatal", cause))
+            self.exhausted.setdefault(attempt.part.stage, ("fatal", cause))
         elif event["reason"] not in ("commit_denied", "cancelled"):
             self.count_failure(attempt.part, cause)
 
+    def forget_block(self, block: Block, executor: int) -> None:
+        if executor in self.holders.get(block, ()):
+            self.holders[block].remove(executor)
+            self.known_reads.clear()
+
     def on_cache_missed(self, event: Json) -> None:
-        for block in event["blocks"] if self.end_attempt(event) else []:
-            piece = Part(block["dataset"], block["partition"])
-            self.holders[piece] = [holder for holder in self.holders[piece] if holder != block["executor"]]
+        for block in event["blocks"] if self.end_reported(event) else []:
+            self.forget_block((block["dataset"], block["partition"]), block["executor"])
 
     # Lost outputs
 
     def registered_copy(self, named: Json) -> Attempt | None:
         """None unless that very copy is registered: late news must not cost a newer one."""
-        copy = self.registered.get(part_of(named))
-        return copy if copy and copy.is_named_by(named) else None
+        copy = self.part(named).copy
+        return copy if copy and copy.number == named["attempt"] else None
 
-    def map_outputs(self) -> Iterator[Attempt]:
-        return (copy for copy in list(self.registered.values()) if self.is_map(copy.part.name))
+    def map_outputs(self) -> list[Attempt]:
+        return [p.copy for stage in self.stages.values() if stage.is_map for p in stage.parts if p.copy]
 
     def unregister(self, copy: Attempt, reason: str) -> None:
-        del self.registered[copy.part]
-        self.command("unregister", **copy.id(), reason=reason)
+        copy.part.copy = None
+        copy.part.stage.missing += 1
+        self.command_about(copy, "unregister", reason=reason)
 
     def charge(self, reader: Attempt) -> None:
         """However many tasks of one attempt at a stage fail, the stage has failed once."""
-        stage = reader.part.name
-        if reader.era == self.eras[stage]:
-            self.eras[stage] += 1
-            self.charges[stage] += 1
-            if self.charges[stage] >= self.policy["max_stage_attempts"]:
-                text = f"stage {stage} failed {self.charges[stage]} times (max_stage_attempts)"
+        stage = reader.part.stage
+        if reader.era == stage.era:
+            stage.era += 1
+            stage.charges += 1
+            if stage.charges >= self.policy["max_stage_attempts"]:
+                text = f"stage {stage.name} failed {stage.charges} times (max_stage_attempts)"
                 self.exhausted.setdefault(stage, ("stage_attempts", text))
 
     def are_neighbours(self, one: Attempt, other: Attempt) -> bool:
         if self.policy["recovery"] == "host":
-            return self.host(one.executor) == self.host(other.executor)
+            return one.executor.host == other.executor.host
         return (one.executor, one.incarnation) == (other.executor, other.incarnation)
 
     def on_fetch_failed(self, event: Json) -> None:
-        if not (reader := self.end_attempt(event)):
+        if not (reader := self.end_reported(event)):
             return
         if failed := self.registered_copy(event["copy"]):
             self.charge(reader)
             self.unregister(failed, "fetch_failed")
         if self.policy["recovery"] == "precise":
-            self.checks[event["copy"]["stage"]] += 1
+            self.stages[event["copy"]["stage"]].checks += 1
             self.command("check_outputs", stage=event["copy"]["stage"])
         elif failed:
             for copy in self.map_outputs():
@@ -424,47 +471,51 @@ class Scheduler:
                     self.unregister(copy, "collateral")
 
     def on_outputs_checked(self, event: Json) -> None:
-        self.checks[event["stage"]] = max(self.checks[event["stage"]] - 1, 0)
+        stage = self.stages[event["stage"]]
+        stage.checks = max(stage.checks - 1, 0)
         for named in event["copies"]:
             if copy := self.registered_copy(named):
                 self.unregister(copy, "found_missing")
 
     # Executors
 
-    def lose(self, executor: int, incarnation: int, counted: bool = False, files_lost: bool = False) -> None:
-        if incarnation >= self.incarnations[executor]:
-            self.incarnations[executor] = incarnation
-            if self.status[executor] is Status.ALIVE:
-                self.status[executor] = Status.UNREACHABLE
-                for attempt in [a for a in self.live if a.executor == executor]:
-                    self.live.remove(attempt)
+    def lose(
+        self, executor: Executor, incarnation: int, counted: bool = False, files_lost: bool = False
+    ) -> None:
+        if incarnation >= executor.incarnation:
+            executor.incarnation = incarnation
+            if executor.status == "alive":
+                executor.status = "unreachable"
+                for attempt in [a for a in self.live if a.executor is executor]:
+                    self.end(attempt)
                     if counted:
                         self.count_failure(attempt.part, "its executor was lost")
-                for holders in self.holders.values():
-                    holders[:] = [holder for holder in holders if holder != executor]
+                for block in self.holders:
+                    self.forget_block(block, executor.number)
         # The executor and its files are two losses, and the second is no repeat of the first.
         if files_lost or not self.policy["shuffle_service"]:
             for copy in self.map_outputs():
-                if copy.executor == executor and copy.incarnation <= incarnation:
+                if copy.executor is executor and copy.incarnation <= incarnation:
                     self.unregister(copy, "executor_lost")
 
     def on_executor_lost(self, event: Json) -> None:
-        executor = event["executor"]
+        executor = self.executors[event["executor"]]
         self.lose(executor, event["incarnation"], counted=True, files_lost=event["files_lost"])
-        if event["incarnation"] == self.incarnations[executor] and self.status[executor] is not Status.GONE:
-            self.status[executor] = Status.REPLACING if event["replaced"] else Status.GONE
+        if event["incarnation"] == executor.incarnation and executor.status != "gone":
+            executor.status = "replacing" if event["replaced"] else "gone"
+        self.abort_if_no_executors()
 
     def on_executor_silent(self, event: Json) -> None:
-        self.lose(event["executor"], event["incarnation"])
+        self.lose(self.executors[event["executor"]], event["incarnation"])
 
     on_launch_failed = on_executor_silent
 
     def on_executor_added(self, event: Json) -> None:
-        executor = event["executor"]
-        if event["incarnation"] > self.incarnations[executor]:
+        executor = self.executors[event["executor"]]
+        if event["incarnation"] > executor.incarnation:
             self.lose(executor, event["incarnation"] - 1)
-            self.incarnations[executor] = event["incarnation"]
-            self.status[executor] = Status.ALIVE
+            executor.incarnation = event["incarnation"]
+            executor.status = "alive"
 
 
 def main() -> None:
@@ -473,7 +524,8 @@ def main() -> None:
         if message["step"] == 0:  # a new run
             scheduler = Scheduler(message)
         commands = scheduler.step(message) if message["step"] else []
-        print(json.dumps({"step": message["step"], "commands": commands}), flush=True)
+        sys.stdout.write(json.dumps({"step": message["step"], "commands": commands}) + "\n")
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

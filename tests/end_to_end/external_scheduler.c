@@ -16,6 +16,19 @@ Test(external_scheduler, the_example_avoids_the_known_bugs) {
     assert_status(ran, 0);
 }
 
+Test(external_scheduler, the_first_releases_example_still_passes) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    Ran ran = RUN(sandbox, "/bin/sh", "-c",
+                  "git -C \"$0\" show 70ccee8:scenarios/schedulers/example.py >first.py", SOURCE_DIR);
+    if (ran.status != 0) {
+        cr_skip_test("this copy of the source has no history");
+    }
+    ran = RESTAGE(sandbox, "run", KNOWN_BUGS, "--on", "sim", "-j", "2", "--scheduler", "python3 first.py");
+    assert_status(ran, 0);
+    ran = RESTAGE(sandbox, "explore", ROLLBACK, "--runs", "200", "--scheduler", "python3 first.py");
+    assert_status(ran, 0);
+}
+
 Test(external_scheduler, a_wrong_decision_is_a_verdict_and_nonsense_is_bad_input) {
     static const struct {
         const char *commands; // its answer to every event

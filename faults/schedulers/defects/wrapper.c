@@ -141,7 +141,7 @@ Scheduler *defect_scheduler_new(const Defect *defect, const Setup *setup, Arena 
         defect->edit_setup(told, arena);
     }
     Wrapper *wrapper = ARENA_NEW(arena, Wrapper, 1);
-    *wrapper = (Wrapper){.scheduler = {step},
+    *wrapper = (Wrapper){.scheduler = {.step = step},
                          .setup = setup,
                          .arena = arena,
                          .stages = ARENA_NEW(arena, StageView, setup->graph.stage_count),

@@ -1,152 +1,74 @@
 #include "faults/schedulers/program/answer.h"
 
-#include "engine/trace/trace.h"
+#include "engine/trace/json_reader.h"
 
-#include <string.h>
-#include <yajl/yajl_parse.h>
-
-// The parser only finds where each command starts and ends; the trace's reader does the rest.
-typedef enum {
-    DEPTH_OUTSIDE,
-    DEPTH_ANSWER,
-    DEPTH_LIST,
-} Depth;
-
-typedef enum {
-    KEY_OTHER,
-    KEY_STEP,
-    KEY_COMMANDS,
-} Key;
-
-typedef struct {
-    yajl_handle parser;
-    const char *line;
-    const Setup *setup;
-    Arena *arena;
-    EventList *commands;
-    GError **error;
-    int32_t depth;
-    Key key;
-    size_t command_start;
-    int64_t step;
-    bool has_commands;
-} Reader;
-
-static bool is_key(const unsigned char *text, size_t length, const char *name) {
-    return length == strlen(name) && memcmp(text, name, length) == 0;
+static JsonReader json_reader_for(const AnswerReader *reader) {
+    return (JsonReader){.arena = reader->arena, .scratch = reader->scratch, .graph = &reader->setup->graph};
 }
 
-static int on_key(void *context, const unsigned char *text, size_t length) {
-    Reader *reader = context;
-    if (reader->depth == DEPTH_ANSWER) {
-        reader->key = is_key(text, length, "step")       ? KEY_STEP
-                      : is_key(text, length, "commands") ? KEY_COMMANDS
-                                                         : KEY_OTHER;
+// Returns the list of commands, or NULL. Members that the protocol lacks are let through.
+static JsonNode *open_answer(JsonReader *json, const char *line, size_t length, int64_t step,
+                             JsonNode **answer) {
+    *answer = json_reader_parse(json, line, length);
+    if (!*answer) {
+        g_prefix_error(&json->error, "that is not a JSON object, and notes for people belong on standard "
+                                     "error: ");
+        return NULL;
     }
-    return true;
-}
-
-static bool at_command(const Reader *reader) {
-    return reader->depth == DEPTH_LIST && reader->key == KEY_COMMANDS;
-}
-
-static int refuse_as_command(void *context) {
-    const Reader *reader = context;
-    return !at_command(reader) || fail_input(reader->error, "each command must be an object");
-}
-
-static int on_boolean(void *context, G_GNUC_UNUSED int value) {
-    return refuse_as_command(context);
-}
-
-static int on_double(void *context, G_GNUC_UNUSED double value) {
-    return refuse_as_command(context);
-}
-
-static int on_string(void *context, G_GNUC_UNUSED const unsigned char *text, G_GNUC_UNUSED size_t length) {
-    return refuse_as_command(context);
-}
-
-static int on_integer(void *context, long long value) {
-    Reader *reader = context;
-    if (reader->depth == DEPTH_ANSWER && reader->key == KEY_STEP) {
-        reader->step = value;
+    const JsonNode *number = json_node_member(*answer, "step");
+    JsonNode *commands = json_node_member(*answer, "commands");
+    if (!number || number->kind != JSON_INTEGER || number->integer != step || !commands ||
+        commands->kind != JSON_ARRAY) {
+        json_reader_fail(json, "expected {\"step\": %" PRId64 ", \"commands\": [...]}", step);
+        return NULL;
     }
-    return refuse_as_command(reader);
+    return commands;
 }
 
-static int on_array_start(void *context) {
-    Reader *reader = context;
-    const int accepted = refuse_as_command(reader);
-    reader->depth++;
-    reader->has_commands |= at_command(reader);
-    return accepted;
+static const char *const *read_names(JsonReader *json, JsonNode *answer, const char *key) {
+    const JsonNode *list = json_node_of_kind(json, json_node_member(answer, key), JSON_ARRAY);
+    const char **names = ARENA_NEW(json->scratch, const char *, (list ? list->integer : 0) + 1);
+    const char **next = names;
+    FOR_EACH_NODE (item, list) {
+        *next++ = json_node_of_kind(json, item, JSON_STRING) ? item->text : NULL;
+    }
+    return names;
 }
 
-static int on_array_end(void *context) {
-    ((Reader *)context)->depth--;
-    return true;
+bool answer_read_introduction(const AnswerReader *reader, const char *line, size_t length,
+                              Introduction *introduction, GError **error) {
+    JsonReader json = json_reader_for(reader);
+    JsonNode *answer = NULL;
+    const JsonNode *commands = open_answer(&json, line, length, 0, &answer);
+    if (commands && commands->first) {
+        json_reader_fail(&json, "no command may answer the setup");
+    }
+    const char *const *design = read_names(&json, answer, "design");
+    const char *const *handles = read_names(&json, answer, "handles");
+    return json_reader_succeeded(&json, error) &&
+           introduction_read(introduction, design, handles, reader->arena, error);
 }
 
-static int on_object_start(void *context) {
-    Reader *reader = context;
-    if (at_command(reader)) {
-        reader->command_start = yajl_get_bytes_consumed(reader->parser) - 1;
+static void read_command(JsonReader *json, JsonNode *node, const Setup *setup, Event *command) {
+    if (node->kind != JSON_OBJECT) {
+        json_reader_fail(json, "each command must be an object");
+        return;
     }
-    reader->depth++;
-    return true;
+    event_from_node(json, node, setup, command);
+    if (!event_is_command(command->type)) {
+        json_reader_fail(json, "%s is not a command", EVENT_TYPE_NAMES[command->type]);
+    }
 }
 
-static int on_object_end(void *context) {
-    Reader *reader = context;
-    reader->depth--;
-    if (!at_command(reader)) {
-        return true;
+bool answer_read_commands(const AnswerReader *reader, const char *line, size_t length, int64_t step,
+                          EventList *commands, GError **error) {
+    JsonReader json = json_reader_for(reader);
+    JsonNode *answer = NULL;
+    const JsonNode *list = open_answer(&json, line, length, step, &answer);
+    const int32_t before = commands->count;
+    for (JsonNode *node = list ? list->first : NULL; node && !json.error; node = node->next) {
+        read_command(&json, node, reader->setup, ARENA_PUSH(reader->arena, *commands));
     }
-    Event command = {0};
-    const size_t length = yajl_get_bytes_consumed(reader->parser) - reader->command_start;
-    if (!event_from_json(reader->line + reader->command_start, length, reader->setup, reader->arena, &command,
-                         reader->error)) {
-        return false;
-    }
-    if (!event_is_command(command.type)) {
-        return fail_input(reader->error, "%s is not a command", EVENT_TYPE_NAMES[command.type]);
-    }
-    *ARENA_PUSH(reader->arena, *reader->commands) = command;
-    return true;
-}
-
-static const yajl_callbacks CALLBACKS = {
-    .yajl_null = refuse_as_command,
-    .yajl_boolean = on_boolean,
-    .yajl_integer = on_integer,
-    .yajl_double = on_double,
-    .yajl_string = on_string,
-    .yajl_start_map = on_object_start,
-    .yajl_map_key = on_key,
-    .yajl_end_map = on_object_end,
-    .yajl_start_array = on_array_start,
-    .yajl_end_array = on_array_end,
-};
-
-bool answer_read(const char *line, size_t length, int64_t step, const Setup *setup, Arena *arena,
-                 EventList *commands, GError **error) {
-    Reader reader = {
-        .line = line, .setup = setup, .arena = arena, .commands = commands, .error = error, .step = NONE};
-    reader.parser = yajl_alloc(&CALLBACKS, NULL, &reader);
-    yajl_status status = yajl_parse(reader.parser, (const unsigned char *)line, length);
-    if (status == yajl_status_ok) {
-        status = yajl_complete_parse(reader.parser);
-    }
-    yajl_free(reader.parser);
-    if (status == yajl_status_client_canceled) {
-        return false;
-    }
-    if (status == yajl_status_error) {
-        return fail_input(error, "that is not JSON; notes for people belong on standard error");
-    }
-    if (!reader.has_commands || reader.step != step) {
-        return fail_input(error, "expected {\"step\": %" G_GINT64_FORMAT ", \"commands\": [...]}", step);
-    }
-    return true;
+    commands->count = json.error ? before : commands->count;
+    return json_reader_succeeded(&json, error);
 }

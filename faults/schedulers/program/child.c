@@ -32,6 +32,7 @@ struct Child {
     Capture output, log;
     size_t consumed; // the part of the output that has been returned
     uv_timer_t deadline;
+    bool died;
 };
 
 static bool start(Child *child, char **argv, GError **error) {
@@ -129,6 +130,7 @@ void child_free(Child *child) {
 }
 
 static bool fail_ended(Child *child, GError **error) {
+    child->died = true;
     const bool exited = exits_soon(child);
     child_stop(child);
     const int signal = child->process.exit.signal;
@@ -190,6 +192,10 @@ const char *child_ask(Child *child, const GString *question, int32_t limit_ms, s
     *length = (size_t)((const char *)memchr(received->str, '\n', received->len) - received->str);
     child->consumed = *length + 1;
     return received->str;
+}
+
+bool child_died(const Child *child) {
+    return child->died;
 }
 
 const char *child_log(const Child *child) {

@@ -15,6 +15,9 @@ void child_free(Child *child);
 const char *child_ask(Child *child, const GString *question, int32_t limit_ms, size_t *length,
                       GError **error);
 
+// Whether a question failed because it had exited or closed its output.
+bool child_died(const Child *child);
+
 // Kills it and its process group, having collected what it wrote to standard error.
 void child_stop(Child *child);
 

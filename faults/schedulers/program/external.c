@@ -1,3 +1,8 @@
+// Each run opens with step 0, the setup, which the program answers with its introduction. Each later step is
+// one event, answered with commands.
+//
+// - It dies, falls silent or answers nonsense: it is stopped, and this step and every later one fail.
+// - An event is newer than it understands: the step fails, and the program never hears of it.
 #include "faults/schedulers/program/external.h"
 
 #include "engine/trace/trace.h"
@@ -13,6 +18,7 @@ struct ExternalScheduler {
     int32_t answer_limit_ms;
     Child *child;
     GString *question;
+    Arena *scratch;
     GError *failure;
 };
 
@@ -22,7 +28,7 @@ typedef struct {
     const Setup *setup;
     Arena *arena;
     int64_t step; // 0 carries the setup
-} Seat;
+} Conversation;
 
 ExternalScheduler *external_scheduler_start(const char *command, int32_t answer_limit_ms, GError **error) {
     g_auto(GStrv) argv = NULL;
@@ -40,7 +46,8 @@ ExternalScheduler *external_scheduler_start(const char *command, int32_t answer_
     *external = (ExternalScheduler){.command = g_strdup(command),
                                     .answer_limit_ms = answer_limit_ms,
                                     .child = child,
-                                    .question = g_string_new(NULL)};
+                                    .question = g_string_new(NULL),
+                                    .scratch = arena_new()};
     return external;
 }
 
@@ -48,6 +55,7 @@ void external_scheduler_free(ExternalScheduler *external) {
     if (external) {
         child_free(external->child);
         g_string_free(external->question, TRUE);
+        arena_free(external->scratch);
         g_clear_error(&external->failure);
         g_free(external->command);
         g_free(external);
@@ -59,31 +67,31 @@ const char *external_scheduler_log(const ExternalScheduler *external) {
 }
 
 // The line that a trace would have, with the step's number in front. With no event, that is the header.
-static void write_question(const Seat *seat, const Event *event) {
-    GString *question = seat->external->question;
-    g_string_printf(question, "{\"step\":%" G_GINT64_FORMAT, seat->step);
+static void write_question(const Conversation *run, const Event *event) {
+    GString *question = run->external->question;
+    g_string_printf(question, "{\"step\":%" G_GINT64_FORMAT, run->step);
     const size_t opening_brace = question->len;
     g_autoptr(Json) json = json_new(question);
     if (event) {
         Event timeless = *event;
         timeless.time_us = 0;
-        event_to_json(json, seat->setup, &timeless);
+        event_to_json(json, run->setup, &timeless);
     } else {
-        const TraceHeader header = trace_header_as_declared(seat->setup, seat->arena);
+        const TraceHeader header = trace_header_as_declared(run->setup, run->arena);
         trace_header_to_json(json, &header);
     }
     json_end_line(json);
     question->str[opening_brace] = ',';
 }
 
-static void record_failure(const Seat *seat, const Event *event, const GError *cause) {
-    ExternalScheduler *external = seat->external;
+static void record_failure(const Conversation *run, const Event *event, const GError *cause) {
+    ExternalScheduler *external = run->external;
     child_stop(external->child);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "the scheduler `%s` %s\n  at step %" G_GINT64_FORMAT ": ", external->command,
-                    cause->message, seat->step);
+                    cause->message, run->step);
     if (event) {
-        event_describe(text, seat->setup, event);
+        event_describe(text, run->setup, event);
     } else {
         g_string_append(text, "the setup");
     }
@@ -93,53 +101,56 @@ static void record_failure(const Seat *seat, const Event *event, const GError *c
     g_set_error_literal(&external->failure, RESTAGE_ERROR, (int)error_code(cause), text->str);
 }
 
-static bool read_answer(Seat *seat, const Event *event, EventList *commands, GError **error) {
-    ExternalScheduler *external = seat->external;
+static bool read_answer(Conversation *run, const Event *event, EventList *commands, GError **error) {
+    ExternalScheduler *external = run->external;
     size_t length = 0;
     const char *line =
         child_ask(external->child, external->question, external->answer_limit_ms, &length, error);
     if (!line) {
         return false;
     }
-    const int32_t before = commands->count;
+    const AnswerReader reader = {run->setup, run->arena, external->scratch};
     const bool understood =
-        answer_read(line, length, seat->step, seat->setup, seat->arena, commands, error) &&
-        (event || commands->count == before || fail_input(error, "no command may answer the setup"));
+        event ? answer_read_commands(&reader, line, length, run->step, commands, error)
+              : answer_read_introduction(&reader, line, length, &run->scheduler.introduction, error);
     if (!understood) {
-        commands->count = before;
         g_prefix_error(error, "answered `%.*s%s`: ", (int)MIN(length, LONGEST_QUOTE), line,
                        length > LONGEST_QUOTE ? "..." : "");
     }
     return understood;
 }
 
-static void ask(Seat *seat, const Event *event, EventList *commands) {
-    if (seat->external->failure) {
-        return;
+static bool ask(Conversation *run, const Event *event, EventList *commands, GError **error) {
+    ExternalScheduler *external = run->external;
+    if (!external->failure) {
+        write_question(run, event);
+        g_autoptr(GError) cause = NULL;
+        if (read_answer(run, event, commands, &cause)) {
+            run->step++;
+            return true;
+        }
+        record_failure(run, event, cause);
     }
-    write_question(seat, event);
-    g_autoptr(GError) cause = NULL;
-    if (!read_answer(seat, event, commands, &cause)) {
-        record_failure(seat, event, cause);
-    }
-    seat->step++;
+    g_propagate_error(error, g_error_copy(external->failure));
+    return false;
 }
 
 static bool step(Scheduler *self, const Event *event, EventList *commands, GError **error) {
-    Seat *seat = (Seat *)self;
-    if (seat->step == 0) {
-        ask(seat, NULL, commands);
-    }
-    ask(seat, event, commands);
-    if (seat->external->failure) {
-        g_propagate_error(error, g_error_copy(seat->external->failure));
-        return false;
-    }
-    return true;
+    return introduction_admits(&self->introduction, event->type, error) &&
+           ask((Conversation *)self, event, commands, error);
 }
 
-Scheduler *external_scheduler_begin(ExternalScheduler *external, const Setup *setup, Arena *arena) {
-    Seat *seat = ARENA_NEW(arena, Seat, 1);
-    *seat = (Seat){.scheduler = {step}, .external = external, .setup = setup, .arena = arena};
-    return &seat->scheduler;
+Scheduler *external_scheduler_begin(ExternalScheduler *external, const Setup *setup, Arena *arena,
+                                    GError **error) {
+    Conversation *run = ARENA_NEW(arena, Conversation, 1);
+    *run = (Conversation){.scheduler = {.step = step}, .external = external, .setup = setup, .arena = arena};
+    return ask(run, NULL, NULL, error) ? &run->scheduler : NULL;
+}
+
+bool external_scheduler_failed(const ExternalScheduler *external) {
+    return external->failure != NULL;
+}
+
+const char *external_scheduler_crash(const ExternalScheduler *external) {
+    return external->failure && child_died(external->child) ? external->failure->message : NULL;
 }

@@ -18,10 +18,16 @@ ExternalScheduler *external_scheduler_start(const char *command, int32_t answer_
 void external_scheduler_free(ExternalScheduler *external);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExternalScheduler, external_scheduler_free)
 
-// The seat for the next run, in `arena`; the run before it is over, whether it had finished or not. A step
-// fails with ERROR_INPUT after a crash or nonsense and with ERROR_TESTBED after a hang, and then every later
-// step fails likewise.
-Scheduler *external_scheduler_begin(ExternalScheduler *external, const Setup *setup, Arena *arena);
+// Sends step 0, and returns the scheduler for the next run, in `arena`; the run before it is over, whether it
+// had finished or not. A step fails with ERROR_INPUT after a crash or nonsense and with ERROR_TESTBED after a
+// hang, and then every later step fails likewise.
+Scheduler *external_scheduler_begin(ExternalScheduler *external, const Setup *setup, Arena *arena,
+                                    GError **error);
+
+bool external_scheduler_failed(const ExternalScheduler *external);
+
+// If it failed by dying, the error's message, which ends with its last words. Otherwise NULL.
+const char *external_scheduler_crash(const ExternalScheduler *external);
 
 // The end of what the program has written to standard error so far; valid until the next step.
 const char *external_scheduler_log(const ExternalScheduler *external);

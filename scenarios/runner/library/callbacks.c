@@ -15,8 +15,14 @@ struct RestageCommands {
     const Setup *setup;
     Arena *arena;
     EventList *commands;
+    bool begun;
     GError *error;
 };
+
+typedef struct {
+    RestageSetup setup;
+    RestageCommands *seat;
+} PublishedSetup;
 
 static int read_name(const char *name, const char *const *names, size_t count, GError **error) {
     const int32_t index = find_name(name, names, count);
@@ -79,6 +85,9 @@ static RestageEvent publish_event(const Event *event) {
 }
 
 static bool step(Scheduler *self, const Event *event, EventList *commands, GError **error) {
+    if (!introduction_admits(&self->introduction, event->type, error)) {
+        return false;
+    }
     RestageCommands *seat = (RestageCommands *)self;
     RestageEvent *published = ARENA_NEW(seat->arena, RestageEvent, 1);
     *published = publish_event(event);
@@ -92,7 +101,7 @@ static bool step(Scheduler *self, const Event *event, EventList *commands, GErro
     return false;
 }
 
-static const RestageSetup *publish_setup(const Setup *setup, Arena *arena) {
+static RestageSetup publish_setup(const Setup *setup, Arena *arena) {
     const Graph *graph = &setup->graph;
     RestageStage *stages = ARENA_NEW(arena, RestageStage, graph->stage_count);
     for (int32_t s = 0; s < graph->stage_count; s++) {
@@ -106,22 +115,37 @@ static const RestageSetup *publish_setup(const Setup *setup, Arena *arena) {
     const TraceHeader header = trace_header_as_declared(setup, arena);
     trace_header_to_json(json, &header);
 
-    RestageSetup *published = ARENA_NEW(arena, RestageSetup, 1);
-    *published = (RestageSetup){stages,
-                                graph->stage_count,
-                                setup->cluster.executors,
-                                setup->cluster.cores,
-                                setup->policy.max_task_failures,
-                                setup->policy.max_stage_attempts,
-                                arena_strdup(arena, text->str)};
-    return published;
+    return (RestageSetup){stages,
+                          graph->stage_count,
+                          setup->cluster.executors,
+                          setup->cluster.cores,
+                          setup->policy.max_task_failures,
+                          setup->policy.max_stage_attempts,
+                          arena_strdup(arena, text->str)};
 }
 
-Scheduler *callbacks_scheduler_new(const Setup *setup, Arena *arena, void *callbacks) {
+void restage_declare(const RestageSetup *setup, const char *const *design, const char *const *handles) {
+    RestageCommands *seat = ((const PublishedSetup *)setup)->seat;
+    if (seat->begun && !seat->error) {
+        fail_input(&seat->error, "restage_declare may be called only from begin");
+    } else if (!seat->error) {
+        introduction_read(&seat->seat.introduction, design, handles, seat->arena, &seat->error);
+    }
+}
+
+Scheduler *callbacks_scheduler_new(const Setup *setup, Arena *arena, void *callbacks, GError **error) {
     RestageCommands *seat = ARENA_NEW(arena, RestageCommands, 1);
-    *seat = (RestageCommands){.seat = {step}, .callbacks = callbacks, .setup = setup, .arena = arena};
+    *seat = (RestageCommands){
+        .seat = {step, SILENT_INTRODUCTION}, .callbacks = callbacks, .setup = setup, .arena = arena};
     if (seat->callbacks->begin) {
-        seat->callbacks->begin(seat->callbacks->context, publish_setup(setup, arena));
+        PublishedSetup *published = ARENA_NEW(arena, PublishedSetup, 1);
+        *published = (PublishedSetup){publish_setup(setup, arena), seat};
+        seat->callbacks->begin(seat->callbacks->context, &published->setup);
+    }
+    seat->begun = true;
+    if (seat->error) {
+        g_propagate_prefixed_error(error, g_steal_pointer(&seat->error), "the scheduler's declaration: ");
+        return NULL;
     }
     return &seat->seat;
 }

@@ -4,4 +4,4 @@
 #include "engine/scheduler/scheduler.h"
 
 // SchedulerChoice.make, for a `const RestageScheduler`.
-Scheduler *callbacks_scheduler_new(const Setup *setup, Arena *arena, void *callbacks);
+Scheduler *callbacks_scheduler_new(const Setup *setup, Arena *arena, void *callbacks, GError **error);

@@ -62,6 +62,10 @@ typedef struct RestageCommands RestageCommands;
 // Copies the command. One that makes no sense ends the run with RESTAGE_BAD_INPUT.
 void restage_send(RestageCommands *commands, const RestageEvent *command);
 
+// Called from `begin` with its setup, this is the answer to step 0: the traits of the scheduler's design, and
+// the newer kinds of event that it handles. Each list ends with NULL, or is NULL, and is copied.
+void restage_declare(const RestageSetup *setup, const char *const *design, const char *const *handles);
+
 // Both are called on the thread that called restage_run. What they are given lasts until that run ends.
 typedef struct {
     void (*begin)(void *context, const RestageSetup *setup); // once for each run

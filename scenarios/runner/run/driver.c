@@ -78,7 +78,9 @@ bool driver_play(Driver *driver, World *world, GError **error) {
                                .on_step = recorder_on_step,
                                .context = driver->recorder};
     SequenceOutcome outcome;
-    if (!sequence.scheduler || !sequence_run(&sequence, driver->arena, &outcome, error)) {
+    if (!sequence.scheduler ||
+        !recorder_add_design(driver->recorder, sequence.scheduler->introduction.design, error) ||
+        !sequence_run(&sequence, driver->arena, &outcome, error)) {
         return false;
     }
     account_for_faults(driver, &outcome);

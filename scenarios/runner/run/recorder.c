@@ -42,6 +42,19 @@ void recorder_close(Recorder *recorder) {
     g_free(recorder);
 }
 
+bool recorder_add_design(const Recorder *recorder, Design design, GError **error) {
+    if ((design & ~recorder->request->scenario->setup.policy.design) == 0) {
+        return true;
+    }
+    g_autoptr(Trace) opening = trace_read(recorder->request->trace_path, error);
+    if (!opening) {
+        return false;
+    }
+    g_assert(opening->events.count == 0);
+    opening->header.setup.policy.design |= design;
+    return trace_write(opening, recorder->request->trace_path, error);
+}
+
 // Whoever gave the terminal clears the line afterwards, since this process may be killed.
 static void show_progress(Recorder *recorder, const EventList *events, int32_t first, const char *phase) {
     const int terminal = recorder->request->progress_fd;

@@ -6,8 +6,7 @@
 typedef struct {
     Scheduler scheduler;
     FuzzInput lines;
-    const Setup *setup;
-    Arena *arena;
+    AnswerReader reader;
 } Stranger;
 
 // Every answer claims step 0, so that a line can be dropped or repeated. Past the last, it has nothing to
@@ -16,7 +15,7 @@ static bool answer(Scheduler *self, const Event *event G_GNUC_UNUSED, EventList 
     Stranger *stranger = (Stranger *)self;
     const FuzzInput line = input_take_until(&stranger->lines, "\n");
     return line.size == 0 ||
-           answer_read(line.bytes, line.size, 0, stranger->setup, stranger->arena, commands, error);
+           answer_read_commands(&stranger->reader, line.bytes, line.size, 0, commands, error);
 }
 
 bool fuzz_replies(FuzzInput input, GError **error) {
@@ -27,7 +26,8 @@ bool fuzz_replies(FuzzInput input, GError **error) {
         return scenario != NULL;
     }
     g_autoptr(Trace) trace = trace_new(&(TraceHeader){0});
-    Stranger stranger = {{answer}, input, &scenario->setup, trace->arena};
+    g_autoptr(Arena) scratch = arena_new();
+    Stranger stranger = {{.step = answer}, input, {&scenario->setup, trace->arena, scratch}};
     const bool ran = simulate(scenario, &stranger.scheduler, trace, error);
     if (ran) {
         present_trace(trace);

@@ -1,5 +1,7 @@
 #include "tests/support/sandbox.h"
 
+#include "engine/trace/trace.h"
+
 #include <criterion/criterion.h>
 #include <restage.h>
 
@@ -20,11 +22,14 @@ typedef struct {
     bool done[2][3];
     bool forgetful; // after a fetch failure it redoes every map
     const char *nonsense;
+    const char *trait;
 } Simple;
 
 static void begin(void *context, const RestageSetup *setup) {
     Simple *simple = context;
-    *simple = (Simple){setup, .forgetful = simple->forgetful, .nonsense = simple->nonsense};
+    *simple =
+        (Simple){setup, .forgetful = simple->forgetful, .nonsense = simple->nonsense, .trait = simple->trait};
+    restage_declare(setup, (const char *const[]){simple->trait, NULL}, NULL);
     cr_assert(setup->stage_count == 2 && setup->stages[0].is_map && setup->stages[1].parents[0] == 0);
     assert_contains(setup->json, "\"datasets\"");
 }
@@ -91,4 +96,18 @@ Test(library, a_scheduler_by_callbacks_is_run_and_judged) {
         assert_contains(refused[i]->text, "no-such.");
         restage_free(refused[i]);
     }
+}
+
+Test(library, a_declared_design_reaches_the_trace) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    RestageVerdict *verdict = run_with(sandbox, (Simple){.trait = "spark"});
+    cr_assert_eq(verdict->status, RESTAGE_PASSED, "%s", verdict->text);
+    g_autoptr(Trace) trace = trace_read(verdict->trace, NULL);
+    cr_assert_neq(trace->header.setup.policy.design, 0);
+    restage_free(verdict);
+
+    verdict = run_with(sandbox, (Simple){.trait = "spork"});
+    cr_assert_eq(verdict->status, RESTAGE_BAD_INPUT);
+    assert_contains(verdict->text, "did you mean 'spark'?");
+    restage_free(verdict);
 }

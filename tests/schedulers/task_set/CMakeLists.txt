@@ -1,0 +1,4 @@
+restage_module(task_set scheduler)
+add_executable(task_set_scheduler main.c)
+target_link_libraries(task_set_scheduler PRIVATE task_set)
+set_target_properties(task_set_scheduler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
