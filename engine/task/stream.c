@@ -29,8 +29,16 @@ void stream_close(Stream *stream) {
     }
 }
 
+static bool may_go_on(Task *task) {
+    const GiveUp *give_up = &task->settings->give_up;
+    if (give_up->now && give_up->now(give_up->context)) {
+        task_fail(task, REASON_TESTBED, "the run was given up");
+    }
+    return !task->stopped;
+}
+
 bool stream_next(Stream *stream, Batch *batch) {
-    while (!stream->ended && !stream->task->stopped) {
+    while (!stream->ended && may_go_on(stream->task)) {
         arena_reset(stream->arena);
         stream->ended = !stream->class->next(stream, batch);
         if (!stream->ended && !stream->task->stopped && batch->key.count > 0) {

@@ -5,6 +5,13 @@
 #include "engine/shuffle/store.h"
 #include "engine/task/launch.h"
 
+// For tasks that run in a process which nobody may kill. Once it returns true, they end as the testbed's
+// failure.
+typedef struct {
+    bool (*now)(const void *context); // or NULL
+    const void *context;
+} GiveUp;
+
 // What an executor's tasks share. Safe to use from many threads.
 typedef struct {
     const Plan *plan;
@@ -18,6 +25,7 @@ typedef struct {
     int32_t hosts;
     bool shuffle_service; // map outputs of other executors come from their host's server
     bool all_local;       // the in-process reference run: no servers, every copy is read by path
+    GiveUp give_up;
 } TaskSettings;
 
 // What is kept between tasks: each pipeline's needs, and the count of scratch bytes.

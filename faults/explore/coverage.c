@@ -1,7 +1,7 @@
 #include "faults/explore/coverage.h"
 
-RunCoverage run_coverage(Schedule schedule, const Execution *execution, const History *history) {
-    RunCoverage reached = {.paths = history->paths, .failed = execution_violation(execution) != NULL};
+RunCoverage run_coverage(Schedule schedule, const Execution *execution, const History *history, bool failed) {
+    RunCoverage reached = {.paths = history->paths, .failed = failed};
     for (int32_t i = 0; i < schedule.count; i++) {
         reached.faults |= (uint32_t)execution->fired[i] << (unsigned)schedule.faults[i].kind;
     }

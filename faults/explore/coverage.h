@@ -9,10 +9,6 @@ typedef struct {
     bool failed;
 } RunCoverage;
 
-RunCoverage run_coverage(Schedule schedule, const Execution *execution, const History *history);
+RunCoverage run_coverage(Schedule schedule, const Execution *execution, const History *history, bool failed);
 void coverage_count(Coverage *coverage, RunCoverage reached);
 void coverage_merge(Coverage *coverage, const Coverage *other);
-
-static inline bool scope_is_out_of_time(const SearchScope *scope) {
-    return scope->deadline != 0 && g_get_monotonic_time() >= scope->deadline;
-}

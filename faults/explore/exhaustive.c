@@ -20,7 +20,6 @@ typedef struct {
     Arena **levels; // by number of faults
     Exploration found;
     int64_t branch;
-    int64_t counterexample_branches[ORACLE_RULE_COUNT];
     GError *error;
 } Walker;
 
@@ -76,7 +75,8 @@ static InjectionList list_injections(const Walk *walk, const Timeline *timeline,
     InjectionList list = {0};
     const bool last_fault = placed + 1 == walk->search->depth;
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        for (int32_t i = 0; i < timeline->sites[kind].count; i++) {
+        const bool barred = walk->subject->barred_kinds & 1U << kind;
+        for (int32_t i = 0; !barred && i < timeline->sites[kind].count; i++) {
             const Site *site = &timeline->sites[kind].items[i];
             const int32_t variants = injection_variants(timeline, kind, site);
             for (int32_t step = site->first; step <= site->last; step++) {
@@ -107,11 +107,19 @@ static bool check_size(const Timeline *timeline, GError **error) {
                       injections, MOST_INJECTIONS);
 }
 
-static void note_failure(Walker *walker, OracleRule rule, Schedule schedule) {
-    Counterexample *counterexample = &walker->found.counterexamples[rule];
-    if (counterexample->run == 0 || schedule.count < counterexample->schedule.count) {
-        *counterexample = (Counterexample){1, schedule_copy(walker->kept, schedule, 0)};
-        walker->counterexample_branches[rule] = walker->branch;
+// Keeps the one with the fewest faults, and of those the one from the first branch, whichever thread met it.
+static void offer(CounterexampleList *list, const Counterexample *example, Arena *arena) {
+    Counterexample *entry = counterexamples_entry(list, &example->symptom, arena);
+    if (entry && (entry->run == 0 || example->run < entry->run)) {
+        *entry = counterexample_copy(*example, arena);
+    }
+}
+
+static void note_symptoms(Walker *walker, SymptomList symptoms, Schedule schedule) {
+    const int64_t rank = 1 + (int64_t)schedule.count * MOST_INJECTIONS + walker->branch;
+    for (int32_t i = 0; i < symptoms.count; i++) {
+        offer(&walker->found.counterexamples, &(Counterexample){symptoms.items[i], schedule, 0, rank},
+              walker->kept);
     }
 }
 
@@ -122,23 +130,25 @@ static bool run_schedule(Walk *walk, int32_t thread, Schedule schedule, const Ti
     const SearchScope *scope = &walk->search->scope;
     Execution execution;
     if (!walk->subject->run(walk->subject, thread, schedule, arena, &execution, &walker->error)) {
-        walker->found.fatal = schedule_copy(walker->kept, schedule, 0);
+        walker->found.fatal.schedule = schedule_copy(walker->kept, schedule, 0);
+        if (deadline_has_passed(scope->deadline)) {
+            g_clear_error(&walker->error);
+        }
         return false;
     }
-    const History history = history_read(walk->subject->setup, &execution.events, arena);
-    coverage_count(&walker->found.coverage, run_coverage(schedule, &execution, &history));
+    const History history = history_read(walk->subject->setup, NULL, &execution.events, arena);
+    const SymptomList symptoms = symptoms_of(walk->subject, &execution, &history, arena);
+    coverage_count(&walker->found.coverage, run_coverage(schedule, &execution, &history, symptoms.count > 0));
     walker->found.by_depth[schedule.count]++;
-    const Violation *violation = execution_violation(&execution);
-    if (violation) {
-        note_failure(walker, violation->rule, schedule);
-    } else if (schedule.count < walk->search->depth) {
+    note_symptoms(walker, symptoms, schedule);
+    if (schedule.count < walk->search->depth && symptoms_are_survivable(symptoms)) {
         *timeline = timeline_new(walk->subject->setup, walk->lineage, &execution.events, &history, arena);
     }
     if (scope->on_progress) {
         const int64_t runs = atomic_fetch_add(&walk->runs, 1) + 1;
-        const int64_t failures = atomic_fetch_add(&walk->failures, violation != NULL);
+        const int64_t failed = atomic_fetch_add(&walk->failures, symptoms.count > 0);
         if (thread == 0) {
-            scope->on_progress(scope->context, runs, failures);
+            scope->on_progress(scope->context, runs, failed);
         }
     }
     return true;
@@ -151,7 +161,7 @@ static bool descend(Walk *walk, int32_t thread, Schedule parent, const Timeline 
     const Schedule schedule = {parent.faults, parent.count + 1};
     schedule.faults[parent.count] = injection_fault(timeline, injection, arena);
     const Timeline *next = NULL;
-    if (scope_is_out_of_time(&walk->search->scope) || !run_schedule(walk, thread, schedule, &next)) {
+    if (deadline_has_passed(walk->search->scope.deadline) || !run_schedule(walk, thread, schedule, &next)) {
         return false;
     }
     if (!next) {
@@ -179,22 +189,6 @@ static bool follow_branch(void *context, int32_t thread, int64_t item, Arena *sc
     return done;
 }
 
-static void merge_counterexamples(const Walk *walk, int32_t threads, Arena *arena, Exploration *found) {
-    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
-        int64_t best = INT64_MAX;
-        for (const Walker *walker = walk->walkers; walker < walk->walkers + threads; walker++) {
-            const Counterexample *counterexample = &walker->found.counterexamples[rule];
-            const int64_t rank =
-                (int64_t)counterexample->schedule.count * INT32_MAX + walker->counterexample_branches[rule];
-            if (counterexample->run != 0 && rank < best) {
-                best = rank;
-                found->counterexamples[rule] =
-                    (Counterexample){found->coverage.runs, schedule_copy(arena, counterexample->schedule, 0)};
-            }
-        }
-    }
-}
-
 static bool gather(Walk *walk, int32_t threads, Arena *arena, Exploration *found, GError **error) {
     bool succeeded = true;
     for (Walker *walker = walk->walkers; walker < walk->walkers + threads; walker++) {
@@ -203,13 +197,15 @@ static bool gather(Walk *walk, int32_t threads, Arena *arena, Exploration *found
         for (int32_t depth = 0; depth <= walk->search->depth; depth++) {
             found->by_depth[depth] += walker->found.by_depth[depth];
         }
+        for (int32_t i = 0; i < walker->found.counterexamples.count; i++) {
+            offer(&found->counterexamples, &walker->found.counterexamples.items[i], arena);
+        }
         if (walker->error && succeeded) {
             succeeded = false;
-            found->fatal = schedule_copy(arena, walker->found.fatal, 0);
+            found->fatal = counterexample_copy(walker->found.fatal, arena);
             g_propagate_error(error, g_steal_pointer(&walker->error));
         }
     }
-    merge_counterexamples(walk, threads, arena, found);
     return succeeded;
 }
 

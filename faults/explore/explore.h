@@ -1,14 +1,7 @@
 // Searches fault schedules for one that breaks a rule.
 #pragma once
 
-#include "faults/explore/history.h"
-#include "faults/explore/subject.h"
-
-// The first schedule whose earliest violation is of some rule.
-typedef struct {
-    int64_t run; // counted from 1; 0 if there was none
-    Schedule schedule;
-} Counterexample;
+#include "faults/explore/symptom.h"
 
 // In how many runs each kind of fault fired, and each path was taken.
 typedef struct {
@@ -20,9 +13,10 @@ typedef struct {
 
 typedef struct {
     Coverage coverage;
-    int64_t states; // distinct, as history.h tells them apart; not counted by an exhaustive search
-    Counterexample counterexamples[ORACLE_RULE_COUNT];
-    Schedule fatal; // if the search failed, what it was running
+    int64_t states;    // distinct, as history.h tells them apart; not counted by an exhaustive search
+    int64_t workloads; // opened from a source
+    CounterexampleList counterexamples; // the first of each kind of failure
+    Counterexample fatal;               // if the search ended in an error, what it was running
     // Of an exhaustive search: schedules by their number of faults, and the first faults in its shard.
     int64_t *by_depth;
     int64_t branches, branches_done;
@@ -44,8 +38,8 @@ typedef enum {
 
 typedef enum {
     STOP_AT_BUDGET,
-    STOP_AT_FIRST,      // failure of a wanted rule
-    STOP_AFTER_A_WHILE, // once it has gone on as long again without a new counterexample
+    STOP_AT_FIRST,
+    STOP_AFTER_A_WHILE, // once it has gone on as long again, and `patience` more, with no new kind of failure
 } Stop;
 
 typedef struct {
@@ -54,13 +48,18 @@ typedef struct {
     Stop stop;
     uint64_t seed;
     int64_t runs;
-    int32_t most_faults; // in a schedule; 0 for the default
-    uint32_t ignored;    // a bit for each OracleRule that makes no counterexample
+    int64_t patience;
+    int32_t most_faults;          // in a schedule; 0 for the default
+    const SymptomPattern *wanted; // NULL: every failure
 } RandomSearch;
 
 // Unless the deadline cuts it short, the outcome does not depend on the size of the pool. It is in `arena`.
 bool explore_randomly(const Subject *subject, const RandomSearch *search, Arena *arena, Exploration *found,
                       GError **error);
+
+// The same over many jobs and clusters. What it learns on one guides it on the others.
+bool explore_workloads(const SubjectSource *source, const RandomSearch *search, Arena *arena,
+                       Exploration *found, GError **error);
 
 typedef struct {
     SearchScope scope;

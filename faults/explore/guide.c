@@ -7,14 +7,9 @@ enum {
     TASKS_IN_A_CORPUS = 50000, // an entry takes a kilobyte or so for each
 };
 
-Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults) {
-    int64_t tasks = 1;
-    for (int32_t stage = 0; stage < setup->graph.stage_count; stage++) {
-        tasks += setup->graph.stages[stage].partitions;
-    }
+Guide *guide_new(int64_t tasks, int32_t most_faults) {
     Guide *guide = g_new0(Guide, 1);
-    guide->setup = setup;
-    guide->lineage = lineage;
+    guide->roots.items = g_new0(CorpusEntry *, MOST_ROOTS);
     guide->most_faults = most_faults;
     guide->corpus_size = (int32_t)CLAMP(TASKS_IN_A_CORPUS / tasks, SMALLEST_CORPUS, LARGEST_CORPUS);
     guide->rare.items = g_new(CorpusEntry *, guide->corpus_size);
@@ -24,6 +19,7 @@ Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults
 
 static void entry_free(CorpusEntry *entry) {
     if (entry) {
+        workload_unref(entry->workload);
         arena_free(entry->arena);
     }
 }
@@ -36,7 +32,7 @@ static void clear_corpus(Corpus *corpus) {
 }
 
 void guide_free(Guide *guide) {
-    entry_free(guide->root);
+    clear_corpus(&guide->roots);
     clear_corpus(&guide->rare);
     clear_corpus(&guide->common);
     g_free(guide);
@@ -55,19 +51,23 @@ static bool see(Guide *guide, uint32_t hash) {
 
 CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const Execution *execution,
                            const History *history) {
-    bool novel = !guide->root;
+    bool novel = proposal->root;
     for (int32_t i = 0; !novel && i < history->exchanges.count; i++) {
         novel = !has_seen(guide, history->exchanges.items[i].state);
     }
     if (!novel) {
         return NULL;
     }
+    Workload *workload = proposal->workload;
     Arena *arena = arena_new();
     CorpusEntry *entry = ARENA_NEW(arena, CorpusEntry, 1);
     *entry = (CorpusEntry){
         .arena = arena,
+        .workload = workload_ref(workload),
+        .root = proposal->root,
         .schedule = schedule_copy(arena, proposal->schedule, 0),
-        .timeline = timeline_new(guide->setup, guide->lineage, &execution->events, history, arena),
+        .timeline =
+            timeline_new(workload->subject->setup, workload->lineage, &execution->events, history, arena),
         .allowed_kinds = proposal->allowed_kinds,
         .exchanges =
             arena_copy(arena, history->exchanges.items, sizeof(Exchange) * (size_t)history->exchanges.count),
@@ -91,6 +91,18 @@ static void corpus_add(const Guide *guide, Corpus *corpus, CorpusEntry *entry, R
     }
 }
 
+static void add_root(Guide *guide, CorpusEntry *entry) {
+    CorpusEntry **oldest = &guide->roots.items[guide->roots_added++ % MOST_ROOTS];
+    entry_free(*oldest);
+    *oldest = entry;
+    guide->roots.count = (int32_t)MIN(guide->roots_added, MOST_ROOTS);
+}
+
+const CorpusEntry *guide_draw_root(const Guide *guide, Random *random) {
+    g_assert(guide->roots.count > 0);
+    return guide->roots.items[random_below(random, guide->roots.count)];
+}
+
 void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *random) {
     guide->runs++;
     guide->tries[mutation]++;
@@ -103,8 +115,8 @@ void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *ra
         rare |= see(guide, entry->exchanges[i].situation);
         guide->states += see(guide, entry->exchanges[i].state);
     }
-    if (!guide->root) {
-        guide->root = entry;
+    if (entry->root) {
+        add_root(guide, entry);
     } else if (guide->states > states_before) {
         corpus_add(guide, rare ? &guide->rare : &guide->common, entry, random);
     } else {

@@ -3,13 +3,15 @@
 // During a round the guide is only read, by all threads. It learns between rounds, from each run in turn.
 #pragma once
 
-#include "engine/base/random.h"
-#include "faults/explore/subject.h"
+#include "faults/explore/draw.h"
 #include "faults/explore/timeline.h"
+#include "faults/explore/workload.h"
 
 // A schedule worth adding to, since it took the scheduler somewhere new.
 typedef struct {
     Arena *arena; // holds all of it
+    Workload *workload;
+    bool root; // its workload's run without faults
     Schedule schedule;
     const Timeline *timeline;
     uint32_t allowed_kinds; // a bit for each FaultKind that its descendants draw on
@@ -24,17 +26,17 @@ typedef struct {
 
 enum {
     DEFAULT_MOST_FAULTS = 12,
+    MOST_ROOTS = 16,
     GUIDE_TABLE_SIZE = 1 << 16,
     GUIDE_STATE_BITS = 1 << 22,
 };
 
 typedef struct {
-    const Setup *setup;
-    const Lineage *lineage;
     int32_t most_faults;
-    CorpusEntry *root; // the run without faults
-    Corpus rare;       // they met a new situation
-    Corpus common;     // they only met a known one in a new state
+    Corpus roots; // of the latest workloads
+    int64_t roots_added;
+    Corpus rare;   // they met a new situation
+    Corpus common; // they only met a known one in a new state
     int32_t corpus_size;
     int64_t runs;
     int64_t states;
@@ -43,19 +45,23 @@ typedef struct {
 } Guide;
 
 typedef struct {
+    Workload *workload;
+    bool root;
     Schedule schedule;
     uint32_t allowed_kinds;
     uint32_t mutation; // its entry in `tries`
 } Proposal;
 
-Guide *guide_new(const Setup *setup, const Lineage *lineage, int32_t most_faults);
+// `tasks` is how many a workload has, roughly.
+Guide *guide_new(int64_t tasks, int32_t most_faults);
 void guide_free(Guide *guide);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
 
-// Until it has learnt from one run, it proposes no faults.
+// These need it to have learnt from a root.
+const CorpusEntry *guide_draw_root(const Guide *guide, Random *random);
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena);
 
-// NULL unless the run showed something that the guide has not seen.
+// NULL unless the run is a root, or showed something that the guide has not seen.
 CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const Execution *execution,
                            const History *history);
 
@@ -63,4 +69,4 @@ CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const E
 void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *random);
 
 // The baseline that the guide is measured against.
-Schedule uniform_schedule(const Setup *setup, int32_t most_faults, Random *random, Arena *arena);
+Schedule uniform_schedule(const Subject *subject, int32_t most_faults, Random *random, Arena *arena);

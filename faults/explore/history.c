@@ -51,6 +51,7 @@ typedef struct {
     int32_t latest;     // index of an attempt, or NONE
     int32_t registered; // likewise
     int32_t lost;       // the same for the copy that was unregistered last
+    int32_t failed;     // and for the attempt that failed last
 } PartitionHistory;
 
 typedef struct {
@@ -62,21 +63,28 @@ typedef struct {
 
 typedef struct {
     const Setup *setup;
+    const uint32_t *stage_labels;
     Arena *arena;
     History history;
     StageHistory *stages;
     int32_t *first_unlost; // incarnation, by executor
     int32_t last_disturbance[DISTURBANCE_COUNT];
     int32_t now;
-    int32_t checks, repairs, aborts;
+    int32_t checks, repairs, aborts, running_jobs;
     uint32_t progress; // a hash of all stages
     uint32_t news;
+    uint32_t label; // of the stage that the news is about
+    uint32_t setbacks;
     uint64_t answer;  // a bit for each type of command
     uint32_t reasons; // that they gave
 } Reader;
 
 static void reach(Reader *reader, RecoveryPath path) {
     reader->history.paths |= 1U << (unsigned)path;
+}
+
+static uint32_t label_of(const Reader *reader, int32_t stage) {
+    return reader->stage_labels ? reader->stage_labels[stage] : (uint32_t)stage;
 }
 
 static PartitionHistory *partition_of(const Reader *reader, TaskId task) {
@@ -136,6 +144,8 @@ static uint32_t pack(uint32_t bits, bool flag) {
 
 static uint32_t standing_of(const Reader *reader, const PastAttempt *attempt) {
     uint32_t bits = reader->setup->graph.stages[attempt->task.stage].kind == STAGE_MAP;
+    bits = pack(bits, partition_of(reader, attempt->task)->failed != NONE);
+    bits = pack(bits, partition_of(reader, attempt->task)->lost != NONE);
     bits = pack(bits, attempt->speculative);
     bits = pack(bits, attempt->cancelled);
     bits = pack(bits, attempt->reported);
@@ -151,6 +161,7 @@ static uint32_t hear_fetch_failure(Reader *reader, const Event *event) {
         registered != NONE && reader->history.attempts.items[registered].task.attempt != event->copy.attempt;
     reach(reader, replaced ? PATH_STALE_FETCH_FAILURE : PATH_FETCH_FAILURE);
     reader->last_disturbance[DISTURBANCE_FETCH_FAILURE] = reader->now;
+    reader->setbacks |= SETBACK_LOST_OUTPUT | (replaced ? SETBACK_LATE_NEWS : 0);
     return pack(replaced, registered == NONE);
 }
 
@@ -161,6 +172,12 @@ static uint32_t hear_from_task(Reader *reader, const Event *event, Exchange *exc
     }
     PastAttempt *attempt = &reader->history.attempts.items[exchange->attempt];
     uint32_t news = standing_of(reader, attempt);
+    const bool expected = event->type == EVENT_LAUNCH_FAILED ||
+                          (event->type == EVENT_TASK_FAILED && event->reason == REASON_CANCELLED);
+    if (attempt->reported || (!expected && (attempt->cancelled || is_zombie(reader, attempt)))) {
+        reader->setbacks |= SETBACK_LATE_NEWS;
+    }
+    reader->label = label_of(reader, event->task.stage);
     if (event->type == EVENT_COMMIT_REQUESTED) {
         return news;
     }
@@ -173,10 +190,15 @@ static uint32_t hear_from_task(Reader *reader, const Event *event, Exchange *exc
         news |= hear_fetch_failure(reader, event) << 16U;
     } else if (event->type == EVENT_CACHE_MISSED) {
         reach(reader, PATH_CACHE_MISS);
+        reader->setbacks |= SETBACK_CACHE_MISS;
     } else if (event->type == EVENT_TASK_FAILED && event->reason != REASON_CANCELLED) {
         reach(reader, event->reason == REASON_COMMIT_DENIED ? PATH_COMMIT_DENIED : PATH_TASK_FAILURE);
         reader->last_disturbance[DISTURBANCE_TASK_FAILURE] = reader->now;
         news |= (uint32_t)(event->reason == REASON_COMMIT_DENIED) << 16U;
+        if (event->reason != REASON_COMMIT_DENIED) {
+            reader->setbacks |= SETBACK_TASK_FAILURE;
+            partition_of(reader, event->task)->failed = exchange->attempt;
+        }
     }
     return news;
 }
@@ -186,6 +208,7 @@ static uint32_t hear_of_loss(Reader *reader, const Event *event) {
     const bool known = event->incarnation < *first_unlost;
     *first_unlost = MAX(*first_unlost, event->incarnation + 1);
     reader->last_disturbance[DISTURBANCE_EXECUTOR_LOSS] = reader->now;
+    reader->setbacks |= SETBACK_LOST_EXECUTOR;
     return event->type == EVENT_EXECUTOR_LOST ? pack(pack(known, event->replaced), event->files_lost) : known;
 }
 
@@ -208,7 +231,18 @@ static uint32_t hear(Reader *reader, const Event *event, Exchange *exchange) {
         return hear_of_loss(reader, event);
     case EVENT_OUTPUTS_CHECKED:
         reader->checks -= reader->checks > 0;
+        reader->setbacks |= event->count > 0 ? SETBACK_LOST_OUTPUT : 0;
         return event->count > 0;
+    case EVENT_JOB_SUBMITTED:
+        reader->running_jobs++;
+        reader->label = label_of(reader, event->task.stage);
+        return event->count > 0;
+    case EVENT_JOB_CANCELLED:
+        reader->setbacks |= SETBACK_CANCELLED_JOB;
+        return 0;
+    case EVENT_SPECULATE:
+        reader->setbacks |= SETBACK_SPECULATION;
+        return 0;
     default:
         return 0;
     }
@@ -219,7 +253,9 @@ static void close_exchange(Reader *reader) {
         Exchange *exchange = &reader->history.exchanges.items[reader->history.exchanges.count - 1];
         exchange->situation =
             hash_step(hash_step(reader->news, (uint32_t)random_mix(reader->answer)), reader->reasons);
-        exchange->state = hash_step(exchange->situation, reader->progress);
+        exchange->state =
+            hash_step(exchange->situation, reader->stage_labels ? reader->label : reader->progress);
+        exchange->setbacks = reader->setbacks;
     }
 }
 
@@ -229,7 +265,9 @@ static void open_exchange(Reader *reader, const Event *event) {
     *exchange = (Exchange){.event = reader->now, .attempt = NONE};
     const uint32_t backdrop =
         pack(pack(pack(event->type, reader->checks > 0), reader->repairs > 0), reader->aborts > 0);
-    reader->news = hash_step(hash_step(1, backdrop), hear(reader, event, exchange));
+    reader->label = reader->setbacks = 0;
+    reader->news =
+        hash_step(hash_step(1, pack(backdrop, reader->running_jobs > 1)), hear(reader, event, exchange));
     reader->answer = reader->reasons = 0;
 }
 
@@ -242,6 +280,7 @@ static void take_launch(Reader *reader, const Event *event) {
     }
     if (event->speculative) {
         reader->last_disturbance[DISTURBANCE_SPECULATION] = reader->now;
+        reader->setbacks |= SETBACK_SPECULATION;
     }
     *ARENA_PUSH(reader->arena, reader->history.attempts) = (PastAttempt){
         .task = event->task,
@@ -254,7 +293,9 @@ static void take_launch(Reader *reader, const Event *event) {
         .registered = NONE,
         .unregistered = NONE,
         .speculative = event->speculative,
-        .situation = hash_step(1, pack(pack((uint32_t)event->task.stage, repair), event->speculative)),
+        .situation =
+            hash_step(1, pack(pack(pack(label_of(reader, event->task.stage), repair), event->speculative),
+                              partition->failed != NONE)),
     };
     partition->latest = reader->history.attempts.count - 1;
 }
@@ -333,8 +374,12 @@ static void take_command(Reader *reader, const Event *event) {
     case EVENT_CHECK_OUTPUTS:
         reader->checks++;
         break;
+    case EVENT_JOB_SUCCEEDED:
+        reader->running_jobs--;
+        break;
     case EVENT_JOB_ABORTED:
         reader->aborts++;
+        reader->running_jobs--;
         reach_by_reason(reader, event->reason);
         break;
     default:
@@ -342,9 +387,11 @@ static void take_command(Reader *reader, const Event *event) {
     }
 }
 
-History history_read(const Setup *setup, const EventList *events, Arena *arena) {
+History history_read(const Setup *setup, const uint32_t *stage_labels, const EventList *events,
+                     Arena *arena) {
     Reader reader = {
         .setup = setup,
+        .stage_labels = stage_labels,
         .arena = arena,
         .history.attempts = {arena_take(arena, FIRST_CAPACITY * sizeof(PastAttempt)), 0, FIRST_CAPACITY},
         .history.exchanges = {arena_take(arena, FIRST_CAPACITY * sizeof(Exchange)), 0, FIRST_CAPACITY},

@@ -29,6 +29,17 @@ typedef enum {
 
 extern const char *const PATH_NAMES[PATH_COUNT];
 
+// The kinds of bad news that a scheduler can get. What a failure cannot do without tells its cause.
+typedef enum {
+    SETBACK_TASK_FAILURE = 1U << 0U,
+    SETBACK_LOST_OUTPUT = 1U << 1U, // found by a fetch or a check
+    SETBACK_LOST_EXECUTOR = 1U << 2U,
+    SETBACK_CACHE_MISS = 1U << 3U,
+    SETBACK_CANCELLED_JOB = 1U << 4U,
+    SETBACK_SPECULATION = 1U << 5U,
+    SETBACK_LATE_NEWS = 1U << 6U, // from an attempt that had ended, or about a copy that had been replaced
+} Setback;
+
 // The event numbers are NONE where there is no such event.
 typedef struct {
     TaskId task;
@@ -45,7 +56,8 @@ typedef struct {
     int32_t event;
     int32_t attempt;    // that it is about, or NONE
     uint32_t situation; // a hash of what kind of news it was and what kind of answer it got, free of names
-    uint32_t state;     // the same, and how far every stage had come
+    uint32_t state;     // the same, and how far every stage had come or, given labels, what its stage is like
+    uint32_t setbacks;
 } Exchange;
 
 typedef struct {
@@ -54,7 +66,9 @@ typedef struct {
     uint32_t paths; // a bit for each RecoveryPath
 } History;
 
-History history_read(const Setup *setup, const EventList *events, Arena *arena);
+// Runs of different jobs are comparable only if each stage has a label that says what it is like. For runs of
+// one job, `stage_labels` is NULL.
+History history_read(const Setup *setup, const uint32_t *stage_labels, const EventList *events, Arena *arena);
 
 static inline uint32_t hash_step(uint32_t hash, uint32_t value) {
     hash = (hash ^ value) * 0x9e3779b1U;

@@ -67,3 +67,11 @@ const Lineage *lineage_new(const Graph *graph, Arena *arena) {
     }
     return lineage;
 }
+
+int64_t graph_task_count(const Graph *graph) {
+    int64_t tasks = 0;
+    for (int32_t stage = 0; stage < graph->stage_count; stage++) {
+        tasks += graph->stages[stage].partitions;
+    }
+    return tasks;
+}

@@ -20,3 +20,5 @@ static inline const PartitionRange *lineage_reducers(const Lineage *lineage, int
                                                      int32_t partition) {
     return lineage->reducers[stage] + (size_t)partition * (size_t)lineage->parents[stage].count;
 }
+
+int64_t graph_task_count(const Graph *graph);

@@ -27,14 +27,6 @@ typedef struct {
     uint32_t key;
 } Mutation;
 
-static bool one_in(Random *random, int32_t count) {
-    return random_below(random, count) == 0;
-}
-
-static int32_t between(Random *random, int32_t low, int32_t high) {
-    return low + random_below(random, high - low + 1);
-}
-
 // Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone mutations fill in around
 // what they reached, where no other fault cuts the consequences short.
 static bool is_opening(const Guide *guide) {
@@ -48,19 +40,19 @@ static bool has_room(const Guide *guide, Schedule schedule) {
 static const CorpusEntry *draw_parent(const Guide *guide, Random *random) {
     const Corpus *corpus = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
     if (corpus->count == 0 || one_in(random, 2)) {
-        return guide->root;
+        return guide_draw_root(guide, random);
     }
     const CorpusEntry *parent = corpus->items[random_below(random, corpus->count)];
     if (is_opening(guide)) {
         const CorpusEntry *other = corpus->items[random_below(random, corpus->count)];
         parent = parent->timeline->steps.count >= other->timeline->steps.count ? parent : other;
     }
-    return has_room(guide, parent->schedule) ? parent : guide->root;
+    return has_room(guide, parent->schedule) ? parent : guide_draw_root(guide, random);
 }
 
 // A family that leaves most kinds out goes deep on the rest, as one that has them all never would.
-static uint32_t draw_allowed_kinds(const Guide *guide, const CorpusEntry *parent, Random *random) {
-    if (parent != guide->root) {
+static uint32_t draw_allowed_kinds(const CorpusEntry *parent, Random *random) {
+    if (!parent->root) {
         return one_in(random, 2) ? parent->allowed_kinds : EVERY_KIND;
     }
     return one_in(random, 3) ? (uint32_t)random_next(random) : EVERY_KIND;
@@ -92,7 +84,8 @@ static bool can_widen(FaultKind kind) {
 
 static void draw_fault(Mutation *mutation, Random *random) {
     const Timeline *timeline = mutation->parent->timeline;
-    const FaultKind kind = draw_kind(timeline, mutation->allowed_kinds, random);
+    const FaultKind kind = draw_kind(
+        timeline, mutation->allowed_kinds & ~mutation->parent->workload->subject->barred_kinds, random);
     if (kind == FAULT_KIND_COUNT) {
         return;
     }
@@ -140,9 +133,9 @@ static void draw_release(Mutation *mutation, Random *random) {
     }
 }
 
-static bool draw_mutation(const Guide *guide, const CorpusEntry *parent, Random *random, Mutation *mutation) {
-    *mutation = (Mutation){
-        .parent = parent, .allowed_kinds = draw_allowed_kinds(guide, parent, random), .hold = NONE};
+static bool draw_mutation(const CorpusEntry *parent, Random *random, Mutation *mutation) {
+    *mutation =
+        (Mutation){.parent = parent, .allowed_kinds = draw_allowed_kinds(parent, random), .hold = NONE};
     if (parent->schedule.count > 0 && one_in(random, 6)) {
         draw_release(mutation, random);
     }
@@ -154,13 +147,13 @@ static bool draw_mutation(const Guide *guide, const CorpusEntry *parent, Random 
 }
 
 static Mutation choose_mutation(const Guide *guide, Random *random) {
-    Mutation best = {.parent = guide->root, .hold = NONE};
+    Mutation best = {.parent = guide->roots.items[0], .hold = NONE};
     uint64_t least = UINT64_MAX;
     const CorpusEntry *parent = NULL;
     for (int32_t drawn = 0; drawn < CANDIDATES; drawn++) {
         parent = drawn % 2 == 0 ? draw_parent(guide, random) : parent;
         Mutation mutation;
-        if (!draw_mutation(guide, parent, random, &mutation)) {
+        if (!draw_mutation(parent, random, &mutation)) {
             continue;
         }
         const uint64_t cost = guide->tries[mutation.key];
@@ -260,11 +253,8 @@ static void kill_the_other_executors(const Mutation *mutation, Schedule *schedul
 }
 
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
-    if (!guide->root) {
-        return (Proposal){.allowed_kinds = EVERY_KIND};
-    }
     const Mutation mutation = choose_mutation(guide, random);
-    const int32_t executors = guide->setup->cluster.executors;
+    const int32_t executors = mutation.parent->timeline->setup->cluster.executors;
     const bool wipeout = mutation.injection.kind == FAULT_KILL_EXECUTOR && mutation.repeated &&
                          (guide->most_faults == DEFAULT_MOST_FAULTS ||
                           mutation.parent->schedule.count + executors <= guide->most_faults);
@@ -275,7 +265,7 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
         kill_the_other_executors(&mutation, &schedule);
     }
     if (!is_opening(guide) && !one_in(random, 3)) {
-        return (Proposal){schedule, mutation.allowed_kinds, mutation.key};
+        return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.key};
     }
     // Losses and changes of timing take turns.
     uint32_t family = TIMING_KINDS & 1U << mutation.injection.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
@@ -285,5 +275,5 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
         apply_mutation(&another, &schedule, random, arena);
         family = ~family;
     }
-    return (Proposal){schedule, mutation.allowed_kinds, mutation.key};
+    return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.key};
 }

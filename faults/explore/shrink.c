@@ -1,6 +1,6 @@
 // Tries one edit at a time, and keeps it if the schedule still fails in the same way. After each edit that is
-// kept it starts again with the cheapest, and it ends when none is. Once a run has ended in an error, no edit
-// is kept, so it ends at once with that error.
+// kept it starts again with the cheapest, and it ends when none is. After the deadline, or an error, no edit
+// is kept, so it ends at once.
 #include "faults/explore/shrink.h"
 
 #include "faults/explore/explore.h"
@@ -9,6 +9,8 @@
 enum {
     MOST_MOMENTS_TRIED = 64,
     FEWEST_SEARCH_RUNS = 8,
+    EVENTS_IN_ANY_RUN = 16,
+    EVENTS_FOR_EACH_TASK = 4,
 };
 
 typedef struct {
@@ -17,89 +19,114 @@ typedef struct {
     Arena *arena;
     Arena *scratch; // holds the latest execution
     Execution execution;
-    Schedule best;
+    History history;
+    Counterexample *example;
     GError *error;
 } Shrinker;
 
+static Shrinker shrinker_new(const Subject *subject, const Goal *goal, Counterexample *example,
+                             Arena *arena) {
+    return (Shrinker){
+        .subject = subject, .goal = goal, .arena = arena, .scratch = arena_new(), .example = example};
+}
+
+static bool has_to_stop(const Shrinker *shrinker) {
+    return shrinker->error || deadline_has_passed(shrinker->goal->deadline);
+}
+
 static bool run(Shrinker *shrinker, Schedule schedule) {
+    const Subject *subject = shrinker->subject;
     arena_reset(shrinker->scratch);
-    return !shrinker->error && shrinker->subject->run(shrinker->subject, 0, schedule, shrinker->scratch,
-                                                      &shrinker->execution, &shrinker->error);
+    if (has_to_stop(shrinker) ||
+        !subject->run(subject, 0, schedule, shrinker->scratch, &shrinker->execution, &shrinker->error)) {
+        return false;
+    }
+    shrinker->history = history_read(subject->setup, NULL, &shrinker->execution.events, shrinker->scratch);
+    return true;
 }
 
-static bool still_fails(Shrinker *shrinker, Schedule schedule) {
-    const Violation *violation = run(shrinker, schedule) ? execution_violation(&shrinker->execution) : NULL;
-    return violation && violation->rule == shrinker->goal->rule;
-}
-
+// A run that the deadline cut short is no error.
 static bool finish(Shrinker *shrinker, GError **error) {
     arena_free(shrinker->scratch);
+    if (deadline_has_passed(shrinker->goal->deadline)) {
+        g_clear_error(&shrinker->error);
+    }
     if (shrinker->error) {
         g_propagate_error(error, shrinker->error);
     }
     return !shrinker->error;
 }
 
-bool goal_is_met(const Subject *subject, const Goal *goal, Schedule schedule, bool *fails, GError **error) {
-    Shrinker shrinker = {.subject = subject, .goal = goal, .scratch = arena_new()};
-    *fails = still_fails(&shrinker, schedule) && execution_fired_all(&shrinker.execution, schedule);
+static bool adopt_if_failing(Shrinker *shrinker, Schedule candidate) {
+    const Symptom *symptom = run(shrinker, candidate)
+                                 ? symptoms_find(symptoms_of(shrinker->subject, &shrinker->execution,
+                                                             &shrinker->history, shrinker->scratch),
+                                                 &shrinker->goal->pattern)
+                                 : NULL;
+    if (symptom) {
+        shrinker->example->schedule = candidate;
+        shrinker->example->symptom = *symptom;
+        *shrinker->example = counterexample_copy(*shrinker->example, shrinker->arena);
+    }
+    return symptom != NULL;
+}
+
+bool goal_try(const Subject *subject, const Goal *goal, Schedule schedule, Counterexample *example, bool *met,
+              Arena *arena, GError **error) {
+    Shrinker shrinker = shrinker_new(subject, goal, example, arena);
+    *met = adopt_if_failing(&shrinker, schedule);
     return finish(&shrinker, error);
 }
 
-bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Arena *arena,
-                 Schedule *schedule, bool *found, GError **error) {
-    int64_t events = 16;
-    for (int32_t stage = 0; stage < subject->setup->graph.stage_count; stage++) {
-        events += 4LL * subject->setup->graph.stages[stage].partitions;
+bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Counterexample *example,
+                 bool *met, Arena *arena, GError **error) {
+    *met = false;
+    if (goal->effort == 0 || deadline_has_passed(goal->deadline)) {
+        return true;
     }
-    const RandomSearch search = {.stop = STOP_AT_FIRST,
+    const int64_t events =
+        EVENTS_IN_ANY_RUN + EVENTS_FOR_EACH_TASK * graph_task_count(&subject->setup->graph);
+    const RandomSearch search = {.scope.deadline = goal->deadline,
+                                 .stop = STOP_AT_FIRST,
                                  .seed = goal->seed,
                                  .runs =
                                      most_faults == 0 ? 1 : MAX(goal->effort / events, FEWEST_SEARCH_RUNS),
                                  .most_faults = most_faults,
-                                 .ignored = ~(1U << goal->rule)};
+                                 .wanted = &goal->pattern};
     Exploration exploration;
     if (!explore_randomly(subject, &search, arena, &exploration, error)) {
         return false;
     }
-    *found = exploration.counterexamples[goal->rule].run != 0 &&
-             exploration.counterexamples[goal->rule].schedule.count <= most_faults;
-    if (*found) {
-        *schedule = exploration.counterexamples[goal->rule].schedule;
+    const Counterexample *found = exploration.counterexamples.items;
+    *met = found && found->schedule.count <= most_faults;
+    if (*met) {
+        example->schedule = found->schedule;
+        example->symptom = found->symptom;
     }
     return true;
 }
 
-static bool adopt_if_failing(Shrinker *shrinker, Schedule candidate) {
-    const bool fails = still_fails(shrinker, candidate);
-    if (fails) {
-        shrinker->best = candidate;
-    }
-    return fails;
-}
-
 static bool try_fault(Shrinker *shrinker, int32_t index, const Fault *fault) {
-    const Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
+    const Schedule candidate = schedule_copy(shrinker->arena, shrinker->example->schedule, 0);
     candidate.faults[index] = *fault;
     return adopt_if_failing(shrinker, candidate);
 }
 
-static bool remove_a_fault(Shrinker *shrinker) {
-    for (int32_t index = shrinker->best.count - 1; index >= 0; index--) {
-        Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
+static bool remove_faults(Shrinker *shrinker) {
+    bool removed = false;
+    for (int32_t index = shrinker->example->schedule.count - 1; index >= 0; index--) {
+        Schedule candidate = schedule_copy(shrinker->arena, shrinker->example->schedule, 0);
         schedule_remove(&candidate, index);
-        if (adopt_if_failing(shrinker, candidate)) {
-            return true;
-        }
+        removed |= adopt_if_failing(shrinker, candidate);
     }
-    return false;
+    return removed;
 }
 
 // Two faults of a kind on one stage may be one fault that is wider, or that fires more often.
 static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
-    const Fault *other = &shrinker->best.faults[gone];
+    const Fault *other = &shrinker->example->schedule.faults[gone];
     for (int32_t wide = 0; wide < 2; wide++) {
-        Schedule candidate = schedule_copy(shrinker->arena, shrinker->best, 0);
+        Schedule candidate = schedule_copy(shrinker->arena, shrinker->example->schedule, 0);
         Fault *fault = &candidate.faults[kept];
         if (fault->kind != other->kind || fault->stage != other->stage || fault->dataset != other->dataset) {
             return false;
@@ -119,8 +146,8 @@ static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
 }
 
 static bool merge_two_faults(Shrinker *shrinker) {
-    for (int32_t kept = 0; kept < shrinker->best.count; kept++) {
-        for (int32_t gone = 0; gone < shrinker->best.count; gone++) {
+    for (int32_t kept = 0; kept < shrinker->example->schedule.count; kept++) {
+        for (int32_t gone = 0; gone < shrinker->example->schedule.count; gone++) {
             if (gone != kept && merge_pair(shrinker, kept, gone)) {
                 return true;
             }
@@ -207,7 +234,7 @@ static bool simplify_fields(Shrinker *shrinker, int32_t index) {
         arm_from_start,    forget_until,      halve_times,          lower_times,
         forget_attempt,    forget_attempt_at, forget_attempt_until, on_any_executor};
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLIFICATIONS); i++) {
-        Fault fault = shrinker->best.faults[index];
+        Fault fault = shrinker->example->schedule.faults[index];
         if (SIMPLIFICATIONS[i](&fault) && try_fault(shrinker, index, &fault)) {
             return true;
         }
@@ -218,7 +245,7 @@ static bool simplify_fields(Shrinker *shrinker, int32_t index) {
 // One partition in place of all is one fault in place of many.
 static bool narrow(Shrinker *shrinker, int32_t index) {
     const Graph *graph = &shrinker->subject->setup->graph;
-    Fault fault = shrinker->best.faults[index];
+    Fault fault = shrinker->example->schedule.faults[index];
     int32_t partitions = fault.dataset != NONE ? graph->datasets[fault.dataset].partitions : 0;
     if (fault.stage != NONE && fault.message != MESSAGE_CHECK_REPLY) {
         partitions = graph->stages[fault.stage].partitions;
@@ -245,7 +272,7 @@ static int32_t obscurity(const Moment *moment) {
 }
 
 static bool try_plainer_moments(Shrinker *shrinker, int32_t index, const Timeline *timeline, bool until) {
-    Fault fault = shrinker->best.faults[index];
+    Fault fault = shrinker->example->schedule.faults[index];
     Moment *moment = until ? &fault.until : &fault.at;
     const int32_t present = obscurity(moment);
     int32_t tried = 0;
@@ -262,7 +289,7 @@ static bool try_plainer_moments(Shrinker *shrinker, int32_t index, const Timelin
 }
 
 static bool simplify_a_fault(Shrinker *shrinker) {
-    for (int32_t index = 0; index < shrinker->best.count; index++) {
+    for (int32_t index = 0; index < shrinker->example->schedule.count; index++) {
         if (simplify_fields(shrinker, index) || narrow(shrinker, index)) {
             return true;
         }
@@ -271,15 +298,14 @@ static bool simplify_a_fault(Shrinker *shrinker) {
 }
 
 static bool simplify_a_moment(Shrinker *shrinker) {
-    if (!run(shrinker, shrinker->best)) {
+    if (!run(shrinker, shrinker->example->schedule)) {
         return false;
     }
     const Setup *setup = shrinker->subject->setup;
     g_autoptr(Arena) arena = arena_new();
-    const History history = history_read(setup, &shrinker->execution.events, arena);
-    const Timeline *timeline =
-        timeline_new(setup, lineage_new(&setup->graph, arena), &shrinker->execution.events, &history, arena);
-    for (int32_t index = 0; index < shrinker->best.count; index++) {
+    const Timeline *timeline = timeline_new(setup, lineage_new(&setup->graph, arena),
+                                            &shrinker->execution.events, &shrinker->history, arena);
+    for (int32_t index = 0; index < shrinker->example->schedule.count; index++) {
         if (try_plainer_moments(shrinker, index, timeline, false) ||
             try_plainer_moments(shrinker, index, timeline, true)) {
             return true;
@@ -291,19 +317,25 @@ static bool simplify_a_moment(Shrinker *shrinker) {
 // No edit of this schedule may be shorter, while a different one is.
 static bool find_shorter(Shrinker *shrinker) {
     bool found = false;
-    return shrinker->best.count > 1 && !shrinker->error &&
-           goal_search(shrinker->subject, shrinker->goal, shrinker->best.count - 1, shrinker->arena,
-                       &shrinker->best, &found, &shrinker->error) &&
+    return shrinker->example->schedule.count > 1 && !has_to_stop(shrinker) &&
+           goal_search(shrinker->subject, shrinker->goal, shrinker->example->schedule.count - 1,
+                       shrinker->example, &found, shrinker->arena, &shrinker->error) &&
            found;
 }
 
-bool shrink_schedule(const Subject *subject, const Goal *goal, Schedule *schedule, Arena *arena,
+bool trim_schedule(const Subject *subject, const Goal *goal, Counterexample *example, Arena *arena,
+                   GError **error) {
+    Shrinker shrinker = shrinker_new(subject, goal, example, arena);
+    while (remove_faults(&shrinker)) {
+    }
+    return finish(&shrinker, error);
+}
+
+bool shrink_schedule(const Subject *subject, const Goal *goal, Counterexample *example, Arena *arena,
                      GError **error) {
-    Shrinker shrinker = {
-        .subject = subject, .goal = goal, .arena = arena, .scratch = arena_new(), .best = *schedule};
-    while (remove_a_fault(&shrinker) || simplify_a_fault(&shrinker) || merge_two_faults(&shrinker) ||
+    Shrinker shrinker = shrinker_new(subject, goal, example, arena);
+    while (remove_faults(&shrinker) || simplify_a_fault(&shrinker) || merge_two_faults(&shrinker) ||
            simplify_a_moment(&shrinker) || find_shorter(&shrinker)) {
     }
-    *schedule = shrinker.best;
     return finish(&shrinker, error);
 }

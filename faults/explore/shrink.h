@@ -1,21 +1,30 @@
-// Makes a failing schedule as short and as plain as it can be.
+// Makes a failing schedule as short and as plain as it can be, while it fails in the same way.
 #pragma once
 
-#include "faults/explore/subject.h"
+#include "faults/explore/symptom.h"
 
 typedef struct {
-    OracleRule rule; // of the earliest violation, which must stay the same
+    SymptomPattern pattern;
     uint64_t seed;
-    int64_t effort; // events to spend on each search for another way to the same failure
+    int64_t effort;   // events to spend on each search for another way to the same failure
+    int64_t deadline; // after it, nothing meets the goal
 } Goal;
 
-// Sets `fails` to whether the schedule meets the goal with every fault firing.
-bool goal_is_met(const Subject *subject, const Goal *goal, Schedule schedule, bool *fails, GError **error);
+// Each of these leaves the counterexample as it is, or gives it a schedule that meets the goal and the
+// failure that came of it. Those are in `arena`.
 
-// Looks for any schedule of at most `most_faults` that meets the goal. It is in `arena`.
-bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Arena *arena,
-                 Schedule *schedule, bool *found, GError **error);
+// Tries `schedule`.
+bool goal_try(const Subject *subject, const Goal *goal, Schedule schedule, Counterexample *example, bool *met,
+              Arena *arena, GError **error);
 
-// Afterwards no fault can go, and no field of one can be left to its default. The result is in `arena`.
-bool shrink_schedule(const Subject *subject, const Goal *goal, Schedule *schedule, Arena *arena,
+// Looks for any schedule of at most `most_faults`.
+bool goal_search(const Subject *subject, const Goal *goal, int32_t most_faults, Counterexample *example,
+                 bool *met, Arena *arena, GError **error);
+
+// Only takes faults away, which is cheap and cannot bring in another cause.
+bool trim_schedule(const Subject *subject, const Goal *goal, Counterexample *example, Arena *arena,
+                   GError **error);
+
+// Afterwards no fault can go, and no field of one can be left to its default.
+bool shrink_schedule(const Subject *subject, const Goal *goal, Counterexample *example, Arena *arena,
                      GError **error);

@@ -29,19 +29,6 @@ PartitionSet one_partition(Arena *arena, int32_t partition) {
     return copy_set(arena, (PartitionSet){&partition, 1});
 }
 
-const Violation *execution_violation(const Execution *execution) {
-    return execution->judgement->violations.count > 0 ? &execution->judgement->violations.items[0] : NULL;
-}
-
-bool execution_fired_all(const Execution *execution, Schedule schedule) {
-    for (int32_t i = 0; i < schedule.count; i++) {
-        if (!execution->fired[i]) {
-            return false;
-        }
-    }
-    return true;
-}
-
 bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
                        Arena *arena, Execution *execution, GError **error) {
     const Sequence sequence = {.setup = setup,
@@ -51,13 +38,20 @@ bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *sch
                                .world = sim_world_new(model, arena),
                                .scheduler = scheduler};
     SequenceOutcome outcome;
-    if (!sequence_run(&sequence, arena, &outcome, error)) {
+    g_autoptr(GError) failure = NULL;
+    const bool ended = sequence_run(&sequence, arena, &outcome, &failure);
+    *execution = (Execution){.events = outcome.events, .fired = outcome.fired};
+    if (!ended && error_code(failure) != ERROR_INPUT) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
+    }
+    if (!ended) {
+        execution->crash = arena_strdup(arena, failure->message); // the model never fails
+        return true;
     }
     TraceHeader *header = ARENA_NEW(arena, TraceHeader, 1);
     *header = (TraceHeader){.setup = *setup, .engine = "sim", .ground_truth = true};
     header->setup.policy.design |= scheduler->introduction.design;
-    *execution = (Execution){.events = outcome.events, .fired = outcome.fired};
     execution->judgement = oracle_judge(header, &execution->events, arena);
     return true;
 }

@@ -22,14 +22,12 @@ PartitionSet one_partition(Arena *arena, int32_t partition);
 // What came of running one schedule.
 typedef struct {
     EventList events;
-    const bool *fired; // by fault
-    const Judgement *judgement;
+    const bool *fired;          // by fault
+    const Judgement *judgement; // NULL after a crash
+    const char *crash;          // if the scheduler died or talked nonsense: what it did, and its last words
 } Execution;
 
-// The earliest violation, since later ones are often its consequences; NULL if every rule held.
-const Violation *execution_violation(const Execution *execution);
-bool execution_fired_all(const Execution *execution, Schedule schedule);
-
+// A scheduler's crash is no error: the execution tells of it.
 bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *scheduler, Schedule schedule,
                        Arena *arena, Execution *execution, GError **error);
 
@@ -41,4 +39,21 @@ struct Subject {
     // Called from all the pool's threads at once. The execution lives in `arena`.
     bool (*run)(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena, Execution *execution,
                 GError **error);
+    uint32_t skipped_rules; // a bit for each OracleRule that it is not held to
+    uint32_t barred_kinds;  // a bit for each FaultKind whose news its scheduler would not understand
 };
+
+// One scheduler on endless jobs and clusters, each known by a number.
+typedef struct SubjectSource SubjectSource;
+struct SubjectSource {
+    ThreadPool *pool;
+    // Called from all the pool's threads at once. The subject is in `arena`, and is closed before that is
+    // freed.
+    const Subject *(*open)(const SubjectSource *source, uint64_t number, Arena *arena, GError **error);
+    void (*close)(const Subject *subject);
+};
+
+// A deadline is by g_get_monotonic_time, or 0 for none.
+static inline bool deadline_has_passed(int64_t deadline) {
+    return deadline != 0 && g_get_monotonic_time() >= deadline;
+}

@@ -9,6 +9,7 @@ enum {
 
 typedef struct {
     const Setup *setup;
+    uint32_t barred_kinds;
     Random *random;
     Arena *arena;
 } Sampler;
@@ -96,7 +97,7 @@ static bool aim_at_shuffle(const Sampler *sampler, Fault *fault) {
 static bool aim(const Sampler *sampler, Fault *fault) {
     const Setup *setup = sampler->setup;
     const FaultKind kind = fault->kind;
-    if (!fault_is_searched(kind)) {
+    if (!fault_is_searched(kind) || sampler->barred_kinds & 1U << kind) {
         return false;
     }
     switch (FAULT_KINDS[kind].target) {
@@ -144,8 +145,8 @@ static Fault any_fault(const Sampler *sampler) {
     return fault;
 }
 
-Schedule uniform_schedule(const Setup *setup, int32_t most_faults, Random *random, Arena *arena) {
-    const Sampler sampler = {setup, random, arena};
+Schedule uniform_schedule(const Subject *subject, int32_t most_faults, Random *random, Arena *arena) {
+    const Sampler sampler = {subject->setup, subject->barred_kinds, random, arena};
     const int32_t count = 1 + below(&sampler, MIN(most_faults, MOST_UNIFORM_FAULTS));
     const Schedule schedule = {ARENA_NEW(arena, Fault, count), count};
     for (int32_t i = 0; i < count; i++) {

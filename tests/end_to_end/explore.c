@@ -122,21 +122,21 @@ static void write_mutant(const Sandbox *sandbox, const char *sound, const char *
     sandbox_write(sandbox, "mutant.py", mutant->str);
 }
 
-Test(explore, a_stranger_that_is_wrong_gets_a_finding_and_one_that_crashes_gets_its_faults) {
+Test(explore, a_stranger_that_is_wrong_or_crashes_gets_a_finding) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    write_mutant(sandbox, "if copy and copy.is_named_by(named) else None", "if copy else None");
+    write_mutant(sandbox, "if copy and copy.number == named[\"attempt\"] else None", "if copy else None");
     const Ran wrong =
         RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py", "--first", "--json");
     g_autoptr(Tree) report = parse_report(&wrong);
     cr_assert_leq(tree_member(only_finding(&wrong, report), "faults")->u.number.i, 2);
 
     write_mutant(sandbox, "def on_outputs_checked", "def on_something_else");
-    const Ran crashed = RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py");
-    assert_status(crashed, 2);
-    assert_contains(crashed.err, "AttributeError");
-    assert_contains(crashed.err, "restage-findings/chain-error.yaml");
+    const Ran crashed = RESTAGE(sandbox, "explore", CHAIN, "--scheduler", "python3 mutant.py", "--first");
+    assert_status(crashed, 1);
+    assert_contains(crashed.out, "AttributeError");
+    assert_contains(crashed.out, "restage-findings/chain-crash.yaml");
     const Ran again =
-        RESTAGE(sandbox, "run", "restage-findings/chain-error.yaml", "--scheduler", "python3 mutant.py");
+        RESTAGE(sandbox, "run", "restage-findings/chain-crash.yaml", "--scheduler", "python3 mutant.py");
     assert_status(again, 2);
 }
 

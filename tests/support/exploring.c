@@ -23,12 +23,13 @@ Watched *watched_new(const char *yaml, SubjectKind kind, const char *defect, int
     watched->arena = arena_new();
     watched->scenario = scenario_parse(yaml, "job.yaml", SOURCE_DIR, false, &error);
     cr_assert(watched->scenario, "%s in:\n%s", error->message, yaml);
-    watched->harness =
-        harness_new(&(TrialOptions){.scheduler.defect = defect, .program = RESTAGE_BINARY}, threads, &error);
+    watched->harness = harness_new(&(TrialOptions){.scheduler.defect = defect, .program = RESTAGE_BINARY},
+                                   threads, 0, &error);
     cr_assert(watched->harness, "%s", error->message);
     watched->inner = harness_subject(watched->harness, watched->scenario, kind, watched->arena, &error);
     cr_assert(watched->inner, "%s in:\n%s", error->message, yaml);
-    watched->subject = (Subject){watched->inner->setup, watched->inner->pool, run_and_watch};
+    watched->subject = *watched->inner;
+    watched->subject.run = run_and_watch;
     return watched;
 }
 
@@ -37,6 +38,10 @@ void watched_free(Watched *watched) {
     scenario_free(watched->scenario);
     arena_free(watched->arena);
     g_free(watched);
+}
+
+const Violation *execution_violation(const Execution *execution) {
+    return execution->judgement->violations.count > 0 ? &execution->judgement->violations.items[0] : NULL;
 }
 
 Exploration search_randomly(Watched *watched, RandomSearch search) {

@@ -21,6 +21,9 @@ Watched *watched_new(const char *yaml, SubjectKind kind, const char *defect, int
 void watched_free(Watched *watched);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watched, watched_free)
 
+// The earliest, or NULL.
+const Violation *execution_violation(const Execution *execution);
+
 Exploration search_randomly(Watched *watched, RandomSearch search);
 Exploration search_exhaustively(Watched *watched, ExhaustiveSearch search);
 

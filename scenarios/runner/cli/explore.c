@@ -17,6 +17,7 @@ typedef struct {
     TrialFlags trial;
     char *on, *runs, *time, *exhaustive, *out, *shard, *seed, *jobs;
     GStrv overrides;
+    GStrv skip;
     GStrv paths;
     gboolean assume_full_blocks, first, uniform;
 } ExploreFlags;
@@ -29,6 +30,7 @@ static void explore_flags_clear(ExploreFlags *flags) {
     }
     trial_flags_clear(&flags->trial);
     g_strfreev(flags->overrides);
+    g_strfreev(flags->skip);
     g_strfreev(flags->paths);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExploreFlags, explore_flags_clear)
@@ -66,14 +68,19 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
         {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &trial->scratch,
          "Make scratch folders here (default: $TMPDIR)", "DIR"},
         {"timeout", 0, 0, G_OPTION_ARG_STRING, &trial->timeout,
-         "Give up on a run on real processes after this long (default: 10m)", "TIME"},
+         "Give up on any one run of the job after this long (default: 10m)", "TIME"},
         {0}};
     const CommandLine line = {
-        "FILE",
-        "Searches faults and delivery orders for a scenario's job, and writes each failure as a small\n"
-        "scenario. With no budget it tries 100,000 schedules or 30 s, and ends soon after a failure.",
-        entries, 1, 1};
+        "[FILE]",
+        "Searches faults and delivery orders for a scenario's job, or with no file for jobs and clusters\n"
+        "of its own making, and writes each failure as a small scenario. With no budget it tries 100,000\n"
+        "schedules or 30 s, and ends soon after a failure.",
+        entries, 0, 1};
     return command_line_parse(&line, argc, argv, &flags->paths, error);
+}
+
+static const char *file_of(const ExploreFlags *flags) {
+    return flags->paths ? flags->paths[0] : NULL;
 }
 
 static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
@@ -95,6 +102,9 @@ static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, G
     if (depth > 0 && (flags->runs || flags->first || flags->uniform)) {
         return fail_input(
             error, "--exhaustive tries every placement, so it cannot go with --runs, --first or --uniform");
+    }
+    if (depth > 0 && !file_of(flags)) {
+        return fail_input(error, "--exhaustive needs a scenario file: generated jobs have no end");
     }
     if (campaign->backend != &BACKEND_SIM && campaign->backend != &BACKEND_LOCAL) {
         return fail_input(error, "explore takes --on sim or --on local");
@@ -122,10 +132,9 @@ static Harness *harness_from_flags(const ExploreFlags *flags, Campaign *campaign
         !parse_number("-j", flags->jobs, 1, MOST_THREADS, &threads, error)) {
         return NULL;
     }
-
     campaign->progress = options.progress;
     options.progress = false;
-    return harness_new(&options, (int32_t)threads, error);
+    return harness_new(&options, (int32_t)threads, 0, error);
 }
 
 static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, const Scenario *scenario,
@@ -148,8 +157,8 @@ static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, c
     if (report.findings.count > 0) {
         return EXIT_VERDICT_FAILED;
     }
-    if (report.exploration.branches_done < report.exploration.branches) {
-        fail_testbed(&error, "--time ran out before every placement had been tried");
+    if (explore_report_doubt(&report)) {
+        fail_testbed(&error, "%s", explore_report_doubt(&report));
         return report_error(error);
     }
     return EXIT_PASSED;
@@ -163,15 +172,18 @@ ExitStatus command_explore(int argc, char **argv) {
         return report_error(error);
     }
     g_auto(GStrv) overrides = all_overrides(flags.overrides, flags.seed, flags.trial.design);
-    g_autoptr(GPtrArray) scenarios = scenarios_load(flags.paths[0], (const char *const *)overrides, &error);
-    Harness *harness = scenarios ? harness_from_flags(&flags, &campaign, &error) : NULL;
+    campaign.overrides = (const char *const *)overrides;
+    g_autoptr(GPtrArray) scenarios =
+        file_of(&flags) ? scenarios_load(file_of(&flags), campaign.overrides, &error) : NULL;
+    Harness *harness = error ? NULL : harness_from_flags(&flags, &campaign, &error);
     if (!harness) {
         return report_error(error);
     }
     interrupts_defer();
     scratch_sweep(flags.trial.scratch);
-    ExitStatus status = EXIT_PASSED;
-    for (guint i = 0; i < scenarios->len && status <= EXIT_VERDICT_FAILED; i++) {
+    ExitStatus status =
+        scenarios ? EXIT_PASSED : explore_scenario(&campaign, harness, NULL, flags.trial.json);
+    for (guint i = 0; scenarios && i < scenarios->len && status <= EXIT_VERDICT_FAILED; i++) {
         const ExitStatus explored =
             explore_scenario(&campaign, harness, scenarios->pdata[i], flags.trial.json);
         status = MAX(status, explored);

@@ -8,7 +8,12 @@
 #include <unistd.h>
 
 enum {
-    PROGRESS_INTERVAL_US = 200 * 1000
+    PROGRESS_INTERVAL_US = 200 * 1000,
+    // Runs after a failure, in case a rarer one is still to come. A defect has no second cause.
+    PATIENCE = 5000,
+    PATIENCE_WITH_A_DEFECT = 200,
+    // After --time has ended the search, its findings get half as long again, and at least this.
+    LEAST_GRACE_MS = 5000,
 };
 
 typedef struct {
@@ -33,7 +38,8 @@ static bool has_default_budget(const Campaign *campaign) {
     return campaign->depth == 0 && campaign->runs == 0 && campaign->time_ms == 0;
 }
 
-static RandomSearch random_search(const Campaign *campaign, const ExploreReport *report) {
+static RandomSearch random_search(const Campaign *campaign, const Harness *harness,
+                                  const ExploreReport *report) {
     RandomSearch search = {
         .scope = report->scope, .strategy = campaign->strategy, .seed = report->seed, .runs = INT64_MAX};
     const int64_t total = has_default_budget(campaign) ? DEFAULT_EXPLORE_RUNS : campaign->runs;
@@ -44,33 +50,48 @@ static RandomSearch random_search(const Campaign *campaign, const ExploreReport 
         search.stop = STOP_AT_FIRST;
     } else if (has_default_budget(campaign)) {
         search.stop = STOP_AFTER_A_WHILE;
+        search.patience = harness_options(harness).scheduler.defect ? PATIENCE_WITH_A_DEFECT : PATIENCE;
     }
     return search;
 }
 
-static bool search(const Campaign *campaign, const Subject *subject, Arena *arena, ExploreReport *report,
-                   GError **error) {
-    const int64_t began = g_get_monotonic_time();
-    const int64_t time_ms = has_default_budget(campaign) ? DEFAULT_EXPLORE_MS : campaign->time_ms;
-    Progress *progress = arena_copy(arena, &(Progress){began, began}, sizeof(Progress));
-    report->scope = (SearchScope){.shard = campaign->shard,
-                                  .shards = campaign->shards,
-                                  .deadline = time_ms > 0 ? began + time_ms * G_TIME_SPAN_MILLISECOND : 0,
-                                  .on_progress = campaign->progress ? show_progress : NULL,
-                                  .context = progress};
-    const RandomSearch random = random_search(campaign, report);
-    const ExhaustiveSearch exhaustive = {.scope = report->scope, .depth = campaign->depth};
-    const bool searched = campaign->depth > 0
-                              ? explore_exhaustively(subject, &exhaustive, arena, &report->exploration, error)
-                              : explore_randomly(subject, &random, arena, &report->exploration, error);
-    report->seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
-    return searched;
+static int64_t deadline_in(int64_t milliseconds) {
+    return milliseconds > 0 ? g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND : 0;
 }
 
-// A scheduler that crashes only under certain faults is of little use to its author without them.
-static void keep_fatal_schedule(const FindingRequest *request, Schedule schedule, GError *failure) {
+static bool search(const Campaign *campaign, const Searched *searched, Arena *arena, ExploreReport *report,
+                   GError **error) {
+    const int64_t began = g_get_monotonic_time();
+    Progress *progress = arena_copy(arena, &(Progress){began, began}, sizeof(Progress));
+    report->scope =
+        (SearchScope){.shard = campaign->shard,
+                      .shards = campaign->shards,
+                      .deadline = has_default_budget(campaign) ? deadline_in(DEFAULT_EXPLORE_MS)
+                                                               : harness_deadline(searched->harness),
+                      .on_progress = campaign->progress ? show_progress : NULL,
+                      .context = progress};
+    const RandomSearch random = random_search(campaign, searched->harness, report);
+    const ExhaustiveSearch exhaustive = {.scope = report->scope, .depth = campaign->depth};
+    Exploration *found = &report->exploration;
+    const bool ended =
+        searched->source      ? explore_workloads(&searched->source->source, &random, arena, found, error)
+        : campaign->depth > 0 ? explore_exhaustively(searched->subject, &exhaustive, arena, found, error)
+                              : explore_randomly(searched->subject, &random, arena, found, error);
+    report->seconds = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+    return ended;
+}
+
+// A scheduler that stops answering only under certain faults is of little use to its author without them.
+static void keep_fatal_schedule(const Campaign *campaign, const Searched *searched,
+                                const Counterexample *fatal, GError *failure) {
+    if (fatal->schedule.count == 0 || interrupted()) {
+        return;
+    }
+    g_autoptr(Scenario) generated =
+        searched->source ? generated_scenario(searched->source, fatal->workload, NULL) : NULL;
+    const Scenario *scenario = searched->source ? generated : subject_scenario(searched->subject);
     g_autofree char *path =
-        schedule.count > 0 && !interrupted() ? finding_write_fatal(request, schedule, NULL) : NULL;
+        scenario ? finding_write_fatal(scenario, fatal->schedule, campaign->folder, NULL) : NULL;
     if (path) {
         g_autofree char *cause = failure->message;
         failure->message =
@@ -78,24 +99,65 @@ static void keep_fatal_schedule(const FindingRequest *request, Schedule schedule
     }
 }
 
-bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
-                  ExploreReport *report, GError **error) {
-    const SubjectKind kind = campaign->backend == &BACKEND_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL;
-    *report = (ExploreReport){
-        .scenario = scenario, .backend = campaign->backend, .depth = campaign->depth, .seed = scenario->seed};
-    const Subject *subject = harness_subject(harness, scenario, kind, arena, error);
-    if (!subject) {
+static bool make_findings(const Campaign *campaign, const Searched *searched, Arena *arena,
+                          ExploreReport *report, GError **error) {
+    const int64_t unused_ms =
+        MAX(0, harness_deadline(searched->harness) - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND;
+    const int64_t left_ms =
+        campaign->time_ms > 0 ? unused_ms + MAX(campaign->time_ms / 2, LEAST_GRACE_MS) : 0;
+    harness_set_deadline(searched->harness, deadline_in(left_ms));
+    if (campaign->progress && report->exploration.coverage.failures > 0) {
+        progress_line_show(STDERR_FILENO, "shrinking");
+    }
+    // The last fifth is for real processes.
+    const int64_t shrunk_by = deadline_in(left_ms * 4 / 5);
+    g_auto(Causes) causes = {0};
+    if (!causes_find(searched, &report->exploration.counterexamples, shrunk_by, arena, &causes, error)) {
         return false;
     }
-    const FindingRequest request = {harness, scenario, kind, subject, campaign->folder};
-    GError *failure = NULL;
-    if (search(campaign, subject, arena, report, &failure)) {
-        if (campaign->progress && report->exploration.coverage.failures > 0) {
-            progress_line_show(STDERR_FILENO, "shrinking");
+    report->shrinking_cut_short = causes.representatives.count > 0 && deadline_has_passed(shrunk_by);
+    for (int32_t i = 0; i < causes.representatives.count; i++) {
+        Finding *finding = ARENA_PUSH(arena, report->findings);
+        if (!finding_make(searched->harness, &causes.representatives.items[i], campaign->folder, arena,
+                          finding, error)) {
+            return false;
         }
-        findings_make(&request, &report->exploration, arena, &report->findings, &failure);
+        finding->run = campaign->depth > 0 ? report->exploration.coverage.runs : finding->run;
+    }
+    return true;
+}
+
+static bool prepare(const Campaign *campaign, const Scenario *scenario, Searched *searched, Arena *arena,
+                    ExploreReport *report, GError **error) {
+    if (!scenario) {
+        GeneratedSource *source = ARENA_NEW(arena, GeneratedSource, 1);
+        searched->source = source;
+        report->name = GENERATED_NAME;
+        return generated_source_init(source, searched->harness, searched->kind, campaign->overrides,
+                                     &report->seed, error);
+    }
+    report->name = scenario->name;
+    report->seed = scenario->seed;
+    if (harness_introduce(searched->harness, &scenario->setup, error)) {
+        searched->subject = harness_subject(searched->harness, scenario, searched->kind, arena, error);
+    }
+    return searched->subject != NULL;
+}
+
+bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
+                  ExploreReport *report, GError **error) {
+    Searched searched = {.harness = harness,
+                         .kind = campaign->backend == &BACKEND_SIM ? SUBJECT_SIMULATED : SUBJECT_REAL};
+    *report = (ExploreReport){.backend = campaign->backend, .depth = campaign->depth};
+    harness_set_deadline(harness, deadline_in(campaign->time_ms));
+    if (!prepare(campaign, scenario, &searched, arena, report, error)) {
+        return false;
+    }
+    GError *failure = NULL;
+    if (search(campaign, &searched, arena, report, &failure)) {
+        make_findings(campaign, &searched, arena, report, &failure);
     } else {
-        keep_fatal_schedule(&request, report->exploration.fatal, failure);
+        keep_fatal_schedule(campaign, &searched, &report->exploration.fatal, failure);
     }
     if (campaign->progress) {
         progress_line_clear(STDERR_FILENO);

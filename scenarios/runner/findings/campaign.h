@@ -1,4 +1,4 @@
-// One scenario explored from start to finish: the search, its progress line, and the findings.
+// One exploration from start to finish: the search, its progress line, and the findings.
 #pragma once
 
 #include "scenarios/runner/findings/explore_report.h"
@@ -17,9 +17,10 @@ typedef struct {
     bool stop_at_first;
     int32_t shard, shards;
     const char *folder;
-    bool progress; // on standard error
+    const char *const *overrides; // for generated scenarios
+    bool progress;                // on standard error
 } Campaign;
 
-// The report is in `arena`.
+// With no scenario it generates its own. The report is in `arena`.
 bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error);

@@ -17,6 +17,22 @@ Node *draft_section(Node *draft, const char *key, Arena *arena) {
     return section && section->kind == NODE_MAP ? section : node_set(arena, draft, key, node_new_map(arena));
 }
 
+// A file may have one item for a list of one, and the reverse.
+static void use_plain_forms(Node *draft, Arena *arena) {
+    static const char *const MAPS[] = {"cluster", "datasets"};
+    for (size_t i = 0; i < G_N_ELEMENTS(MAPS); i++) {
+        const Node *section = node_get(draft, MAPS[i]);
+        if (section && section->kind == NODE_LIST && section->children.count == 1) {
+            node_set(arena, draft, MAPS[i], node_copy(arena, section->children.items[0]));
+        }
+    }
+    const Node *jobs = node_get(draft, "jobs");
+    if (jobs->kind != NODE_LIST) {
+        Node *job = node_copy(arena, jobs);
+        node_append(arena, node_set(arena, draft, "jobs", node_new_list(arena)), job);
+    }
+}
+
 Node *draft_of(const Scenario *scenario, Arena *arena, GError **error) {
     Node *draft = document_parse(scenario->text, strlen(scenario->text), scenario->path, arena, error);
     if (!draft) {
@@ -24,6 +40,7 @@ Node *draft_of(const Scenario *scenario, Arena *arena, GError **error) {
     }
     node_remove(draft, "faults");
     node_remove(draft, "expect");
+    use_plain_forms(draft, arena);
     if (node_get(node_get(draft, "cluster"), "order")) {
         node_remove(node_get(draft, "cluster"), "order");
     }

@@ -15,6 +15,16 @@ static bool is_complete(const ExploreReport *report) {
     return report->exploration.branches_done == report->exploration.branches;
 }
 
+const char *explore_report_doubt(const ExploreReport *report) {
+    if (report->findings.count > 0) {
+        return NULL;
+    }
+    if (!is_complete(report)) {
+        return "--time ran out before every placement had been tried";
+    }
+    return report->exploration.coverage.runs == 0 ? "--time ran out before the first run had ended" : NULL;
+}
+
 // Items under a label, wrapped.
 typedef struct {
     GString *out;
@@ -100,7 +110,12 @@ static void describe_exhaustion(GString *out, const ExploreReport *report) {
 }
 
 static void describe_finding(GString *out, const Finding *finding) {
-    g_string_append_printf(out, "\nFAIL %s: %s\n", ORACLE_RULE_NAMES[finding->rule], finding->message);
+    g_string_append_printf(out, "\nFAIL %s: %s\n", symptom_name(&finding->symptom), finding->symptom.message);
+    if (finding->symptom.allowed_by != 0) {
+        g_string_append(out, "  If that is by design, declare it: --design ");
+        design_describe(out, finding->symptom.allowed_by);
+        g_string_append_c(out, '\n');
+    }
     Listing also = {out, "also breaks:", 0};
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         if (finding->also & 1U << rule) {
@@ -122,10 +137,14 @@ static void describe_finding(GString *out, const Finding *finding) {
 
 void explore_report_text(GString *out, const ExploreReport *report) {
     const Exploration *found = &report->exploration;
-    g_string_append_printf(out, "%s: %" PRId64 " schedule%s %s in %.2f s", report->scenario->name,
-                           found->coverage.runs, plural(found->coverage.runs),
+    g_string_append_printf(out, "%s: %" PRId64 " schedule%s %s in %.2f s", report->name, found->coverage.runs,
+                           plural(found->coverage.runs),
                            report->backend == &BACKEND_SIM ? "simulated" : "on real processes",
                            report->seconds);
+    if (found->workloads > 0) {
+        g_string_append_printf(out, ", on %" PRId64 " job%s and cluster%s", found->workloads,
+                               plural(found->workloads), plural(found->workloads));
+    }
     if (report->depth > 0) {
         g_string_append_c(out, '\n');
         describe_exhaustion(out, report);
@@ -137,7 +156,13 @@ void explore_report_text(GString *out, const ExploreReport *report) {
     for (int32_t i = 0; i < report->findings.count; i++) {
         describe_finding(out, &report->findings.items[i]);
     }
-    if (report->findings.count == 0) {
+    if (report->shrinking_cut_short) {
+        g_string_append(out,
+                        "\n--time ran out while shrinking, so there may be plainer findings, or more.\n");
+    }
+    if (explore_report_doubt(report)) {
+        g_string_append_printf(out, "inconclusive: %s.\n", explore_report_doubt(report));
+    } else if (report->findings.count == 0) {
         g_string_append(out, "No rule was broken.\n");
     } else {
         g_string_append_printf(out, "\n%d finding%s, from %" PRId64 " failing schedule%s.\n",
@@ -148,12 +173,13 @@ void explore_report_text(GString *out, const ExploreReport *report) {
 
 static void write_finding(Json *json, const Finding *finding) {
     json_open_object(json, NULL);
-    json_string(json, "rule", ORACLE_RULE_NAMES[finding->rule]);
+    json_string(json, "rule", symptom_name(&finding->symptom));
     json_int(json, "faults", finding->faults);
     json_string(json, "scenario", finding->path);
     json_string(json, "trace", finding->trace_path);
     json_bool(json, "confirmed", finding->confirmed);
-    json_string(json, "message", finding->message);
+    json_string(json, "message", finding->symptom.message);
+    design_to_json(json, "allowed_by", finding->symptom.allowed_by);
     json_int(json, "run", finding->run);
     json_open_array(json, "also_breaks");
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
@@ -195,7 +221,9 @@ static void write_exhaustion(Json *json, const ExploreReport *report) {
 void explore_report_json(GString *out, const ExploreReport *report) {
     g_autoptr(Json) json = json_new(out);
     json_open_object(json, NULL);
-    json_string(json, "scenario", report->scenario->name);
+    json_string(json, "scenario", report->name);
+    const char *verdict = explore_report_doubt(report) ? "inconclusive" : "pass";
+    json_string(json, "verdict", report->findings.count > 0 ? "fail" : verdict);
     json_int(json, "runs", report->exploration.coverage.runs);
     json_double(json, "seconds", report->seconds);
     json_open_array(json, "findings");
@@ -203,6 +231,9 @@ void explore_report_json(GString *out, const ExploreReport *report) {
         write_finding(json, &report->findings.items[i]);
     }
     json_close_array(json);
+    if (report->exploration.workloads > 0) {
+        json_int(json, "generated", report->exploration.workloads);
+    }
     json_int(json, "failing_runs", report->exploration.coverage.failures);
     if (report->depth > 0) {
         write_exhaustion(json, report);

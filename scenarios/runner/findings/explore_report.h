@@ -4,7 +4,7 @@
 #include "scenarios/runner/findings/finding.h"
 
 typedef struct {
-    const Scenario *scenario;
+    const char *name;
     const Backend *backend;
     int32_t depth; // of an exhaustive search, or 0
     SearchScope scope;
@@ -12,7 +12,11 @@ typedef struct {
     Exploration exploration;
     double seconds; // of the search, without shrinking
     Findings findings;
+    bool shrinking_cut_short;
 } ExploreReport;
+
+// Why a search with no finding shows nothing, or NULL if it does.
+const char *explore_report_doubt(const ExploreReport *report);
 
 void explore_report_text(GString *out, const ExploreReport *report);
 void explore_report_json(GString *out, const ExploreReport *report);

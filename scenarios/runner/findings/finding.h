@@ -1,15 +1,13 @@
-// From a search's counterexamples to scenario files, one for each cause, each tried on real processes.
+// A cause as a scenario file, tried on real processes.
 #pragma once
 
-#include "faults/explore/explore.h"
-#include "scenarios/runner/findings/harness.h"
+#include "scenarios/runner/findings/causes.h"
 
 typedef struct {
-    OracleRule rule;
-    int64_t run;    // of the search, at which the rule first broke
-    uint32_t also;  // a bit for each other OracleRule that the same cause was seen to break
-    int32_t faults; // in its file, holds included
-    const char *message;
+    Symptom symptom;
+    int64_t run;                    // of the search, at which its cause first showed
+    uint32_t also;                  // a bit for each other OracleRule that the same cause was seen to break
+    int32_t faults;                 // in its file, holds included
     const char *const *fault_lines; // as in the file
     const char *path;
     const char *trace_path; // of the run on real processes, or NULL
@@ -19,17 +17,9 @@ typedef struct {
 
 typedef ARENA_LIST(Finding) Findings;
 
-typedef struct {
-    Harness *harness;
-    const Scenario *scenario;
-    SubjectKind kind;
-    const Subject *subject; // the one that was searched
-    const char *folder;     // made when there is something to put in it
-} FindingRequest;
-
-// Fewest faults first. They are in `arena`.
-bool findings_make(const FindingRequest *request, const Exploration *exploration, Arena *arena,
-                   Findings *findings, GError **error);
+// `folder` is made if it is missing. The finding is in `arena`.
+bool finding_make(Harness *harness, const Representative *cause, const char *folder, Arena *arena,
+                  Finding *finding, GError **error);
 
 // Writes the schedule under which the scheduler or the testbed gave up, as it is. Returns the path.
-char *finding_write_fatal(const FindingRequest *request, Schedule schedule, GError **error);
+char *finding_write_fatal(const Scenario *scenario, Schedule schedule, const char *folder, GError **error);

@@ -10,6 +10,10 @@ struct Harness {
     TrialOptions options;
     ThreadPool *pool;
     Seat **seats; // by thread
+    uint32_t skipped_rules;
+    int64_t deadline;
+    Arena *arena; // holds the introduction
+    Introduction introduction;
 };
 
 typedef struct {
@@ -19,17 +23,22 @@ typedef struct {
     const SimModel *model;
 } HarnessSubject;
 
-Harness *harness_new(const TrialOptions *options, int32_t threads, GError **error) {
+Harness *harness_new(const TrialOptions *options, int32_t threads, uint32_t skipped_rules, GError **error) {
     if (!scheduler_choice_check(&options->scheduler, error)) {
         return NULL;
     }
     Harness *harness = g_new(Harness, 1);
-    *harness = (Harness){*options, thread_pool_new(threads), g_new(Seat *, threads)};
+    *harness = (Harness){.options = *options,
+                         .pool = thread_pool_new(threads),
+                         .seats = g_new(Seat *, threads),
+                         .skipped_rules = skipped_rules,
+                         .arena = arena_new()};
     for (int32_t thread = 0; thread < threads; thread++) {
         harness->seats[thread] = seat_new(&options->scheduler);
     }
     harness->options.backend = &BACKEND_LOCAL;
     harness->options.keep = KEEP_NOTHING;
+    harness->options.timeout_ms = options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS;
     return harness;
 }
 
@@ -38,38 +47,93 @@ void harness_free(Harness *harness) {
         seat_free(harness->seats[thread]);
     }
     thread_pool_free(harness->pool);
+    arena_free(harness->arena);
     g_free(harness->seats);
     g_free(harness);
 }
 
-const TrialOptions *harness_options(const Harness *harness) {
-    return &harness->options;
+ThreadPool *harness_pool(const Harness *harness) {
+    return harness->pool;
+}
+
+TrialOptions harness_options(const Harness *harness) {
+    TrialOptions options = harness->options;
+    if (harness->deadline != 0) {
+        // A little past it, so that whoever sees the error also sees that the time is up.
+        const int64_t left_ms = (harness->deadline - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND + 10;
+        options.timeout_ms = CLAMP(left_ms, 1, options.timeout_ms);
+    }
+    return options;
+}
+
+void harness_set_deadline(Harness *harness, int64_t deadline) {
+    harness->deadline = deadline;
+}
+
+int64_t harness_deadline(const Harness *harness) {
+    return harness->deadline;
+}
+
+bool harness_introduce(Harness *harness, const Setup *setup, GError **error) {
+    const Scheduler *scheduler = seat_scheduler(harness->seats[0], setup, harness->arena, error);
+    if (scheduler) {
+        harness->introduction = scheduler->introduction;
+    }
+    return scheduler != NULL;
+}
+
+const Introduction *harness_introduction(const Harness *harness) {
+    return &harness->introduction;
 }
 
 static bool run_simulated(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena,
                           Execution *execution, GError **error) {
     const HarnessSubject *self = (const HarnessSubject *)subject;
+    Seat *seat = self->harness->seats[thread];
     if (interrupted()) {
         return fail_testbed(error, "interrupted");
     }
-    Scheduler *scheduler = seat_scheduler(self->harness->seats[thread], subject->setup, arena, error);
+    Scheduler *scheduler = seat_scheduler(seat, subject->setup, arena, error);
+    if (!scheduler && seat_crash(seat)) {
+        *execution = (Execution){.fired = ARENA_NEW(arena, bool, schedule.count),
+                                 .crash = arena_strdup(arena, seat_crash(seat))};
+        g_clear_error(error);
+        return true;
+    }
     return scheduler &&
            simulate_schedule(subject->setup, self->model, scheduler, schedule, arena, execution, error);
 }
 
-bool simulate_built_in(const Subject *simulated, Schedule schedule, Arena *arena, Execution *execution,
-                       GError **error) {
-    return simulate_schedule(simulated->setup, ((const HarnessSubject *)simulated)->model,
-                             scheduler_new(simulated->setup, arena), schedule, arena, execution, error);
+static bool run_built_in(const Subject *subject, int32_t thread G_GNUC_UNUSED, Schedule schedule,
+                         Arena *arena, Execution *execution, GError **error) {
+    return simulate_schedule(subject->setup, ((const HarnessSubject *)subject)->model,
+                             scheduler_new(subject->setup, arena), schedule, arena, execution, error);
 }
 
-static void execution_from_trace(const Trace *trace, Schedule schedule, Arena *arena, Execution *execution) {
-    *execution = (Execution){.fired = faults_fired(&trace->events, schedule.count, arena)};
+const Subject *subject_with_built_in(const Subject *simulated, Arena *arena) {
+    HarnessSubject *self = arena_copy(arena, simulated, sizeof *self);
+    self->subject.run = run_built_in;
+    return &self->subject;
+}
+
+// The scenario has loaded, so the only input that can still be bad is what a scheduler says.
+bool execution_of_verdict(Verdict *verdict, Arena *arena, Execution *execution, GError **error) {
+    const Trace *trace = verdict->trace;
+    if (verdict->error && !(trace && trace->header.scheduler && error_code(verdict->error) == ERROR_INPUT)) {
+        g_propagate_error(error, g_steal_pointer(&verdict->error));
+        return false;
+    }
+    *execution = (Execution){.fired = faults_fired(&trace->events, verdict->scenario->fault_count, arena)};
     for (int32_t i = 0; i < trace->events.count; i++) {
         const Event event = event_clone(arena, &trace->events.items[i]);
         *ARENA_PUSH(arena, execution->events) = event;
     }
-    execution->judgement = oracle_judge(&trace->header, &execution->events, arena);
+    if (verdict->error) {
+        execution->crash = arena_strdup(arena, verdict->error->message);
+    } else {
+        execution->judgement = oracle_judge(&trace->header, &execution->events, arena);
+    }
+    return true;
 }
 
 static bool run_real(const Subject *subject, int32_t thread G_GNUC_UNUSED, Schedule schedule, Arena *arena,
@@ -79,13 +143,13 @@ static bool run_real(const Subject *subject, int32_t thread G_GNUC_UNUSED, Sched
     if (!scenario) {
         return false;
     }
-    g_autoptr(Verdict) verdict = trial_run(scenario, &self->harness->options);
-    if (verdict->error) {
-        g_propagate_error(error, g_steal_pointer(&verdict->error));
-        return false;
-    }
-    execution_from_trace(verdict->trace, schedule, arena, execution);
-    return true;
+    const TrialOptions options = harness_options(self->harness);
+    g_autoptr(Verdict) verdict = trial_run(scenario, &options);
+    return execution_of_verdict(verdict, arena, execution, error);
+}
+
+static bool measuring_is_over(const void *deadline) {
+    return interrupted() || deadline_has_passed(*(const int64_t *)deadline);
 }
 
 static const SimModel *measure_model(const Harness *harness, const Scenario *scenario, Arena *arena,
@@ -94,21 +158,39 @@ static const SimModel *measure_model(const Harness *harness, const Scenario *sce
     if (!scratch_create(&scratch, harness->options.scratch, error)) {
         return NULL;
     }
+    const int64_t timeout_ms = harness_options(harness).timeout_ms;
+    const int64_t deadline = g_get_monotonic_time() + timeout_ms * G_TIME_SPAN_MILLISECOND;
     g_autofree char *folder = g_build_filename(scratch.files, "reference", NULL);
-    const SimModel *model = reference_model(scenario, folder, NULL, arena, error);
+    const SimModel *model =
+        reference_model(scenario, folder, NULL, (GiveUp){measuring_is_over, &deadline}, arena, error);
+    if (!model && measuring_is_over(&deadline)) {
+        g_clear_error(error);
+        fail_testbed(error,
+                     "%s: %s ran out during the one run of the job that finds its empty blocks; "
+                     "--assume-full-blocks skips that run",
+                     scenario->name, timeout_ms < harness->options.timeout_ms ? "--time" : "--timeout");
+    }
     return scratch_remove(&scratch, model ? error : NULL) ? model : NULL;
 }
 
 const Subject *harness_subject(Harness *harness, const Scenario *scenario, SubjectKind kind, Arena *arena,
                                GError **error) {
     HarnessSubject *self = ARENA_NEW(arena, HarnessSubject, 1);
-    *self = (HarnessSubject){{&scenario->setup, harness->pool, run_simulated}, harness, scenario, NULL};
+    *self = (HarnessSubject){.subject = {.setup = &scenario->setup,
+                                         .pool = harness->pool,
+                                         .run = kind == SUBJECT_REAL ? run_real : run_simulated,
+                                         .skipped_rules = harness->skipped_rules},
+                             .harness = harness,
+                             .scenario = scenario};
     if (kind == SUBJECT_REAL) {
-        self->subject.run = run_real;
         return &self->subject;
     }
     self->model = kind == SUBJECT_FULL_BLOCKS || harness->options.assume_full_blocks
                       ? sim_model_full(&scenario->setup, arena)
                       : measure_model(harness, scenario, arena, error);
     return self->model ? &self->subject : NULL;
+}
+
+const Scenario *subject_scenario(const Subject *subject) {
+    return ((const HarnessSubject *)subject)->scenario;
 }

@@ -1,5 +1,6 @@
 // The scheduler under test and the threads that test it, from which any scenario can be made a Subject.
 #pragma once
+#include "engine/scheduler/introduction.h"
 
 #include "faults/explore/subject.h"
 #include "scenarios/runner/backends/backends.h"
@@ -7,12 +8,25 @@
 
 typedef struct Harness Harness;
 
-// Of the options it heeds the defect, scheduler, program, scratch folder, timeout and assume_full_blocks.
-Harness *harness_new(const TrialOptions *options, int32_t threads, GError **error);
+// Of the options it heeds the scheduler, program, scratch folder, timeout and assume_full_blocks.
+// `skipped_rules` is as in a Subject.
+Harness *harness_new(const TrialOptions *options, int32_t threads, uint32_t skipped_rules, GError **error);
 void harness_free(Harness *harness);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Harness, harness_free)
 
-const TrialOptions *harness_options(const Harness *harness);
+ThreadPool *harness_pool(const Harness *harness);
+
+// The options for a run on real processes that starts now: its timeout ends by the deadline.
+TrialOptions harness_options(const Harness *harness);
+
+// Whatever runs a job gives up at the deadline, with an error. Set it only while no thread is running.
+void harness_set_deadline(Harness *harness, int64_t deadline);
+int64_t harness_deadline(const Harness *harness);
+
+// Asks the scheduler what it handles. One that cannot even say that is bad input; after this, one that dies
+// has crashed.
+bool harness_introduce(Harness *harness, const Setup *setup, GError **error);
+const Introduction *harness_introduction(const Harness *harness);
 
 typedef enum {
     SUBJECT_SIMULATED,   // with the blocks of a run without faults, unless the options assume full ones
@@ -23,7 +37,10 @@ typedef enum {
 // It borrows the scenario, whose faults it ignores, and lives in `arena`.
 const Subject *harness_subject(Harness *harness, const Scenario *scenario, SubjectKind kind, Arena *arena,
                                GError **error);
+const Scenario *subject_scenario(const Subject *subject);
 
 // A simulated subject's job and model, under the built-in scheduler.
-bool simulate_built_in(const Subject *simulated, Schedule schedule, Arena *arena, Execution *execution,
-                       GError **error);
+const Subject *subject_with_built_in(const Subject *simulated, Arena *arena);
+
+// What a trial's trace and error tell. False if the error is not the scheduler's crash.
+bool execution_of_verdict(Verdict *verdict, Arena *arena, Execution *execution, GError **error);

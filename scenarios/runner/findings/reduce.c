@@ -1,87 +1,72 @@
-// Edits the scenario as YAML, one part at a time, and keeps an edit if the smaller job still fails: under the
-// same faults, or under others that a short search finds. It ends after a pass in which nothing was kept. An
-// edit that does not load is dropped; a run that ends in an error ends it all.
+// Edits the scenario as YAML, one part at a time, and keeps an edit if the smaller job still fails. At first
+// only the same faults are tried on it. Once that keeps nothing more, a short search also looks for others.
+// An edit that does not load is dropped; the deadline ends it with what it has, and an error ends it all.
 #include "scenarios/runner/findings/reduce.h"
 
 #include "scenarios/runner/findings/draft.h"
+#include "scenarios/runner/findings/translate.h"
 
 #include <string.h>
 
-// Events for each search for another way to a failure: a few hundredths of a second's worth, or a few tenths.
-enum {
-    EFFORT_IN_PROCESS = 100000,
-    EFFORT_THROUGH_PIPES = 3000,
-    EFFORT_ON_PROCESSES = 600,
-};
-
 typedef struct {
-    Harness *harness;
-    SubjectKind kind;
+    const Reduction *reduction;
     Goal goal;
     Scenario *best;
+    Counterexample *example;
+    Arena *kept;  // for the example
     Arena *arena; // for drafts
     GError *error;
 } Reducer;
 
+// NULL if it is time to stop. The draft before it is gone.
 static Node *fresh_draft(Reducer *reducer) {
-    return reducer->error ? NULL : draft_of(reducer->best, reducer->arena, &reducer->error);
+    arena_reset(reducer->arena);
+    return reducer->error || deadline_has_passed(reducer->goal.deadline)
+               ? NULL
+               : draft_of(reducer->best, reducer->arena, &reducer->error);
 }
 
-// The same faults by name, if the smaller job has all that they name.
-static bool translate(Reducer *reducer, Node *draft, Arena *arena, Schedule *schedule) {
-    draft_set_faults(draft, scenario_schedule(reducer->best, arena), &reducer->best->setup.graph,
-                     reducer->arena);
-    g_autoptr(Scenario) translated = draft_load(draft, reducer->best, NULL);
-    if (translated) {
-        *schedule = scenario_schedule(translated, arena);
-    }
-    return translated != NULL;
+// Tries the example's schedule, and then searches for another that is no longer than the best.
+static bool fails_on(Reducer *reducer, const Scenario *job, SubjectKind kind, Counterexample *example,
+                     const Subject **subject, Arena *arena) {
+    GError **error = &reducer->error;
+    bool met = false;
+    *subject = harness_subject(reducer->reduction->harness, job, kind, arena, error);
+    return *subject && goal_try(*subject, &reducer->goal, example->schedule, example, &met, arena, error) &&
+           (met || (goal_search(*subject, &reducer->goal, reducer->example->schedule.count, example, &met,
+                                arena, error) &&
+                    met));
 }
 
-// Tries `schedule` if there is one, and then searches for another that is no longer.
-static bool fails_on(Reducer *reducer, const Subject *subject, bool given, Schedule *schedule, Arena *arena) {
-    bool fails = false;
-    if (!subject || (given && !goal_is_met(subject, &reducer->goal, *schedule, &fails, &reducer->error))) {
-        return false;
-    }
-    return fails || (goal_search(subject, &reducer->goal, reducer->best->fault_count, arena, schedule, &fails,
-                                 &reducer->error) &&
-                     fails);
-}
-
-static bool adopt(Reducer *reducer, const Scenario *job, const Subject *subject, Schedule schedule,
-                  Arena *arena) {
-    Scenario *shrunk = shrink_schedule(subject, &reducer->goal, &schedule, arena, &reducer->error)
-                           ? scenario_with_schedule(job, schedule, &reducer->error)
-                           : NULL;
-    if (shrunk) {
-        g_clear_pointer(&reducer->best, scenario_free);
-        reducer->best = shrunk;
-    }
-    return shrunk != NULL;
-}
-
-// An edit that does not load is just one that does not help.
-static bool try_draft(Reducer *reducer, Node *draft) {
+static bool try_draft_without_job(Reducer *reducer, const Node *draft, int32_t dropped_job) {
     g_autoptr(Scenario) job = draft_load(draft, reducer->best, NULL);
     if (!job) {
         return false;
     }
     g_autoptr(Arena) arena = arena_new();
-    Schedule schedule = {0};
-    bool given = translate(reducer, draft, arena, &schedule);
-    // Measuring the blocks means running the job, so most edits are ruled out before that.
-    if (reducer->kind == SUBJECT_SIMULATED && !harness_options(reducer->harness)->assume_full_blocks) {
-        const Subject *rough =
-            harness_subject(reducer->harness, job, SUBJECT_FULL_BLOCKS, arena, &reducer->error);
-        if (!fails_on(reducer, rough, given, &schedule, arena)) {
-            return false;
-        }
-        given = true;
+    const SubjectKind kind = reducer->reduction->kind;
+    const Subject *subject = NULL;
+    Counterexample example = *reducer->example;
+    example.schedule =
+        schedule_translate(example.schedule, &reducer->best->setup, &job->setup, dropped_job, arena);
+    // Measuring the blocks means running the job, so on a user's data most edits are ruled out before that.
+    const bool rough_first = kind == SUBJECT_SIMULATED && !reducer->reduction->generated;
+    if ((rough_first && !fails_on(reducer, job, SUBJECT_FULL_BLOCKS, &example, &subject, arena)) ||
+        !fails_on(reducer, job, kind, &example, &subject, arena) ||
+        !shrink_schedule(subject, &reducer->goal, &example, arena, &reducer->error)) {
+        return false;
     }
-    const Subject *subject = harness_subject(reducer->harness, job, reducer->kind, arena, &reducer->error);
-    return fails_on(reducer, subject, given, &schedule, arena) &&
-           adopt(reducer, job, subject, schedule, arena);
+    g_autoptr(Scenario) whole = scenario_with_schedule(job, example.schedule, NULL);
+    if (whole) {
+        *reducer->example = counterexample_copy(example, reducer->kept);
+        scenario_free(reducer->best);
+        reducer->best = g_steal_pointer(&job);
+    }
+    return whole != NULL;
+}
+
+static bool try_draft(Reducer *reducer, const Node *draft) {
+    return try_draft_without_job(reducer, draft, NONE);
 }
 
 static void remove_child(Node *parent, int32_t index) {
@@ -90,30 +75,117 @@ static void remove_child(Node *parent, int32_t index) {
             sizeof(Node *) * (size_t)(--parent->children.count - index));
 }
 
-// Tries the section without each of its entries, last first, so that readers go before what they read.
-static bool drop_entries(Reducer *reducer, const char *key, const char *spared) {
-    bool dropped = false;
-    Node *draft = fresh_draft(reducer);
-    const Node *whole = node_get(draft, key);
-    for (int32_t index = whole ? whole->children.count - 1 : NONE; index >= 0 && draft; index--) {
-        Node *section = node_get(draft, key);
-        if (spared && strcmp(section->children.items[index]->key.text, spared) == 0) {
-            continue;
-        }
-        remove_child(section, index);
-        if (section->children.count == 0) {
-            node_remove(draft, key);
-        }
-        dropped |= try_draft(reducer, draft);
-        arena_reset(reducer->arena);
-        draft = fresh_draft(reducer);
+// Each edits one entry of a section, and returns false if there is nothing to do.
+typedef bool (*Edit)(Node *draft, Node *section, int32_t index, Arena *arena);
+
+static bool drop_entry(Node *draft G_GNUC_UNUSED, Node *section, int32_t index, Arena *arena G_GNUC_UNUSED) {
+    remove_child(section, index);
+    return true;
+}
+
+static bool drop_key(Node *map, const char *key) {
+    const bool there = node_get(map, key) != NULL;
+    if (there) {
+        node_remove(map, key);
     }
-    return dropped;
+    return there;
+}
+
+static bool drop_cache(Node *draft G_GNUC_UNUSED, Node *datasets, int32_t index, Arena *arena G_GNUC_UNUSED) {
+    return drop_key(datasets->children.items[index], "cache");
+}
+
+static bool drop_checkpoint(Node *draft G_GNUC_UNUSED, Node *datasets, int32_t index,
+                            Arena *arena G_GNUC_UNUSED) {
+    return drop_key(datasets->children.items[index], "checkpoint");
+}
+
+static bool run_in_turn(Node *draft G_GNUC_UNUSED, Node *jobs, int32_t index, Arena *arena G_GNUC_UNUSED) {
+    return drop_key(jobs->children.items[index], "concurrent");
+}
+
+// A dataset or a job names its inputs under its operator or action, which is the first key whose value is the
+// name of a dataset, or a list of them.
+static Node *inputs_of(const Node *entry, const Node *datasets) {
+    for (int32_t i = 0; i < entry->children.count; i++) {
+        Node *value = entry->children.items[i];
+        const Node *first =
+            value->kind == NODE_LIST && value->children.count > 0 ? value->children.items[0] : value;
+        if (first->kind == NODE_SCALAR && node_get(datasets, first->place.text)) {
+            return value;
+        }
+    }
+    return NULL;
+}
+
+static void redirect_readers(const Node *section, const Node *datasets, const char *gone,
+                             const Node *instead) {
+    for (int32_t i = 0; i < section->children.count; i++) {
+        Node *inputs = inputs_of(section->children.items[i], datasets);
+        const int32_t count = !inputs ? 0 : inputs->kind == NODE_LIST ? inputs->children.count : 1;
+        for (int32_t j = 0; j < count; j++) {
+            Node *input = inputs->kind == NODE_LIST ? inputs->children.items[j] : inputs;
+            if (g_strcmp0(input->place.text, gone) == 0) {
+                input->place.text = instead->place.text;
+                input->quoted = instead->quoted;
+            }
+        }
+    }
+}
+
+// Whatever read the dataset reads one of its inputs instead.
+static bool bypass(Node *draft, Node *datasets, int32_t index, bool second_input) {
+    const Node *dataset = datasets->children.items[index];
+    const Node *input = inputs_of(dataset, datasets);
+    if (!input || node_get(dataset, "declared") || (second_input && input->children.count < 2)) {
+        return false;
+    }
+    input = input->kind == NODE_LIST ? input->children.items[second_input] : input;
+    redirect_readers(datasets, datasets, dataset->key.text, input);
+    redirect_readers(node_get(draft, "jobs"), datasets, dataset->key.text, input);
+    remove_child(datasets, index);
+    return true;
+}
+
+static bool bypass_by_first_input(Node *draft, Node *datasets, int32_t index, Arena *arena G_GNUC_UNUSED) {
+    return bypass(draft, datasets, index, false);
+}
+
+static bool bypass_by_second_input(Node *draft, Node *datasets, int32_t index, Arena *arena G_GNUC_UNUSED) {
+    return bypass(draft, datasets, index, true);
+}
+
+static bool only_count(Node *draft, Node *jobs, int32_t index, Arena *arena) {
+    const Node *job = jobs->children.items[index];
+    const Node *dataset = inputs_of(job, node_get(draft, "datasets"));
+    if (!dataset || node_get(job, "count") || node_get(job, "collect")) {
+        return false;
+    }
+    Node *plain = jobs->children.items[index] = node_new_map(arena);
+    node_add(arena, plain, "count", node_copy(arena, dataset));
+    if (node_get(job, "concurrent")) {
+        node_add(arena, plain, "concurrent", node_copy(arena, node_get(job, "concurrent")));
+    }
+    return true;
+}
+
+// Last first, so that readers go before what they read.
+static bool edit_entries(Reducer *reducer, const char *key, Edit edit) {
+    bool kept = false;
+    Node *draft = fresh_draft(reducer);
+    for (int32_t index = draft ? node_get(draft, key)->children.count - 1 : NONE; index >= 0 && draft;
+         index--) {
+        if (edit(draft, node_get(draft, key), index, reducer->arena)) {
+            const bool drops_job = edit == drop_entry && g_str_equal(key, "jobs");
+            kept |= try_draft_without_job(reducer, draft, drops_job ? index : NONE);
+            draft = fresh_draft(reducer);
+        }
+    }
+    return kept;
 }
 
 // Sets a count in the cluster, or in a dataset.
 static bool try_count(Reducer *reducer, const char *dataset, const char *key, int32_t count) {
-    arena_reset(reducer->arena);
     Node *draft = fresh_draft(reducer);
     if (!draft) {
         return false;
@@ -124,6 +196,10 @@ static bool try_count(Reducer *reducer, const char *dataset, const char *key, in
         return false;
     }
     node_set(reducer->arena, owner, key, node_new_integer(reducer->arena, count));
+    if (g_str_equal(key, "executors") && node_get(owner, "hosts") &&
+        reducer->best->setup.cluster.hosts > count) {
+        node_set(reducer->arena, owner, "hosts", node_new_integer(reducer->arena, count));
+    }
     return try_draft(reducer, draft);
 }
 
@@ -150,57 +226,52 @@ static bool lower_partitions(Reducer *reducer) {
     return lowered;
 }
 
-static bool drop_storage(Reducer *reducer, const char *key) {
-    bool dropped = false;
+// At the top if `section` is NULL.
+static bool try_without(Reducer *reducer, const char *section, const char *key) {
     Node *draft = fresh_draft(reducer);
-    for (int32_t i = 0; draft && i < node_get(draft, "datasets")->children.count; i++) {
-        Node *dataset = node_get(draft, "datasets")->children.items[i];
-        if (node_get(dataset, key)) {
-            node_remove(dataset, key);
-            dropped |= try_draft(reducer, draft);
-            draft = fresh_draft(reducer);
-        }
-    }
-    return dropped;
-}
-
-static bool drop_seed(Reducer *reducer) {
-    Node *draft = fresh_draft(reducer);
-    if (!node_get(draft, "seed")) {
-        return false;
-    }
-    node_remove(draft, "seed");
-    return try_draft(reducer, draft);
+    return drop_key(section ? node_get(draft, section) : draft, key) && try_draft(reducer, draft);
 }
 
 static bool shrink_job(Reducer *reducer) {
-    bool shrunk = lower_partitions(reducer);
-    shrunk |= drop_entries(reducer, "jobs", NULL);
-    shrunk |= drop_entries(reducer, "datasets", NULL);
-    shrunk |= drop_storage(reducer, "checkpoint");
-    shrunk |= drop_storage(reducer, "cache");
-    shrunk |= drop_entries(reducer, "cluster", "executors");
+    static const struct {
+        const char *section;
+        Edit edit;
+    } EDITS[] = {{"jobs", drop_entry},
+                 {"datasets", drop_entry},
+                 {"datasets", bypass_by_first_input},
+                 {"datasets", bypass_by_second_input},
+                 {"datasets", drop_checkpoint},
+                 {"datasets", drop_cache},
+                 {"jobs", only_count},
+                 {"jobs", run_in_turn}};
+    bool shrunk = reducer->reduction->generated && try_without(reducer, "cluster", "pin");
+    shrunk |= lower_partitions(reducer);
+    for (size_t i = 0; i < G_N_ELEMENTS(EDITS); i++) {
+        shrunk |= edit_entries(reducer, EDITS[i].section, EDITS[i].edit);
+    }
     shrunk |= lower_count(reducer, NULL, "executors", reducer->best->setup.cluster.executors);
     shrunk |= lower_count(reducer, NULL, "cores", reducer->best->setup.cluster.cores);
-    shrunk |= drop_seed(reducer);
-    return shrunk && !reducer->error;
+    shrunk |= try_without(reducer, NULL, "seed");
+    return shrunk;
 }
 
-Goal goal_for(const Harness *harness, SubjectKind kind, OracleRule rule, uint64_t seed) {
-    const int64_t simulated =
-        harness_options(harness)->scheduler.command ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
-    return (Goal){rule, seed, kind == SUBJECT_REAL ? EFFORT_ON_PROCESSES : simulated};
-}
-
-Scenario *reduce_failure(Harness *harness, const Scenario *scenario, SubjectKind kind, Schedule schedule,
-                         OracleRule rule, GError **error) {
-    g_autoptr(Arena) arena = arena_new();
-    Reducer reducer = {.harness = harness,
-                       .kind = kind,
-                       .goal = goal_for(harness, kind, rule, scenario->seed),
-                       .arena = arena};
-    reducer.best = scenario_with_schedule(scenario, schedule, &reducer.error);
-    while (!reducer.error && shrink_job(&reducer)) {
+Scenario *reduce_failure(const Reduction *reduction, const Scenario *scenario, Counterexample *example,
+                         Arena *arena, GError **error) {
+    g_autoptr(Arena) drafts = arena_new();
+    Reducer reducer = {
+        .reduction = reduction, .goal = reduction->goal, .example = example, .kept = arena, .arena = drafts};
+    reducer.best = scenario_with_schedule(scenario, (Schedule){0}, error);
+    if (!reducer.best) {
+        return NULL;
+    }
+    reducer.goal.effort = 0;
+    while (shrink_job(&reducer)) {
+    }
+    reducer.goal.effort = reduction->goal.effort;
+    while (shrink_job(&reducer)) {
+    }
+    if (deadline_has_passed(reducer.goal.deadline)) {
+        g_clear_error(&reducer.error);
     }
     if (reducer.error) {
         g_propagate_error(error, reducer.error);

@@ -1,14 +1,19 @@
-// Shrinks the job around a failure: its partitions, jobs, datasets and cluster, and its faults again after
-// each.
+// Shrinks the job around a failure: its partitions, jobs, datasets and executors, and its faults again after
+// each. The cluster's settings and the datasets' declarations stay, since they are what the scheduler is held
+// to.
 #pragma once
 
 #include "faults/explore/shrink.h"
 #include "scenarios/runner/findings/harness.h"
 
-// With as much effort as suits the cost of a run.
-Goal goal_for(const Harness *harness, SubjectKind kind, OracleRule rule, uint64_t seed);
+typedef struct {
+    Harness *harness;
+    SubjectKind kind;
+    Goal goal;
+    bool generated; // so its pins are no part of what the user asked for
+} Reduction;
 
-// Given a schedule that is shrunk already, returns a scenario whose faults make `rule` the first to break in
-// that kind of world, and from which nothing more can go.
-Scenario *reduce_failure(Harness *harness, const Scenario *scenario, SubjectKind kind, Schedule schedule,
-                         OracleRule rule, GError **error);
+// Given a counterexample on `scenario` that is shrunk already, returns a scenario without faults from which
+// nothing more can go, and gives the counterexample a schedule for it, in `arena`.
+Scenario *reduce_failure(const Reduction *reduction, const Scenario *scenario, Counterexample *example,
+                         Arena *arena, GError **error);

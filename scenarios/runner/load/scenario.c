@@ -136,19 +136,32 @@ static void read_scenario(Reader *reader, Node *root, bool confined, Scenario *s
     scenario->text = write_resolved(reader, root);
 }
 
-Scenario *scenario_parse(const char *text, const char *label, const char *folder, bool confined,
-                         GError **error) {
+static Scenario *parse(const char *text, const char *label, const char *folder, bool confined,
+                       const char *const *overrides, GError **error) {
     g_autoptr(Scenario) scenario = scenario_new(label, folder);
     Reader reader = {.arena = scenario->arena};
     Node *root = document_parse(text, strlen(text), label, reader.arena, &reader.error);
     if (root) {
         check_sections(&reader, root);
     }
+    for (; overrides && *overrides && !reader.error; overrides++) {
+        apply_override(&reader, root, *overrides);
+    }
     if (!reader.error) {
         name_by_default(reader.arena, root, label);
         read_scenario(&reader, root, confined, scenario);
     }
     return reader_finish(&reader, error) ? g_steal_pointer(&scenario) : NULL;
+}
+
+Scenario *scenario_parse(const char *text, const char *label, const char *folder, bool confined,
+                         GError **error) {
+    return parse(text, label, folder, confined, NULL, error);
+}
+
+Scenario *scenario_parse_with_overrides(const char *text, const char *label, const char *const *overrides,
+                                        GError **error) {
+    return parse(text, label, ".", false, overrides, error);
 }
 
 // A file with its includes and overrides in place, and its matrix set apart.

@@ -94,6 +94,10 @@ Scenario *scenario_parse(const char *text, const char *label, const char *folder
                          GError **error);
 char *scenario_confined_path(const char *input_path);
 
+// As if it stood in the current folder.
+Scenario *scenario_parse_with_overrides(const char *text, const char *label, const char *const *overrides,
+                                        GError **error);
+
 bool is_named_as_scenario(const char *path);
 
 // Scenario files under files and folders, each folder sorted and without its _*.yaml. A path with none is an

@@ -26,8 +26,9 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
 }
 
 const SimModel *reference_model(const Scenario *scenario, const char *folder, Recorder *recorder,
-                                Arena *arena, GError **error) {
-    const TaskSettings settings = task_settings_for(scenario, folder, true);
+                                GiveUp give_up, Arena *arena, GError **error) {
+    TaskSettings settings = task_settings_for(scenario, folder, true);
+    settings.give_up = give_up;
     g_autoptr(Arena) scratch = arena_new();
     Reference reference = {0};
     const bool ran = reference_run(&reference, &scenario->setup, &settings, recorder, scratch, error);

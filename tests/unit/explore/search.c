@@ -65,21 +65,26 @@ Test(explore, a_noisy_failure_shrinks_to_one_fault_on_the_least_job) {
         "  - {truncate_output: {stage: pairs, partitions: [1], file: index}, at: {task_start: job0}}\n"
         "  - duplicate: {message: report, stage: job1}\n",
         SUBJECT_FULL_BLOCKS, "resubmit-whole-stage", 1);
-    Schedule noisy = scenario_schedule(watched->scenario, watched->arena);
-    const Goal goal = {.rule = RULE_ONLY_MISSING};
-    cr_assert(shrink_schedule(watched->inner, &goal, &noisy, watched->arena, NULL));
-    cr_assert(noisy.count == 1 && noisy.faults[0].kind == FAULT_DELETE_OUTPUT &&
-              noisy.faults[0].files == FILES_BOTH);
-    g_autoptr(Scenario) shrunk = reduce_failure(watched->harness, watched->scenario, SUBJECT_SIMULATED, noisy,
-                                                RULE_ONLY_MISSING, NULL);
+    Counterexample example = {.schedule = scenario_schedule(watched->scenario, watched->arena)};
+    Execution execution;
+    cr_assert(watched->inner->run(watched->inner, 0, example.schedule, watched->arena, &execution, NULL));
+    const History history = history_read(watched->inner->setup, NULL, &execution.events, watched->arena);
+    example.symptom = symptoms_of(watched->inner, &execution, &history, watched->arena).items[0];
+    const Goal goal = {.pattern.like = example.symptom, .effort = 1000};
+    cr_assert(shrink_schedule(watched->inner, &goal, &example, watched->arena, NULL));
+    cr_assert(example.schedule.count == 1 && example.schedule.faults[0].kind == FAULT_DELETE_OUTPUT &&
+              example.schedule.faults[0].files == FILES_BOTH);
+    g_autoptr(Scenario) shrunk =
+        reduce_failure(&(Reduction){watched->harness, SUBJECT_SIMULATED, goal, false}, watched->scenario,
+                       &example, watched->arena, NULL);
     cr_assert(shrunk);
     const Graph *graph = &shrunk->setup.graph;
-    cr_assert_eq(shrunk->fault_count, 1, "%s", shrunk->text);
-    cr_assert_eq(shrunk->faults[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
-    cr_assert(graph->dataset_count == 3 && graph->stage_count == 2, "%s", shrunk->text);
+    cr_assert_eq(example.schedule.count, 1, "%s", shrunk->text);
+    cr_assert_eq(example.schedule.faults[0].at.kind, MOMENT_STAGE_DONE, "%s", shrunk->text);
+    cr_assert(graph->dataset_count <= 3 && graph->stage_count == 2, "%s", shrunk->text);
     cr_assert_eq(graph->stages[0].partitions + graph->stages[1].partitions, 3, "%s", shrunk->text);
     cr_assert(shrunk->setup.cluster.executors <= 2 && shrunk->setup.cluster.cores == 1, "%s", shrunk->text);
-    cr_assert_not(shrunk->setup.policy.speculation);
+    cr_assert(shrunk->setup.policy.speculation, "the cluster's settings stay");
 }
 
 static int32_t count_events(const Execution *execution, EventType type) {

@@ -1,0 +1,206 @@
+#include "faults/explore/symptom.h"
+
+#include "engine/base/random.h"
+
+#include <string.h>
+
+enum {
+    MOST_COUNTEREXAMPLES = 4096,
+    MOST_TRACEBACK_LINES = 3,
+};
+
+static bool is_harmless(const Symptom *symptom) {
+    return symptom->allowed_by != 0;
+}
+
+static int32_t gravity(const Symptom *symptom) {
+    if (is_harmless(symptom)) {
+        return 0;
+    }
+    if (symptom->hang) {
+        return 3;
+    }
+    return symptom->rule == RULE_ONLY_MISSING || symptom->rule == RULE_ONLY_NEEDED ||
+                   symptom->rule == RULE_ONE_ROUND || symptom->rule == RULE_NO_DUPLICATE
+               ? 1
+               : 2;
+}
+
+// Names, numbers and addresses differ from one run to the next.
+static uint32_t hash_words(uint32_t hash, const char *line) {
+    g_auto(GStrv) words = g_strsplit_set(line, " \t,:;=()[]{}", 0);
+    for (char **word = words; *word; word++) {
+        if (g_ascii_isalpha(**word) && !strpbrk(*word, "0123456789'\"")) {
+            hash = hash_step(hash, g_str_hash(*word));
+        }
+    }
+    return hash;
+}
+
+static bool is_indented(const char *line) {
+    return g_ascii_isspace(*line);
+}
+
+static bool names_an_error(const char *line) {
+    return !is_indented(line) &&
+           g_regex_match_simple("error|exception|assert|panic|fatal", line, G_REGEX_CASELESS, 0);
+}
+
+// The message has a line on what the program did, one on the step, and then its standard error. That is known
+// by its last error, or else its last line, and by the indented lines around that, which say where it was.
+static uint32_t crash_check(const char *message) {
+    enum {
+        FIRST_OF_STANDARD_ERROR = 3
+    };
+    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
+    const int32_t count = (int32_t)g_strv_length(lines);
+    uint32_t hash = count > 0 ? hash_words(1, lines[0]) : 1;
+    int32_t key = count - 1;
+    while (key >= FIRST_OF_STANDARD_ERROR && !names_an_error(lines[key])) {
+        key--;
+    }
+    key = key >= FIRST_OF_STANDARD_ERROR ? key : count - 1;
+    int32_t first = key;
+    while (first > MAX(FIRST_OF_STANDARD_ERROR, key - MOST_TRACEBACK_LINES) &&
+           is_indented(lines[first - 1])) {
+        first--;
+    }
+    int32_t last = key;
+    while (last < MIN(count - 1, key + MOST_TRACEBACK_LINES) && is_indented(lines[last + 1])) {
+        last++;
+    }
+    for (int32_t i = MAX(first, FIRST_OF_STANDARD_ERROR); i <= last; i++) {
+        hash = hash_words(hash, lines[i]);
+    }
+    return hash;
+}
+
+static void trace_setbacks(Symptom *symptom, const History *history, int32_t event) {
+    for (int32_t i = 0; i < history->exchanges.count && history->exchanges.items[i].event <= event; i++) {
+        const uint32_t setbacks = history->exchanges.items[i].setbacks;
+        symptom->setbacks |= setbacks;
+        symptom->trigger = setbacks ? setbacks : symptom->trigger;
+    }
+}
+
+// A wrong launch may come long after the news that made the scheduler give up the attempt before it.
+static void trace_relaunch(Symptom *symptom, const History *history, const Violation *violation) {
+    const PastAttempt *attempts = history->attempts.items;
+    if (violation->attempt == NONE || attempts[violation->attempt].launched != violation->event ||
+        attempts[violation->attempt].earlier == NONE) {
+        return;
+    }
+    const PastAttempt *earlier = &attempts[attempts[violation->attempt].earlier];
+    if (earlier->unregistered != NONE && earlier->unregistered < violation->event) {
+        Symptom then = {0};
+        trace_setbacks(&then, history, earlier->unregistered);
+        symptom->trigger = then.trigger;
+    }
+}
+
+static Symptom describe_violation(const Execution *execution, const History *history,
+                                  const Violation *violation) {
+    const EventList *events = &execution->events;
+    Symptom symptom = {.rule = violation->rule,
+                       .hang = violation->event < events->count &&
+                               events->items[violation->event].type == EVENT_RUN_ENDED &&
+                               events->items[violation->event].reason == REASON_HUNG,
+                       .allowed_by = 0,
+                       .message = violation->message};
+    symptom.check = hash_step(hash_step(hash_step(hash_step(2, violation->rule), 0), symptom.hang),
+                              (uint32_t)random_mix(symptom.allowed_by));
+    trace_setbacks(&symptom, history, violation->event);
+    trace_relaunch(&symptom, history, violation);
+    return symptom;
+}
+
+// What is harmless, or goes wrong before any setback, could hide everything else if it were taken to.
+static bool may_follow_from(const Symptom *later, const Symptom *earlier) {
+    return later->check == earlier->check ||
+           (!is_harmless(earlier) && (earlier->setbacks != 0 || later->setbacks == 0) &&
+            gravity(earlier) >= gravity(later));
+}
+
+SymptomList symptoms_of(const Subject *subject, const Execution *execution, const History *history,
+                        Arena *arena) {
+    SymptomList symptoms = {0};
+    if (execution->crash) {
+        Symptom *crash = ARENA_PUSH(arena, symptoms);
+        *crash = (Symptom){.check = crash_check(execution->crash),
+                           .crash = true,
+                           .first = true,
+                           .message = execution->crash};
+        trace_setbacks(crash, history, INT32_MAX);
+        return symptoms;
+    }
+    uint32_t broken = 0;
+    for (int32_t i = 0; i < execution->judgement->violations.count; i++) {
+        const Violation *violation = &execution->judgement->violations.items[i];
+        if (subject->skipped_rules & 1U << violation->rule) {
+            continue;
+        }
+        broken |= 1U << violation->rule;
+        Symptom symptom = describe_violation(execution, history, violation);
+        symptom.first = symptoms.count == 0;
+        bool follows = false;
+        for (int32_t earlier = 0; earlier < symptoms.count; earlier++) {
+            follows |= may_follow_from(&symptom, &symptoms.items[earlier]);
+        }
+        if (!follows) {
+            *ARENA_PUSH(arena, symptoms) = symptom;
+        }
+    }
+    for (int32_t i = 0; i < symptoms.count; i++) {
+        symptoms.items[i].broken = broken;
+    }
+    return symptoms;
+}
+
+bool symptoms_are_survivable(SymptomList symptoms) {
+    for (const Symptom *symptom = symptoms.items; symptom && symptom < symptoms.items + symptoms.count;
+         symptom++) {
+        if (symptom->crash || symptom->hang || (!is_harmless(symptom) && symptom->setbacks != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *symptom_name(const Symptom *symptom) {
+    return symptom->crash ? "crash" : ORACLE_RULE_NAMES[symptom->rule];
+}
+
+const Symptom *symptoms_find(SymptomList symptoms, const SymptomPattern *pattern) {
+    const Symptom *like = &pattern->like;
+    for (int32_t i = 0; i < symptoms.count; i++) {
+        const Symptom *symptom = &symptoms.items[i];
+        if (symptom->check == like->check && (symptom->first || !like->first) &&
+            (!pattern->same_setbacks || setbacks_are_among(symptom->setbacks, like->setbacks)) &&
+            (!pattern->same_trigger || symptom->trigger == like->trigger)) {
+            return symptom;
+        }
+    }
+    return NULL;
+}
+
+Counterexample *counterexamples_entry(CounterexampleList *list, const Symptom *symptom, Arena *arena) {
+    for (int32_t i = 0; i < list->count; i++) {
+        const Symptom *known = &list->items[i].symptom;
+        if (known->check == symptom->check && known->setbacks == symptom->setbacks &&
+            known->trigger == symptom->trigger && known->first == symptom->first) {
+            return &list->items[i];
+        }
+    }
+    if (list->count == MOST_COUNTEREXAMPLES) {
+        return NULL;
+    }
+    Counterexample *entry = ARENA_PUSH(arena, *list);
+    *entry = (Counterexample){.symptom = *symptom};
+    return entry;
+}
+
+Counterexample counterexample_copy(Counterexample example, Arena *arena) {
+    example.schedule = schedule_copy(arena, example.schedule, 0);
+    example.symptom.message = arena_strdup(arena, example.symptom.message);
+    return example;
+}

@@ -1,0 +1,251 @@
+// Nobody can look inside the scheduler, so a cause is known by what a failure cannot do without: the check
+// that fires, the setbacks that are left when no fault can go, and the one of them that leads straight to it.
+//
+// The plainest counterexamples come first. One that a known cause explains is passed over; any other loses
+// the faults that it can spare and, if it is still unexplained, stands for a new cause. Each cause's faults
+// are then shrunk, and its job, and after both the causes that have come to look alike are merged.
+#include "scenarios/runner/findings/causes.h"
+
+#include "engine/base/compare.h"
+#include "scenarios/runner/findings/reduce.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_TRIMS_FOR_A_CHECK = 16,
+    MOST_CAUSES_FOR_A_CHECK = 4,
+    MOST_CRASHES = 8, // a program's last words may differ every time
+    // Events for each search for another way to a failure: a few hundredths of a second's worth, or a few
+    // tenths.
+    EFFORT_IN_PROCESS = 100000,
+    EFFORT_THROUGH_PIPES = 3000,
+    EFFORT_ON_PROCESSES = 600,
+};
+
+typedef struct {
+    const Searched *searched;
+    int64_t deadline;
+    Arena *arena;
+    Causes *causes;
+    const Subject *simulated; // beside a searched subject that is real
+    GHashTable *trims;        // how many there have been, by check
+} Triage;
+
+void causes_clear(Causes *causes) {
+    g_clear_pointer(&causes->scenarios, g_ptr_array_unref);
+}
+
+static Goal goal_for(const Triage *triage, const Representative *cause, bool same_trigger) {
+    const bool piped = harness_options(triage->searched->harness).scheduler.command != NULL;
+    const int64_t simulated = piped ? EFFORT_THROUGH_PIPES : EFFORT_IN_PROCESS;
+    // A defect is one cause, so any way to its failure will do.
+    return (Goal){.pattern = {cause->example.symptom, !cause->of_defect, same_trigger && !cause->of_defect},
+                  .seed = cause->scenario->seed,
+                  .effort = cause->kind == SUBJECT_REAL ? EFFORT_ON_PROCESSES : simulated,
+                  .deadline = triage->deadline};
+}
+
+static bool explains(const Symptom *known, const Symptom *other) {
+    return known->check == other->check &&
+           (known->crash || known->allowed_by != 0 || known->setbacks == 0 ||
+            (known->trigger == other->trigger && setbacks_are_among(known->setbacks, other->setbacks)));
+}
+
+static bool is_plain_violation(const Symptom *symptom) {
+    return !symptom->crash && !symptom->hang && symptom->allowed_by == 0;
+}
+
+// One mistake may trip either of two rules first, and the other after it.
+static bool are_two_signs(const Symptom *a, const Symptom *b) {
+    return is_plain_violation(a) && is_plain_violation(b) && a->rule != b->rule &&
+           a->setbacks == b->setbacks && (a->broken & 1U << b->rule || b->broken & 1U << a->rule);
+}
+
+static bool same_cause(const Representative *a, const Representative *b) {
+    const Symptom *ours = &a->example.symptom;
+    const Symptom *theirs = &b->example.symptom;
+    if (a->of_defect || b->of_defect) {
+        return a->of_defect == b->of_defect;
+    }
+    return explains(ours, theirs) || explains(theirs, ours) || are_two_signs(ours, theirs) ||
+           (ours->allowed_by != 0 && ours->allowed_by == theirs->allowed_by);
+}
+
+static int compare_examples(const void *left, const void *right) {
+    const Counterexample *a = left;
+    const Counterexample *b = right;
+    const int64_t ours[] = {!a->symptom.first, __builtin_popcount(a->symptom.setbacks), a->schedule.count,
+                            a->run, a->symptom.check};
+    const int64_t theirs[] = {!b->symptom.first, __builtin_popcount(b->symptom.setbacks), b->schedule.count,
+                              b->run, b->symptom.check};
+    size_t i = 0;
+    while (i + 1 < G_N_ELEMENTS(ours) && ours[i] == theirs[i]) {
+        i++;
+    }
+    return COMPARE(ours[i], theirs[i]);
+}
+
+static int compare_causes(const void *left, const void *right) {
+    const Counterexample *a = &((const Representative *)left)->example;
+    const Counterexample *b = &((const Representative *)right)->example;
+    return a->symptom.first == b->symptom.first && a->schedule.count != b->schedule.count
+               ? COMPARE(a->schedule.count, b->schedule.count)
+               : compare_examples(a, b);
+}
+
+static void merge_causes(Causes *causes) {
+    Representative *all = causes->representatives.items;
+    qsort(all, (size_t)causes->representatives.count, sizeof *all, compare_causes);
+    int32_t kept = 0;
+    for (int32_t i = 0; i < causes->representatives.count; i++) {
+        int32_t known = 0;
+        while (known < kept && !same_cause(&all[known], &all[i])) {
+            known++;
+        }
+        if (known < kept) {
+            all[known].also_broken |= all[i].also_broken | all[i].example.symptom.broken;
+            all[known].example.run = MIN(all[known].example.run, all[i].example.run);
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    causes->representatives.count = kept;
+}
+
+static bool is_explained(const Triage *triage, const Counterexample *example) {
+    for (int32_t i = 0; i < triage->causes->representatives.count; i++) {
+        Counterexample *known = &triage->causes->representatives.items[i].example;
+        if (explains(&known->symptom, &example->symptom)) {
+            known->run = MIN(known->run, example->run);
+            return true;
+        }
+    }
+    return false;
+}
+
+// Counts the trim that it allows.
+static bool is_worth_trimming(const Triage *triage, const Symptom *symptom) {
+    int32_t causes = 0;
+    int32_t crashes = 0;
+    for (int32_t i = 0; i < triage->causes->representatives.count; i++) {
+        const Symptom *known = &triage->causes->representatives.items[i].example.symptom;
+        causes += known->check == symptom->check;
+        crashes += known->crash;
+    }
+    const gpointer check = GUINT_TO_POINTER(symptom->check);
+    const guint trims = GPOINTER_TO_UINT(g_hash_table_lookup(triage->trims, check));
+    g_hash_table_insert(triage->trims, check, GUINT_TO_POINTER(trims + 1));
+    return trims < MOST_TRIMS_FOR_A_CHECK &&
+           causes < (deadline_has_passed(triage->deadline) ? 1 : MOST_CAUSES_FOR_A_CHECK) &&
+           (!symptom->crash || crashes < MOST_CRASHES);
+}
+
+static bool open_workload(const Triage *triage, Representative *cause, GError **error) {
+    const Searched *searched = triage->searched;
+    if (!searched->source) {
+        cause->subject = searched->subject;
+        cause->scenario = subject_scenario(searched->subject);
+        return true;
+    }
+    Scenario *scenario = generated_scenario(searched->source, cause->example.workload, error);
+    if (!scenario) {
+        return false;
+    }
+    g_ptr_array_add(triage->causes->scenarios, scenario);
+    cause->scenario = scenario;
+    cause->subject = harness_subject(searched->harness, scenario, searched->kind, triage->arena, error);
+    return cause->subject != NULL;
+}
+
+// A failure of real processes is shrunk in the simulator if it shows there too.
+static bool choose_world(Triage *triage, Representative *cause, GError **error) {
+    const Subject *simulated = cause->subject;
+    const Goal goal = goal_for(triage, cause, false);
+    Counterexample again = cause->example;
+    bool met = false;
+    if (cause->kind == SUBJECT_REAL) {
+        if (!triage->simulated || triage->searched->source) {
+            triage->simulated = harness_subject(triage->searched->harness, cause->scenario, SUBJECT_SIMULATED,
+                                                triage->arena, error);
+        }
+        simulated = triage->simulated;
+        if (!simulated || !goal_try(simulated, &goal, again.schedule, &again, &met, triage->arena, error)) {
+            return false;
+        }
+        cause->kind = met ? SUBJECT_SIMULATED : SUBJECT_REAL;
+        cause->subject = met ? simulated : cause->subject;
+    }
+    if (!harness_options(triage->searched->harness).scheduler.defect) {
+        return true;
+    }
+    const Subject *built_in = subject_with_built_in(simulated, triage->arena);
+    const bool tried = goal_try(built_in, &goal, again.schedule, &again, &met, triage->arena, error);
+    cause->of_defect = !met;
+    return tried;
+}
+
+static bool consider(Triage *triage, const Counterexample *example, GError **error) {
+    if (is_explained(triage, example) || !is_worth_trimming(triage, &example->symptom)) {
+        return true;
+    }
+    Representative cause = {.example = *example, .kind = triage->searched->kind};
+    if (!open_workload(triage, &cause, error) || !choose_world(triage, &cause, error)) {
+        return false;
+    }
+    const Goal goal = goal_for(triage, &cause, false);
+    if (!trim_schedule(cause.subject, &goal, &cause.example, triage->arena, error)) {
+        return false;
+    }
+    if (!is_explained(triage, &cause.example)) {
+        *ARENA_PUSH(triage->arena, triage->causes->representatives) = cause;
+    }
+    return true;
+}
+
+static bool shrink_faults(const Triage *triage, Representative *cause, GError **error) {
+    const Goal goal = goal_for(triage, cause, true);
+    return shrink_schedule(cause->subject, &goal, &cause->example, triage->arena, error);
+}
+
+static bool shrink_job(const Triage *triage, Representative *cause, GError **error) {
+    const Searched *searched = triage->searched;
+    const Reduction reduction = {searched->harness, cause->kind, goal_for(triage, cause, true),
+                                 searched->source != NULL};
+    Scenario *smaller = reduce_failure(&reduction, cause->scenario, &cause->example, triage->arena, error);
+    if (smaller) {
+        g_ptr_array_add(triage->causes->scenarios, smaller);
+        cause->scenario = smaller;
+        cause->subject = NULL;
+    }
+    return smaller != NULL;
+}
+
+static bool shrink_and_merge(const Triage *triage,
+                             bool (*shrink)(const Triage *, Representative *, GError **), GError **error) {
+    for (int32_t i = 0; i < triage->causes->representatives.count; i++) {
+        if (!shrink(triage, &triage->causes->representatives.items[i], error)) {
+            return false;
+        }
+    }
+    merge_causes(triage->causes);
+    return true;
+}
+
+bool causes_find(const Searched *searched, const CounterexampleList *examples, int64_t deadline, Arena *arena,
+                 Causes *causes, GError **error) {
+    g_autoptr(GHashTable) trims = g_hash_table_new(NULL, NULL);
+    Triage triage = {
+        .searched = searched, .deadline = deadline, .arena = arena, .causes = causes, .trims = trims};
+    *causes = (Causes){.scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free)};
+    if (examples->count == 0) {
+        return true;
+    }
+    Counterexample *sorted = arena_copy(arena, examples->items, sizeof *sorted * (size_t)examples->count);
+    qsort(sorted, (size_t)examples->count, sizeof *sorted, compare_examples);
+    for (int32_t i = 0; i < examples->count; i++) {
+        if (!consider(&triage, &sorted[i], error)) {
+            return false;
+        }
+    }
+    return shrink_and_merge(&triage, shrink_faults, error) && shrink_and_merge(&triage, shrink_job, error);
+}

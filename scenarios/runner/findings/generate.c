@@ -1,0 +1,310 @@
+// Each scenario first draws the features that it may use, and leaves the rest out altogether: what a mistake
+// needs is then often there, and seldom crowded out. Its datasets all hold whole numbers under about a
+// hundred keys, so any one may feed any operator and few blocks are empty.
+#include "scenarios/runner/findings/generate.h"
+
+#include "faults/explore/draw.h"
+
+enum {
+    KEYS = 101, // a prime, so that multiplying the keys deals them out anew
+    MOST_DATASETS = 32,
+    MOST_JOBS = 3,
+};
+
+typedef enum {
+    FEATURE_BRANCHES, // diamonds, and stages that jobs share
+    FEATURE_UNION,
+    FEATURE_COALESCE,
+    FEATURE_SORT,
+    FEATURE_INDETERMINATE,
+    FEATURE_CACHE,
+    FEATURE_CHECKPOINT,
+    FEATURE_WIDE_STAGES,
+    FEATURE_SEVERAL_JOBS,
+    FEATURE_CONCURRENT_JOBS,
+    FEATURE_SAVE,
+    FEATURE_TAKE,
+    FEATURE_SEVERAL_CORES,
+    FEATURE_SHARED_HOSTS,
+    FEATURE_ANY_PLACEMENT,
+    FEATURE_PINS,
+    FEATURE_COARSE_RECOVERY,
+    FEATURE_SHUFFLE_SERVICE,
+    FEATURE_SPECULATION,
+    FEATURE_LOW_TASK_LIMIT,
+    FEATURE_LOW_STAGE_LIMIT,
+    FEATURE_FEW_FETCH_RETRIES,
+
+    FEATURE_COUNT
+} Feature;
+
+static const struct {
+    int32_t percent;     // of scenarios
+    const char *handled; // what a scheduler must list in `handles` to be given it, or NULL
+} FEATURES[FEATURE_COUNT] = {
+    [FEATURE_BRANCHES] = {35, NULL},
+    [FEATURE_UNION] = {15, NULL},
+    [FEATURE_COALESCE] = {12, NULL},
+    [FEATURE_SORT] = {12, NULL},
+    [FEATURE_INDETERMINATE] = {35, NULL},
+    [FEATURE_CACHE] = {35, NULL},
+    [FEATURE_CHECKPOINT] = {15, NULL},
+    [FEATURE_WIDE_STAGES] = {20, NULL},
+    [FEATURE_SEVERAL_JOBS] = {55, NULL},
+    [FEATURE_CONCURRENT_JOBS] = {55, NULL},
+    [FEATURE_SAVE] = {40, NULL},
+    [FEATURE_TAKE] = {20, NULL},
+    [FEATURE_SEVERAL_CORES] = {50, NULL},
+    [FEATURE_SHARED_HOSTS] = {35, NULL},
+    [FEATURE_ANY_PLACEMENT] = {40, NULL},
+    [FEATURE_PINS] = {15, NULL},
+    [FEATURE_COARSE_RECOVERY] = {35, NULL},
+    [FEATURE_SHUFFLE_SERVICE] = {35, NULL},
+    [FEATURE_SPECULATION] = {35, NULL},
+    [FEATURE_LOW_TASK_LIMIT] = {45, NULL},
+    [FEATURE_LOW_STAGE_LIMIT] = {45, NULL},
+    [FEATURE_FEW_FETCH_RETRIES] = {30, NULL},
+};
+
+// Dataset i is called "di".
+typedef struct {
+    int32_t partitions;
+    bool read;        // by another dataset, or by a job
+    bool partitioned; // by key, so that a shuffle on the same keys might be left out
+    bool grouped;     // its values are not numbers
+} GeneratedDataset;
+
+typedef struct {
+    Random random;
+    bool has[FEATURE_COUNT];
+    int32_t executors;
+    GeneratedDataset datasets[MOST_DATASETS];
+    int32_t dataset_count;
+    GString *text;
+    GString *pins; // the entries of cluster.pin
+} Generator;
+
+static bool sometimes(Generator *generator, Feature feature, int32_t once_in) {
+    return generator->has[feature] && one_in(&generator->random, once_in);
+}
+
+static int32_t draw_partitions(Generator *generator) {
+    static const int32_t USUAL[] = {1, 2, 2, 2, 2, 3, 3, 3};
+    return sometimes(generator, FEATURE_WIDE_STAGES, 2)
+               ? between(&generator->random, 4, 7)
+               : USUAL[random_below(&generator->random, G_N_ELEMENTS(USUAL))];
+}
+
+static int32_t latest(const Generator *generator) {
+    return generator->dataset_count - 1;
+}
+
+// Any that holds numbers under keys, which the source does not.
+static int32_t any_dataset(Generator *generator) {
+    const int32_t dataset = between(&generator->random, 1, latest(generator));
+    return dataset + generator->datasets[dataset].grouped;
+}
+
+static int32_t use(Generator *generator, int32_t dataset) {
+    generator->datasets[dataset].read = true;
+    return dataset;
+}
+
+G_GNUC_PRINTF(3, 4)
+static int32_t add_dataset(Generator *generator, GeneratedDataset dataset, const char *format, ...) {
+    g_assert(generator->dataset_count < MOST_DATASETS);
+    g_string_append_printf(generator->text, "  d%d: {", generator->dataset_count);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(generator->text, format, arguments);
+    va_end(arguments);
+    g_string_append(generator->text, sometimes(generator, FEATURE_CACHE, 3) ? ", cache: true" : "");
+    g_string_append(generator->text, sometimes(generator, FEATURE_CHECKPOINT, 4) ? ", checkpoint: true" : "");
+    g_string_append(generator->text, "}\n");
+    generator->datasets[generator->dataset_count++] = dataset;
+    return latest(generator);
+}
+
+static void maybe_pin(Generator *generator, const char *stage, int32_t partitions) {
+    if (!sometimes(generator, FEATURE_PINS, 2)) {
+        return;
+    }
+    Random *random = &generator->random;
+    g_string_append_printf(generator->pins, "%s\"%s\": {%d: [", generator->pins->len > 0 ? ", " : "", stage,
+                           random_below(random, partitions));
+    for (int32_t left = between(random, 1, 3); left > 0; left--) {
+        g_string_append_printf(generator->pins, "%d%s", random_below(random, generator->executors),
+                               left > 1 ? ", " : "]}");
+    }
+}
+
+// Only the values are random, so the same blocks are empty on every attempt, as the simulator takes them to
+// be.
+static int32_t maybe_randomize(Generator *generator, int32_t input) {
+    if (!sometimes(generator, FEATURE_INDETERMINATE, 2)) {
+        return input;
+    }
+    const GeneratedDataset like = {.partitions = generator->datasets[input].partitions,
+                                   .partitioned = generator->datasets[input].partitioned};
+    return add_dataset(generator, like, "mapValues: d%d, value: \"floor(rand() * 1000)\"",
+                       use(generator, input));
+}
+
+static int32_t with_fresh_keys(Generator *generator, int32_t input) {
+    if (!generator->datasets[input].partitioned) {
+        return input;
+    }
+    return add_dataset(generator, (GeneratedDataset){.partitions = generator->datasets[input].partitions},
+                       "map: d%d, key: \"key * 37 %% %d\"", use(generator, input), KEYS);
+}
+
+static int32_t add_shuffle(Generator *generator, int32_t from) {
+    const int32_t input = use(generator, maybe_randomize(generator, with_fresh_keys(generator, from)));
+    const GeneratedDataset output = {.partitions = draw_partitions(generator), .partitioned = true};
+    g_autofree char *stage = g_strdup_printf("d%d->d%d", input, generator->dataset_count);
+    maybe_pin(generator, stage, generator->datasets[input].partitions);
+    return sometimes(generator, FEATURE_SORT, 2)
+               ? add_dataset(generator, output, "sortByKey: d%d, partitions: %d", input, output.partitions)
+               : add_dataset(generator, output, "reduceByKey: d%d, with: \"a + b\", partitions: %d", input,
+                             output.partitions);
+}
+
+// Each side is read through a shuffle, unless it happens to be partitioned alike.
+static void add_diamond(Generator *generator) {
+    const int32_t left = latest(generator);
+    const int32_t fork = any_dataset(generator);
+    const int32_t right = fork == left || one_in(&generator->random, 2) ? add_shuffle(generator, fork) : fork;
+    const GeneratedDataset output = {.partitions = draw_partitions(generator), .partitioned = true};
+    const int32_t both = add_dataset(generator, output, "cogroup: [d%d, d%d], partitions: %d",
+                                     use(generator, left), use(generator, right), output.partitions);
+    generator->datasets[both].read = generator->datasets[both].grouped = true;
+    add_dataset(generator, output, "mapValues: d%d, value: \"size(value._1) + size(value._2)\"", both);
+}
+
+static void add_union(Generator *generator) {
+    const int32_t other = any_dataset(generator);
+    const int32_t own = with_fresh_keys(generator, latest(generator));
+    const int32_t partitions = generator->datasets[own].partitions + generator->datasets[other].partitions;
+    add_dataset(generator, (GeneratedDataset){.partitions = partitions}, "union: [d%d, d%d]",
+                use(generator, own), use(generator, other));
+}
+
+static void add_coalesce(Generator *generator) {
+    const int32_t input = use(generator, latest(generator));
+    const int32_t partitions = between(&generator->random, 1, generator->datasets[input].partitions);
+    add_dataset(generator, (GeneratedDataset){.partitions = partitions}, "coalesce: d%d, partitions: %d",
+                input, partitions);
+}
+
+static void write_datasets(Generator *generator) {
+    static const int32_t STEPS[] = {1, 1, 1, 2, 2, 2, 3};
+    g_string_append(generator->text, "datasets:\n");
+    const GeneratedDataset source = {.partitions = draw_partitions(generator)};
+    add_dataset(generator, source, "range: %d, partitions: %d", KEYS, source.partitions);
+    add_dataset(generator, source, "map: d%d, key: value", use(generator, 0));
+    for (int32_t left = STEPS[random_below(&generator->random, G_N_ELEMENTS(STEPS))]; left > 0; left--) {
+        if (sometimes(generator, FEATURE_BRANCHES, 3)) {
+            add_diamond(generator);
+        } else {
+            add_shuffle(generator, sometimes(generator, FEATURE_BRANCHES, 3) ? any_dataset(generator)
+                                                                             : latest(generator));
+        }
+        if (sometimes(generator, FEATURE_UNION, 2)) {
+            add_union(generator);
+        }
+        if (sometimes(generator, FEATURE_COALESCE, 2)) {
+            add_coalesce(generator);
+        }
+    }
+}
+
+static void write_job(Generator *generator, int32_t number, int32_t dataset) {
+    GString *text = generator->text;
+    if (sometimes(generator, FEATURE_TAKE, 2)) {
+        g_string_append_printf(text, "  - {take: d%d, n: %d", dataset, between(&generator->random, 1, KEYS));
+    } else if (generator->has[FEATURE_SAVE] && !one_in(&generator->random, 4)) {
+        g_string_append_printf(text, "  - {saveAsTextFile: d%d, path: out%d", dataset, number);
+    } else {
+        g_string_append_printf(text, "  - {count: d%d", dataset);
+    }
+    const bool concurrent =
+        number > 0 && generator->has[FEATURE_CONCURRENT_JOBS] && !one_in(&generator->random, 4);
+    g_string_append(text, concurrent ? ", concurrent: true}\n" : "}\n");
+    g_autofree char *stage = g_strdup_printf("job%d", number);
+    maybe_pin(generator, stage, generator->datasets[dataset].partitions);
+}
+
+// Whatever nothing reads gets a job. A further job may come before or after those.
+static void write_jobs(Generator *generator) {
+    Random *random = &generator->random;
+    int32_t datasets[MOST_DATASETS];
+    int32_t count = 0;
+    for (int32_t dataset = 0; dataset < generator->dataset_count; dataset++) {
+        if (!generator->datasets[dataset].read) {
+            datasets[count++] = dataset;
+        }
+    }
+    const int32_t wanted = generator->has[FEATURE_SEVERAL_JOBS] ? 2 + one_in(random, MOST_JOBS) : 1;
+    while (count < wanted) {
+        const int32_t dataset = one_in(random, 3) ? latest(generator) : any_dataset(generator);
+        const int32_t place = random_below(random, count + 1);
+        datasets[count] = place < count ? datasets[place] : dataset;
+        datasets[place] = dataset;
+        count++;
+    }
+    g_string_append(generator->text, "jobs:\n");
+    for (int32_t number = 0; number < count; number++) {
+        write_job(generator, number, datasets[number]);
+    }
+}
+
+static void write_count(Generator *generator, Feature feature, const char *key, int32_t low, int32_t high) {
+    if (generator->has[feature]) {
+        g_string_append_printf(generator->text, "  %s: %d\n", key, between(&generator->random, low, high));
+    }
+}
+
+static void write_setting(const Generator *generator, Feature feature, const char *key, const char *value) {
+    if (generator->has[feature]) {
+        g_string_append_printf(generator->text, "  %s: %s\n", key, value);
+    }
+}
+
+// Two is the least at which a count has to be kept.
+static void write_limit(Generator *generator, Feature feature, const char *key) {
+    const bool other = one_in(&generator->random, 3);
+    write_count(generator, feature, key, other ? 1 : 2, other ? 3 : 2);
+}
+
+static void write_cluster(Generator *generator) {
+    Random *random = &generator->random;
+    g_string_append_printf(generator->text, "cluster:\n  executors: %d\n", generator->executors);
+    write_count(generator, FEATURE_SEVERAL_CORES, "cores", 2, 3);
+    write_count(generator, FEATURE_SHARED_HOSTS, "hosts", 1, MAX(1, generator->executors - 1));
+    write_setting(generator, FEATURE_ANY_PLACEMENT, "placement", "any");
+    write_setting(generator, FEATURE_COARSE_RECOVERY, "recovery", one_in(random, 2) ? "executor" : "host");
+    write_setting(generator, FEATURE_SHUFFLE_SERVICE, "shuffle_service", "true");
+    write_setting(generator, FEATURE_SPECULATION, "speculation", "true");
+    write_limit(generator, FEATURE_LOW_TASK_LIMIT, "max_task_failures");
+    write_limit(generator, FEATURE_LOW_STAGE_LIMIT, "max_stage_attempts");
+    write_count(generator, FEATURE_FEW_FETCH_RETRIES, "fetch_retries", 0, 2);
+    if (generator->pins->len > 0) {
+        g_string_append_printf(generator->text, "  pin: {%s}\n", generator->pins->str);
+    }
+}
+
+char *generate_scenario(uint64_t number, const Introduction *scheduler) {
+    static const int32_t EXECUTORS[] = {1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4};
+    g_autoptr(GString) pins = g_string_new(NULL);
+    Generator generator = {.random = {random_mix(number)}, .text = g_string_new(NULL), .pins = pins};
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        generator.has[feature] =
+            random_below(&generator.random, 100) < FEATURES[feature].percent &&
+            (!FEATURES[feature].handled || introduction_handles(scheduler, FEATURES[feature].handled));
+    }
+    generator.executors = EXECUTORS[random_below(&generator.random, G_N_ELEMENTS(EXECUTORS))];
+    write_datasets(&generator);
+    write_jobs(&generator);
+    write_cluster(&generator);
+    return g_string_free(generator.text, false);
+}
