@@ -30,6 +30,8 @@ typedef struct {
     int32_t checkpoint_stage;    // or NONE; once that stage's job has succeeded, lineage stops here
     bool indeterminate;          // the truth: its own operator may give other records on another attempt
     bool declared_indeterminate; // what the scheduler is told
+    bool order_sensitive;        // it is indeterminate because of the order in which shuffle blocks are read
+    bool barrier;                // every stage that computes it is a barrier stage
 } GraphDataset;
 
 typedef enum {
@@ -46,6 +48,7 @@ typedef struct {
     int32_t dataset;
     int32_t partitions;
     bool commits; // its tasks need the scheduler's permission to commit a file
+    bool barrier; // its tasks start together, and are rerun together
 } GraphStage;
 
 typedef struct {

@@ -20,11 +20,14 @@ typedef enum {
 typedef struct {
     Recovery recovery;
     bool shuffle_service;
+    bool remote_shuffle;     // the service is one store, which outlives every host
+    bool seeded_fetch_order; // each attempt reads its blocks in an order of its own
     bool speculation;
     int32_t max_task_failures;
     int32_t max_stage_attempts;
     int32_t fetch_retries;
     Design design;
+    int32_t exclude_after; // failures in a row that exclude an executor; 0: none is ever excluded
 } Policy;
 
 // Spark's own.

@@ -25,7 +25,8 @@ typedef struct {
     PlanDataset dataset;
     GraphDataset graph;
     Edge *edges;         // graph.dependency_count of them
-    const Located *name; // of the user's dataset, which a widening map shares with its input
+    const Located *name; // of the user's dataset, which an internal map shares with its input
+    bool unordered;      // another attempt may give its records in another order
 } Node;
 
 // Until stages are cut, a range partitioner's `sample_stage` holds the index of its sort's node.
@@ -45,9 +46,10 @@ static inline const Node *node_input(const Plan *plan, const Node *node, int32_t
     return &plan->nodes.items[node->edges[input].dependency.parent];
 }
 
-// The steps for each node, in order. The first may add widening maps, so the node itself is added last.
+// The steps for each node, in order. They may add maps of their own, so the node itself is added last.
 bool node_infer_types(Plan *plan, Node *node, GError **error);
 bool node_choose_partitioning(Plan *plan, Node *node, GError **error);
+bool node_follow_order(Plan *plan, Node *node, GError **error);
 
 Node node_new(Plan *plan, const DatasetSpec *spec);
 int32_t plan_add_node(Plan *plan, const Node *node);

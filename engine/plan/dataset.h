@@ -70,5 +70,5 @@ const PlanJob *plan_job(const Plan *plan, int32_t job);
 // Why a dependency is narrow or wide, in words.
 const char *plan_dependency_reason(const Plan *plan, int32_t dataset, int32_t dependency);
 
-// A widening map, which the user did not write.
+// A map that the user did not write: it widens types, or marks where records are dealt out by position.
 bool plan_dataset_is_internal(const Plan *plan, int32_t dataset);

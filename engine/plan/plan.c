@@ -20,6 +20,7 @@ Node node_new(Plan *plan, const DatasetSpec *spec) {
         .graph = {.name = spec->name.text,
                   .dependency_count = spec->input_count,
                   .cached = spec->cache,
+                  .barrier = spec->barrier,
                   .checkpoint_stage = NONE},
         .edges = ARENA_NEW(plan->arena, Edge, spec->input_count),
         .name = &spec->name,
@@ -96,6 +97,7 @@ static bool add_lineage(Plan *plan, int32_t dataset, GError **error) {
         }
         ok = node_infer_types(plan, &visit->node, error) &&
              node_choose_partitioning(plan, &visit->node, error);
+        ok = ok && node_follow_order(plan, &visit->node, error);
         plan->node_of[visit->dataset] = plan_add_node(plan, &visit->node);
         g_array_set_size(stack, stack->len - 1);
     }

@@ -150,7 +150,8 @@ static void walk_dataset(Codec *walk, DatasetSpec *dataset) {
         walk_located(walk, texts[i]);
     }
     bool *const flags[] = {&dataset->descending, &dataset->shuffle,    &dataset->preserves_partitioning,
-                           &dataset->cache,      &dataset->checkpoint, &dataset->declared_determinate};
+                           &dataset->cache,      &dataset->checkpoint, &dataset->declared_determinate,
+                           &dataset->barrier};
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
         *flags[i] = walk_integer(walk, *flags[i]) != 0;
     }
@@ -172,6 +173,7 @@ static void walk_job(Codec *walk, JobSpec *job) {
 static void walk_spec(Codec *walk, PlanSpec *spec) {
     WALK_LIST(walk, DatasetSpec, spec->datasets, spec->dataset_count, walk_dataset);
     WALK_LIST(walk, JobSpec, spec->jobs, spec->job_count, walk_job);
+    spec->seeded_fetch_order = walk_integer(walk, spec->seeded_fetch_order) != 0;
 }
 
 void plan_spec_pack(msgpack_packer *packer, const PlanSpec *spec) {

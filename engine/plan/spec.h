@@ -33,7 +33,7 @@ typedef struct {
     int32_t file_count;
     Located key, value, where, explode, with, zero, seq, create;
     bool descending, shuffle, preserves_partitioning;
-    bool cache, checkpoint, declared_determinate;
+    bool cache, checkpoint, declared_determinate, barrier;
 } DatasetSpec;
 
 typedef struct {
@@ -50,6 +50,7 @@ typedef struct {
     int32_t dataset_count;
     const JobSpec *jobs;
     int32_t job_count;
+    bool seeded_fetch_order;
 } PlanSpec;
 
 // Executors get the spec, and build the same plan from it.

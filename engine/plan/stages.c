@@ -6,6 +6,7 @@ typedef struct {
     ARENA_LIST(GraphStage) stages;
     GraphDataset *datasets;
     int32_t *shuffle_counts; // by node
+    bool *behind_barrier;    // by node: its narrow lineage has a barrier dataset
 } StageBuilder;
 
 static void add_name(Plan *plan, const Located *place, const char *name, int32_t stage) {
@@ -19,8 +20,11 @@ static int32_t add_stage(StageBuilder *builder, StageKind kind, const char *name
     Plan *plan = builder->plan;
     const Node *node = &plan->nodes.items[dataset];
     *ARENA_PUSH(plan->arena, plan->stages) = stage;
-    *ARENA_PUSH(plan->arena, builder->stages) =
-        (GraphStage){.name = name, .kind = kind, .dataset = dataset, .partitions = node->graph.partitions};
+    *ARENA_PUSH(plan->arena, builder->stages) = (GraphStage){.name = name,
+                                                             .kind = kind,
+                                                             .dataset = dataset,
+                                                             .partitions = node->graph.partitions,
+                                                             .barrier = builder->behind_barrier[dataset]};
     add_name(plan, node->name, name, plan->stages.count - 1);
     return plan->stages.count - 1;
 }
@@ -29,7 +33,7 @@ static PlanStage plain_stage(int32_t reader, int32_t job) {
     return (PlanStage){.reader = reader, .partitioner.sample_stage = NONE, .job = job};
 }
 
-// The user's dataset behind an input, past any widening map.
+// The user's dataset behind an input, past any internal map.
 static int32_t written_dataset(const Plan *plan, const Node *node, int32_t input) {
     const int32_t parent = node->edges[input].dependency.parent;
     return plan_dataset_is_internal(plan, parent) ? plan->nodes.items[parent].edges[0].dependency.parent
@@ -141,12 +145,16 @@ static GraphJob add_job(StageBuilder *builder, int32_t index) {
 bool plan_cut_stages(Plan *plan, int32_t needed, GError **error) {
     StageBuilder builder = {.plan = plan,
                             .datasets = ARENA_NEW(plan->arena, GraphDataset, needed),
-                            .shuffle_counts = ARENA_NEW(plan->arena, int32_t, needed)};
+                            .shuffle_counts = ARENA_NEW(plan->arena, int32_t, needed),
+                            .behind_barrier = ARENA_NEW(plan->arena, bool, needed)};
     for (int32_t i = 0; i < needed; i++) {
         const Node *node = &plan->nodes.items[i];
+        builder.behind_barrier[i] = node->graph.barrier;
         for (int32_t j = 0; j < node->graph.dependency_count; j++) {
-            builder.shuffle_counts[written_dataset(plan, node, j)] +=
-                node->edges[j].dependency.kind == DEPENDENCY_SHUFFLE;
+            const Dependency *dependency = &node->edges[j].dependency;
+            const bool shuffles = dependency->kind == DEPENDENCY_SHUFFLE;
+            builder.shuffle_counts[written_dataset(plan, node, j)] += shuffles;
+            builder.behind_barrier[i] |= !shuffles && builder.behind_barrier[dependency->parent];
         }
     }
     for (int32_t i = 0; i < needed; i++) {

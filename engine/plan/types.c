@@ -252,6 +252,7 @@ static bool widen_input(Plan *plan, Node *node, int32_t input, const Type *key, 
     Node map = node_new(plan, spec);
     map.name = parent.name;
     map.edges[0] = node->edges[input];
+    map.unordered = parent.unordered;
     map.dataset.key_type = key;
     map.dataset.value_type = value;
     map.dataset.arrays_are_bags = parent.dataset.arrays_are_bags;

@@ -24,7 +24,14 @@ enum {
     ROW(EVENT_EXECUTOR_ADDED, "$E joins") \
     ROW(EVENT_OUTPUTS_CHECKED, "the outputs of $S were checked$L") \
     ROW(EVENT_TIMER_FIRED, "timer $N fires") \
-    ROW(EVENT_SPECULATE, "a copy of $P is asked for") \
+    ROW(EVENT_SPECULATE, "a speculative attempt at $P is asked for") \
+    ROW(EVENT_EXECUTOR_LEAVING, "$E gives notice that it is leaving") \
+    ROW(EVENT_OUTPUT_MOVED, "the output of $C has moved to $E") \
+    ROW(EVENT_BLOCK_MOVED, "$E takes over$L") \
+    ROW(EVENT_EXCLUDE_EXECUTOR, "exclude $E") \
+    ROW(EVENT_CUT_FROM_PEERS, "$E is cut off from its peers") \
+    ROW(EVENT_CUT_FROM_DRIVER, "$E is cut off from the driver") \
+    ROW(EVENT_RECONNECTED, "$E can be reached again") \
     ROW(EVENT_LAUNCH, "launch $T on $E$L") \
     ROW(EVENT_CANCEL_TASK, "cancel $T") \
     ROW(EVENT_REGISTER, "register $T") \
@@ -82,6 +89,8 @@ static const char *list_opening(EventType type) {
         return ", caching ";
     case EVENT_LAUNCH:
         return ", reading cached ";
+    case EVENT_BLOCK_MOVED:
+        return " cached ";
     case EVENT_OUTPUTS_CHECKED:
         return "; missing: ";
     default:

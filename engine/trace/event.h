@@ -62,6 +62,9 @@ typedef enum {
     // run_ended
     REASON_HUNG,
     REASON_HELD, // a hold without end kept a job from ending, through no fault of the scheduler
+    // unregister
+    REASON_EXCLUDED,
+    REASON_BARRIER,
 
     REASON_COUNT
 } Reason;

@@ -29,6 +29,11 @@ static void read_policy(JsonReader *reader, JsonNode *object, TraceHeader *heade
         (Recovery)json_node_choice(reader, json_node_member(object, "recovery"), RECOVERY_NAMES,
                                    G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
     policy->shuffle_service = json_node_bool(reader, json_node_member(object, "shuffle_service"), false);
+    policy->remote_shuffle = json_node_bool(reader, json_node_member(object, "remote_shuffle"), false);
+    policy->shuffle_service |= policy->remote_shuffle;
+    policy->seeded_fetch_order =
+        json_node_bool(reader, json_node_member(object, "seeded_fetch_order"), false);
+    policy->exclude_after = read_at_least(reader, json_node_member(object, "exclude_after"), 0, 0);
     policy->speculation = json_node_bool(reader, json_node_member(object, "speculation"), false);
     policy->max_task_failures =
         read_at_least(reader, json_node_member(object, "max_task_failures"), 1, DEFAULT_TASK_FAILURES);
@@ -85,6 +90,7 @@ static void read_determinism(JsonReader *reader, JsonNode *item, GraphDataset *d
     dataset->indeterminate = json_node_bool(reader, json_node_member(item, "indeterminate"), false);
     dataset->declared_indeterminate =
         json_node_bool(reader, json_node_member(item, "declared_indeterminate"), dataset->indeterminate);
+    dataset->order_sensitive = json_node_bool(reader, json_node_member(item, "order_sensitive"), false);
 }
 
 static void read_dependency(JsonReader *reader, JsonNode *item, Dependency *dependency) {
@@ -111,6 +117,7 @@ static void read_dataset(JsonReader *reader, JsonNode *item, GraphDataset *datas
         read_dependency(reader, dependency, next++);
     }
     dataset->cached = json_node_bool(reader, json_node_member(item, "cached"), false);
+    dataset->barrier = json_node_bool(reader, json_node_member(item, "barrier"), false);
     dataset->checkpoint_stage = json_node_stage(reader, json_node_member(item, "checkpoint_stage"));
     read_determinism(reader, item, dataset);
     json_node_finish(reader, item, "a dataset");
@@ -158,6 +165,7 @@ static void read_stage_kinds(JsonReader *reader, JsonNode *array, GraphStage *st
         stages[index].kind = (StageKind)json_node_choice(reader, json_node_member(item, "kind"),
                                                          STAGE_KIND_NAMES, G_N_ELEMENTS(STAGE_KIND_NAMES),
                                                          is_read[index] ? STAGE_MAP : STAGE_RESULT);
+        stages[index].barrier = json_node_bool(reader, json_node_member(item, "barrier"), false);
         stages[index++].commits = json_node_bool(reader, json_node_member(item, "commits"), false);
         json_node_finish(reader, item, "a stage");
     }

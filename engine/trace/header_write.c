@@ -9,6 +9,13 @@ static void write_if_given(Json *json, const char *key, const char *text) {
     }
 }
 
+// For the keys that the first release lacks, so that its schedulers and its readers never meet them unused.
+static void write_if_set(Json *json, const char *key, bool flag) {
+    if (flag) {
+        json_bool(json, key, true);
+    }
+}
+
 void policy_to_json(Json *json, const Policy *policy) {
     json_open_object(json, "policy");
     json_string(json, "recovery", RECOVERY_NAMES[policy->recovery]);
@@ -18,6 +25,11 @@ void policy_to_json(Json *json, const Policy *policy) {
     json_int(json, "max_stage_attempts", policy->max_stage_attempts);
     json_int(json, "fetch_retries", policy->fetch_retries);
     design_to_json(json, "design", policy->design);
+    if (policy->exclude_after > 0) {
+        json_int(json, "exclude_after", policy->exclude_after);
+    }
+    write_if_set(json, "remote_shuffle", policy->remote_shuffle);
+    write_if_set(json, "seeded_fetch_order", policy->seeded_fetch_order);
     json_close_object(json);
 }
 
@@ -69,6 +81,8 @@ static void write_dataset(Json *json, const Graph *graph, const GraphDataset *da
                 dataset->checkpoint_stage == NONE ? NULL : graph->stages[dataset->checkpoint_stage].name);
     json_bool(json, "indeterminate", dataset->indeterminate);
     json_bool(json, "declared_indeterminate", dataset->declared_indeterminate);
+    write_if_set(json, "order_sensitive", dataset->order_sensitive);
+    write_if_set(json, "barrier", dataset->barrier);
     json_close_object(json);
 }
 
@@ -79,6 +93,7 @@ static void write_stage(Json *json, const Graph *graph, const GraphStage *stage)
     json_string(json, "dataset", graph->datasets[stage->dataset].name);
     json_int(json, "partitions", stage->partitions);
     json_bool(json, "commits", stage->commits);
+    write_if_set(json, "barrier", stage->barrier);
     json_close_object(json);
 }
 

@@ -45,8 +45,8 @@ static Graph one_shuffle(Arena *arena, int32_t maps, int32_t reducers) {
                                       .dependencies = &SHUFFLE,
                                       .dependency_count = 1,
                                       .checkpoint_stage = NONE}};
-    const GraphStage stages[] = {{"pairs", STAGE_MAP, 0, maps, false},
-                                 {"job0", STAGE_RESULT, 1, reducers, false}};
+    const GraphStage stages[] = {{"pairs", STAGE_MAP, 0, maps, false, false},
+                                 {"job0", STAGE_RESULT, 1, reducers, false, false}};
     return (Graph){.datasets = arena_copy(arena, datasets, sizeof datasets),
                    .dataset_count = 2,
                    .stages = arena_copy(arena, stages, sizeof stages),

@@ -34,7 +34,7 @@ static int32_t draw(Model *model, int32_t bound) {
 
 static int32_t add_stage(Model *model, StageKind kind, int32_t dataset) {
     model->stages[model->stage_count] =
-        (GraphStage){"stage", kind, dataset, model->datasets[dataset].partitions, false};
+        (GraphStage){"stage", kind, dataset, model->datasets[dataset].partitions, false, false};
     return model->stage_count++;
 }
 
