@@ -19,7 +19,8 @@ static void pack_configure(msgpack_packer *packer, const Request *request) {
     const int64_t fields[] = {
         REQUEST_CONFIGURE,         (int64_t)settings->seed,   settings->memory,
         settings->max_result_size, settings->max_scratch,     settings->fetch_retries,
-        settings->hosts,           settings->shuffle_service, settings->scratch_limited_by_disk};
+        settings->hosts,           settings->shuffle_service, settings->scratch_limited_by_disk,
+        settings->checksums};
     msgpack_pack_array(packer, G_N_ELEMENTS(fields) + 1);
     pack_integers(packer, fields, G_N_ELEMENTS(fields));
     plan_spec_pack(packer, &request->spec);
@@ -130,6 +131,7 @@ static void take_settings(Fields *fields, TaskSettings *settings) {
     settings->hosts = (int32_t)take_between(fields, 1, INT32_MAX);
     settings->shuffle_service = take_below(fields, 2);
     settings->scratch_limited_by_disk = take_below(fields, 2);
+    settings->checksums = take_below(fields, 2);
 }
 
 static void take_input(Fields *fields, const Graph *graph, const Snapshot **inputs) {

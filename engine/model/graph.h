@@ -63,7 +63,7 @@ typedef struct {
 
 // A user's job is a series of scheduler jobs, each named by its ResultStage: the samples in its lineage, its
 // own stage (for a take, several times, each with more partitions), then the checkpoints in its lineage.
-// A sample or checkpoint that is already done is skipped.
+// A sample or checkpoint that is already done is skipped. The own stage of a `materialize` is a map stage.
 typedef struct {
     int32_t stage;
     bool concurrent;

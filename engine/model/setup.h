@@ -23,6 +23,7 @@ typedef struct {
     bool remote_shuffle;     // the service is one store, which outlives every host
     bool seeded_fetch_order; // each attempt reads its blocks in an order of its own
     bool speculation;
+    bool checksums; // a map task's success carries the digest of its output
     int32_t max_task_failures;
     int32_t max_stage_attempts;
     int32_t fetch_retries;

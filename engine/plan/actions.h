@@ -15,6 +15,7 @@ typedef enum {
     YIELDS_COUNT,
     YIELDS_REDUCTION, // the values, combined by `with`
     YIELDS_FILES,     // one for each partition, committed with the scheduler's permission
+    YIELDS_SHUFFLE,   // no result: the job ends at a map stage, whose outputs later jobs read
 } ActionOutput;
 
 typedef struct {

@@ -121,25 +121,76 @@ static const int32_t *list_stages(const StageBuilder *builder, StageKind kind, c
     return list.items;
 }
 
-static GraphJob add_job(StageBuilder *builder, int32_t index) {
-    Plan *plan = builder->plan;
-    const PlanJob *job = &plan->jobs[index];
-    GraphJob added = {.concurrent = job->spec->concurrent,
-                      .take = ACTIONS[job->spec->action].limited ? job->spec->n : NONE};
-    added.stage = add_stage(builder, STAGE_RESULT, arena_printf(plan->arena, "job%d", index), job->dataset,
-                            plain_stage(NONE, index));
-    builder->stages.items[added.stage].commits = ACTIONS[job->spec->action].output == YIELDS_FILES;
+// The map stage whose shuffle the job's dataset reads or, if it reads none, the one that shuffles it.
+static int32_t find_materialized(const StageBuilder *builder, const PlanJob *job, GError **error) {
+    const Plan *plan = builder->plan;
+    IndexList read = {0};
+    IndexList written = {0};
+    for (int32_t i = 0; i < builder->stages.count; i++) {
+        const GraphStage *stage = &builder->stages.items[i];
+        if (stage->kind == STAGE_MAP && plan->stages.items[i].reader == job->dataset) {
+            *ARENA_PUSH(plan->arena, read) = i;
+        } else if (stage->kind == STAGE_MAP &&
+                   plan->nodes.items[stage->dataset].name == plan->nodes.items[job->dataset].name) {
+            *ARENA_PUSH(plan->arena, written) = i;
+        }
+    }
+    const IndexList found = read.count > 0 ? read : written;
+    const Located *name = &job->spec->dataset;
+    if (found.count == 0) {
+        located_fail(error, name,
+                     "materialize needs a dataset with a shuffle, and '%s' neither reads nor writes one",
+                     name->text);
+    } else if (found.count > 1) {
+        located_fail(error, name,
+                     "materialize ends at one map stage, and '%s' has both '%s' and '%s'; name the dataset "
+                     "at the other end of one of them",
+                     name->text, builder->stages.items[found.items[0]].name,
+                     builder->stages.items[found.items[1]].name);
+    }
+    return found.count == 1 ? found.items[0] : NONE;
+}
 
-    g_autofree bool *in_lineage = g_new0(bool, (size_t)plan->nodes.count);
-    in_lineage[job->dataset] = true;
-    for (int32_t i = job->dataset; i >= 0; i--) {
+static bool *mark_lineage(const StageBuilder *builder, int32_t dataset) {
+    bool *in_lineage = g_new0(bool, (size_t)builder->plan->nodes.count);
+    in_lineage[dataset] = true;
+    for (int32_t i = dataset; i >= 0; i--) {
         for (int32_t j = 0; in_lineage[i] && j < builder->datasets[i].dependency_count; j++) {
             in_lineage[builder->datasets[i].dependencies[j].parent] = true;
         }
     }
-    added.samples = list_stages(builder, STAGE_SAMPLE, in_lineage, &added.sample_count);
-    added.checkpoints = list_stages(builder, STAGE_CHECKPOINT, in_lineage, &added.checkpoint_count);
-    return added;
+    return in_lineage;
+}
+
+// As in Spark, only an action writes checkpoints.
+static bool add_map_job(StageBuilder *builder, const PlanJob *job, const char *name, GraphJob *added,
+                        GError **error) {
+    Plan *plan = builder->plan;
+    added->stage = find_materialized(builder, job, error);
+    if (added->stage == NONE) {
+        return false;
+    }
+    add_name(plan, &job->spec->dataset, name, added->stage);
+    g_autofree bool *in_lineage = mark_lineage(builder, plan->stages.items[added->stage].reader);
+    added->samples = list_stages(builder, STAGE_SAMPLE, in_lineage, &added->sample_count);
+    return true;
+}
+
+static bool add_job(StageBuilder *builder, int32_t index, GraphJob *added, GError **error) {
+    Plan *plan = builder->plan;
+    const PlanJob *job = &plan->jobs[index];
+    const ActionInfo *action = &ACTIONS[job->spec->action];
+    const char *name = arena_printf(plan->arena, "job%d", index);
+    *added = (GraphJob){.concurrent = job->spec->concurrent, .take = action->limited ? job->spec->n : NONE};
+    if (action->output == YIELDS_SHUFFLE) {
+        return add_map_job(builder, job, name, added, error);
+    }
+    added->stage = add_stage(builder, STAGE_RESULT, name, job->dataset, plain_stage(NONE, index));
+    builder->stages.items[added->stage].commits = action->output == YIELDS_FILES;
+    g_autofree bool *in_lineage = mark_lineage(builder, job->dataset);
+    added->samples = list_stages(builder, STAGE_SAMPLE, in_lineage, &added->sample_count);
+    added->checkpoints = list_stages(builder, STAGE_CHECKPOINT, in_lineage, &added->checkpoint_count);
+    return true;
 }
 
 bool plan_cut_stages(Plan *plan, int32_t needed, GError **error) {
@@ -162,7 +213,9 @@ bool plan_cut_stages(Plan *plan, int32_t needed, GError **error) {
     }
     GraphJob *jobs = ARENA_NEW(plan->arena, GraphJob, plan->spec->job_count);
     for (int32_t i = 0; i < plan->spec->job_count; i++) {
-        jobs[i] = add_job(&builder, i);
+        if (!add_job(&builder, i, &jobs[i], error)) {
+            return false;
+        }
     }
     plan->graph = (Graph){.datasets = builder.datasets,
                           .dataset_count = needed,

@@ -47,6 +47,9 @@ void job_abort(State *state, int32_t stage, Reason reason, const char *why) {
     aborted->reason = reason;
     aborted->text = why;
     end_job(state, stage);
+    if (is_map_stage(state, stage)) {
+        return; // its outputs are as good to later jobs as any others
+    }
     for (int32_t p = 0; p < state->setup->graph.stages[stage].partitions; p++) {
         Partition *partition = &state->stages[stage].partitions[p];
         partition->in_job = partition->registered = false;

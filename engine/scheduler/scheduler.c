@@ -9,7 +9,8 @@
 // - A cache block is gone: the task is launched again, to compute it.
 // - An executor is lost: its attempts have failed, and its blocks and the outputs that it served are
 // forgotten.
-// - An indeterminate output is made again: all that came from its old copy is discarded.
+// - An output is made again that is indeterminate or, under `checksums`, has another digest: all that came
+//   from its old copy is discarded.
 // - A limit is reached, or no executor is left: the jobs that cannot do without are aborted.
 //
 // It ignores on purpose, since messages come late and twice:
@@ -20,21 +21,29 @@
 // - a cancel for a job that is not running, and a request to speculate on a partition that is not.
 #include "engine/scheduler/state.h"
 
+// Digests tell, whatever was declared.
+static bool may_differ_from_last_copy(const State *state, const Attempt *attempt, const Event *report) {
+    const Partition *partition = attempt->partition;
+    return state->setup->policy.checksums ? partition->digest != report->digest
+                                          : partition->indeterminate || attempt->indeterminate;
+}
+
 static void task_succeeded(State *state, Attempt *attempt, const Event *report) {
     Partition *partition = attempt->partition;
-    const bool replaces = partition->ever_registered && (partition->indeterminate || attempt->indeterminate);
+    const bool replaces = partition->ever_registered && may_differ_from_last_copy(state, attempt, report);
+    partition->digest = report->digest;
     for (int32_t i = 0; i < report->count; i++) {
         tracker_add_block(state, report->blocks[i], partition->stage);
     }
     tracker_register(state, attempt);
     attempt_end(state, attempt);
     attempts_cancel_partition(state, partition);
-    if (!is_map_stage(state, partition->stage)) {
-        if (state->stages[partition->stage].missing == 0) {
-            job_succeed(state, partition->stage);
-        }
-    } else if (replaces) {
+    if (replaces && is_map_stage(state, partition->stage)) {
         rollback_readers_of(state, partition->stage);
+    }
+    const Stage *stage = &state->stages[partition->stage];
+    if (stage->job_running && stage->missing == 0) {
+        job_succeed(state, partition->stage);
     }
 }
 

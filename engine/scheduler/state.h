@@ -14,7 +14,8 @@ typedef struct Partition {
     bool registered;
     bool ever_registered;
     bool indeterminate; // the copy registered last
-    int32_t attempt;    // of that copy, and where it is
+    uint64_t digest;    // of that copy, or 0
+    int32_t attempt;    // likewise, and where it is
     int32_t executor;
     int32_t incarnation;
     const Pin *pin;

@@ -19,6 +19,7 @@ typedef struct {
     int64_t share; // of the memory, for each operator that holds records
     int64_t memory_in_use;
     TaskMetrics metrics;
+    uint64_t digest; // of its map output, under `checksums`
     ARENA_LIST(BlockId) cached;
     GHashTable *fetched; // the shuffle partitions that it has begun to read
 

@@ -161,6 +161,7 @@ Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void
     Event report = task_event(&task, EVENT_TASK_SUCCEEDED);
     report.blocks = task.cached.items;
     report.count = task.cached.count;
+    report.digest = task.digest;
     report.metrics = arena_copy(arena, &task.metrics, sizeof task.metrics);
     return report;
 }

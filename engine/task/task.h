@@ -26,6 +26,7 @@ typedef struct {
     bool shuffle_service; // map outputs of other executors come from their host's server
     bool all_local;       // the in-process reference run: no servers, every copy is read by path
     GiveUp give_up;
+    bool checksums;
 } TaskSettings;
 
 // What is kept between tasks: each pipeline's needs, and the count of scratch bytes.

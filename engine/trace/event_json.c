@@ -59,7 +59,7 @@ static void write_field(Json *json, const Graph *graph, const Event *event, Fiel
         json_string(json, key, POINT_NAMES[event->point]);
     } else if (field == FIELD_REASON) {
         json_string(json, key, REASON_NAMES[event->reason]);
-    } else if (field == FIELD_DIGEST) {
+    } else if (field == FIELD_DIGEST || field == FIELD_OUTPUT_DIGEST) {
         json_digest(json, key, event->digest);
     } else if (field == FIELD_PARTITIONS) {
         json_int32s(json, key, event->partitions, event->count);
@@ -84,7 +84,9 @@ void event_to_json(Json *json, const Setup *setup, const Event *event) {
     json_open_object(json, NULL);
     json_string(json, "event", EVENT_TYPE_NAMES[event->type]);
     FOR_EACH_FIELD (field, event) {
-        write_field(json, &setup->graph, event, field);
+        if (field_is_written(event, field)) {
+            write_field(json, &setup->graph, event, field);
+        }
     }
     if (event->time_us) {
         json_int(json, "time_us", event->time_us);
@@ -165,8 +167,8 @@ static void read_field(JsonReader *reader, JsonNode *node, const Setup *setup, F
         event->point = (Point)json_node_choice(reader, node, POINT_NAMES, POINT_COUNT, POINT_START);
     } else if (field == FIELD_REASON) {
         event->reason = (Reason)json_node_choice(reader, node, REASON_NAMES, REASON_COUNT, REASON_NONE);
-    } else if (field == FIELD_DIGEST) {
-        event->digest = json_node_digest(reader, node);
+    } else if (field == FIELD_DIGEST || field == FIELD_OUTPUT_DIGEST) {
+        event->digest = node ? json_node_digest(reader, node) : 0;
     } else if (field == FIELD_PARTITIONS) {
         event->partitions = json_node_int32s(reader, node, &event->count);
     } else if (field == FIELD_BLOCKS) {

@@ -75,7 +75,8 @@ const char *const TASK_METRIC_NAMES[TASK_METRIC_COUNT] = {"records", "bytes",   
     ROW(FIELD_BLOCKS, {"blocks", SHAPE_LIST, offsetof(Event, blocks), sizeof(BlockId)}) \
     ROW(FIELD_COPIES, {"copies", SHAPE_LIST, offsetof(Event, copies), sizeof(TaskId)}) \
     ROW(FIELD_METRICS, {"metrics", SHAPE_METRICS, offsetof(Event, metrics), sizeof(TaskMetrics)}) \
-    ROW(FIELD_TEXT, {"text", SHAPE_TEXT, offsetof(Event, text), sizeof(char)})
+    ROW(FIELD_TEXT, {"text", SHAPE_TEXT, offsetof(Event, text), sizeof(char)}) \
+    ROW(FIELD_OUTPUT_DIGEST, {"digest", SHAPE_INT64, offsetof(Event, digest), sizeof(int64_t)})
 const FieldInfo FIELDS[FIELD_COUNT] = {FIELD_ROWS(ENUM_ROW)};
 ASSERT_EVERY_CASE(FIELDS, Field, FIELD_ROWS(ENUM_CASE) ENUM_CASE(FIELD_COUNT, NULL))
 

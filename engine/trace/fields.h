@@ -26,6 +26,7 @@ typedef enum {
     FIELD_COPIES,
     FIELD_METRICS,
     FIELD_TEXT,
+    FIELD_OUTPUT_DIGEST, // written only where it is not 0, so it comes last
 
     FIELD_COUNT
 } Field;
@@ -70,6 +71,10 @@ static inline Field event_next_field(const Event *event, unsigned from) {
 #define FOR_EACH_FIELD(field, event) \
     for (Field field = event_next_field((event), 0); (field) < FIELD_COUNT; \
          (field) = event_next_field((event), (field) + 1U))
+
+static inline bool field_is_written(const Event *event, Field field) {
+    return field != FIELD_OUTPUT_DIGEST || event->digest != 0;
+}
 
 static inline const void *field_of(const Event *event, Field field) {
     return (const char *)event + FIELDS[field].offset;

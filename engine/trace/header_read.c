@@ -35,6 +35,7 @@ static void read_policy(JsonReader *reader, JsonNode *object, TraceHeader *heade
         json_node_bool(reader, json_node_member(object, "seeded_fetch_order"), false);
     policy->exclude_after = read_at_least(reader, json_node_member(object, "exclude_after"), 0, 0);
     policy->speculation = json_node_bool(reader, json_node_member(object, "speculation"), false);
+    policy->checksums = json_node_bool(reader, json_node_member(object, "checksums"), false);
     policy->max_task_failures =
         read_at_least(reader, json_node_member(object, "max_task_failures"), 1, DEFAULT_TASK_FAILURES);
     policy->max_stage_attempts =

@@ -21,6 +21,9 @@ void policy_to_json(Json *json, const Policy *policy) {
     json_string(json, "recovery", RECOVERY_NAMES[policy->recovery]);
     json_bool(json, "shuffle_service", policy->shuffle_service);
     json_bool(json, "speculation", policy->speculation);
+    if (policy->checksums) {
+        json_bool(json, "checksums", true);
+    }
     json_int(json, "max_task_failures", policy->max_task_failures);
     json_int(json, "max_stage_attempts", policy->max_stage_attempts);
     json_int(json, "fetch_retries", policy->fetch_retries);

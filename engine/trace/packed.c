@@ -48,11 +48,17 @@ static void pack_field(msgpack_packer *packer, const Event *event, Field field) 
 }
 
 void event_pack(msgpack_packer *packer, const Event *event) {
-    msgpack_pack_array(packer, LEADING_ITEMS + (size_t)__builtin_popcount(event_fields(event)));
+    size_t items = LEADING_ITEMS;
+    FOR_EACH_FIELD (field, event) {
+        items += field_is_written(event, field);
+    }
+    msgpack_pack_array(packer, items);
     msgpack_pack_int32(packer, (int32_t)event->type);
     msgpack_pack_int64(packer, event->time_us);
     FOR_EACH_FIELD (field, event) {
-        pack_field(packer, event, field);
+        if (field_is_written(event, field)) {
+            pack_field(packer, event, field);
+        }
     }
 }
 
@@ -153,6 +159,9 @@ bool event_unpack(const msgpack_object *packed, const Setup *setup, Arena *arena
     event->type = (EventType)type;
     uint32_t next = LEADING_ITEMS;
     FOR_EACH_FIELD (field, event) {
+        if (next == items->size && !field_is_written(event, field)) {
+            break;
+        }
         if (next == items->size || !unpack_field(&items->ptr[next++], field, arena, event)) {
             return fail_input(error, "%s has a damaged '%s'", EVENT_TYPE_NAMES[type], FIELDS[field].name);
         }

@@ -62,6 +62,7 @@ static bool check_field(const Setup *setup, const Event *event, Field field, GEr
     case FIELD_FORCED:
     case FIELD_DELAY:
     case FIELD_DIGEST:
+    case FIELD_OUTPUT_DIGEST:
     case FIELD_METRICS:
     case FIELD_TEXT:
     case FIELD_COUNT:

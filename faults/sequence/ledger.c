@@ -229,7 +229,8 @@ static void take_job_end(Run *run, const Event *end) {
     }
     stage->running = stage->attempt_open = false;
     stage->succeeded = end->type == EVENT_JOB_SUCCEEDED;
-    for (int32_t p = 0; !stage->succeeded && p < stage->registered->partitions; p++) {
+    const bool discards = !stage->succeeded && run->setup->graph.stages[index].kind != STAGE_MAP;
+    for (int32_t p = 0; discards && p < stage->registered->partitions; p++) {
         set_copy(run, (TaskId){index, p, NONE}, (Copy){NONE, NONE, NONE});
         for (Task *task = stage->latest[p]; task; task = task->earlier) {
             task->registrations = 0;

@@ -159,6 +159,8 @@ void program_stage_ended(Run *run, const Event *end) {
         run->jobs_may_advance = true;
         if (!succeeded) {
             end_job(run, j, end->reason == REASON_NONE ? REASON_ERROR : end->reason, end->text);
+        } else if (run->setup->graph.stages[stage].kind == STAGE_MAP) {
+            job->step++; // never finished for good: a later job of it makes whatever has been lost since
         } else if (!run->stages[stage].finished &&
                    !(is_take(run, j, stage) && take_scan(run, j) > job->scanned)) {
             const char *failure = finish_stage(run, stage);
@@ -175,6 +177,11 @@ bool program_can_cancel(const Run *run, int32_t job) {
     const StageLedger *action = &run->stages[planned->stage];
     bool more = action->running || !action->succeeded ||
                 (planned->take != NONE && take_scan(run, job) > run->jobs[job].scanned);
+    if (run->setup->graph.stages[planned->stage].kind == STAGE_MAP) {
+        more = run->jobs[job].step < planned->sample_count ||
+               (run->jobs[job].step == planned->sample_count &&
+                (run->jobs[job].state != JOB_WAITING || action->running));
+    }
     for (int32_t i = 0; i < planned->checkpoint_count; i++) {
         more |= !run->stages[planned->checkpoints[i]].succeeded;
     }

@@ -7,6 +7,9 @@ bool event_repeats(const Event *event, const Event *recorded) {
     Event expected = *recorded;
     expected.metrics = event->metrics;
     expected.text = event->text;
+    if (event->type == EVENT_TASK_SUCCEEDED) {
+        expected.digest = event->digest;
+    }
     return event_equal(event, &expected);
 }
 

@@ -34,6 +34,7 @@ typedef struct SimTask {
     int32_t read, map, tries; // how far it has fetched
     int32_t next_record;      // of the armed counts
     bool committed, damaged;
+    uint64_t digest;      // of its map output, under `checksums`
     const Event *unheard; // its park or report, until a wait returns it
 } SimTask;
 
@@ -74,6 +75,9 @@ typedef struct {
 // NULL if it was never started.
 SimTask *sim_find_task(const SimWorld *world, TaskId id);
 bool sim_copy_is_readable(const SimWorld *world, int32_t stage, int32_t partition, Copy copy);
+
+// Of the map output that the launch writes. It is never 0.
+uint64_t sim_output_digest(const SimWorld *world, const Launch *launch);
 
 // Each runs the task until it parks or ends, and leaves the event in `unheard`.
 void sim_task_start(SimWorld *world, SimTask *task);

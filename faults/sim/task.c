@@ -239,6 +239,9 @@ static void succeed(SimWorld *world, SimTask *task) {
     Event *event = report(world, task, EVENT_TASK_SUCCEEDED);
     event->blocks = task->stores.items;
     event->count = task->stores.count;
+    if (world->setup->policy.checksums && world->setup->graph.stages[event->task.stage].kind == STAGE_MAP) {
+        event->digest = task->digest = sim_output_digest(world, task->launch);
+    }
     event->metrics = &sim_model_partition(world->model, event->task.stage, event->task.partition)->metrics;
 }
 

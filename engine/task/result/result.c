@@ -46,6 +46,7 @@ static JobResult *empty_result(const Plan *plan, int32_t job) {
                            .arrays_are_bags = dataset->arrays_are_bags};
     switch (action_of(result)->output) {
     case YIELDS_RECORDS:
+    case YIELDS_SHUFFLE:
         break;
     case YIELDS_REDUCTION:
         shape->type = result->job->reduce_type;

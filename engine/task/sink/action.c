@@ -118,6 +118,8 @@ static const SinkClass *sink_class(ActionOutput output) {
         return &REDUCTION;
     case YIELDS_FILES:
         return &FILES;
+    case YIELDS_SHUFFLE:
+        break; // it has no result stage
     }
     g_assert_not_reached();
 }

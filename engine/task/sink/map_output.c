@@ -1,4 +1,5 @@
 // The sinks that leave a data and an index file: a map output, and a checkpointed partition.
+#include "engine/base/random.h"
 #include "engine/plan/dataset.h"
 #include "engine/plan/partition.h"
 #include "engine/shuffle/status.h"
@@ -85,11 +86,27 @@ static void write_buffer(OutputSink *self) {
     g_array_set_size(self->reducers, 0);
 }
 
+// A sum, so the order of the records does not count, but which reducer each goes to does.
+static uint64_t digest_of(Arena *arena, const Batch *piece, const int32_t *reducers) {
+    uint64_t *keys = ARENA_NEW(arena, uint64_t, piece->key.count);
+    uint64_t *values = ARENA_NEW(arena, uint64_t, piece->key.count);
+    column_hash(&piece->key, keys);
+    column_hash(&piece->value, values);
+    uint64_t sum = 0;
+    for (int64_t row = 0; row < piece->key.count; row++) {
+        sum += random_mix(random_mix(random_mix((uint64_t)reducers[row] + 1) + keys[row]) + values[row]);
+    }
+    return sum;
+}
+
 static void add_piece(OutputSink *self, const Batch *piece) {
     Task *task = self->sink.task;
     const guint before = self->reducers->len;
     g_array_set_size(self->reducers, before + (guint)piece->key.count);
     route(self, piece, &g_array_index(self->reducers, int32_t, before));
+    if (task->settings->checksums) {
+        task->digest += digest_of(self->sink.arena, piece, &g_array_index(self->reducers, int32_t, before));
+    }
     batch_buffer_append(&self->records, piece);
     task->metrics.records += piece->key.count;
     task_hold(task, &self->held,
@@ -125,6 +142,7 @@ static void finish_output(Sink *sink) {
 }
 
 static void finish_map_output(Sink *sink) {
+    sink->task->digest |= sink->task->settings->checksums; // 0 means none
     write_buffer((OutputSink *)sink);
     finish_output(sink);
 }

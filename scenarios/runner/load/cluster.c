@@ -60,6 +60,7 @@ static Policy read_policy(Reader *reader, const Node *node) {
                                   G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
     policy.shuffle_service = read_bool(reader, node_get(node, "shuffle_service"), false);
     policy.speculation = read_bool(reader, node_get(node, "speculation"), false);
+    policy.checksums = read_bool(reader, node_get(node, "checksums"), false);
     policy.max_task_failures =
         read_count(reader, node_get(node, "max_task_failures"), 1, MAX_TRIES, DEFAULT_TASK_FAILURES);
     policy.max_stage_attempts =
@@ -77,7 +78,7 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
     allow_keys(reader, node, "cluster",
                NAMES("executors", "cores", "hosts", "memory", "placement", "pin", "order", "recovery",
                      "shuffle_service", "max_task_failures", "max_stage_attempts", "fetch_retries",
-                     "speculation", "max_result_size", "design", "max_scratch"));
+                     "speculation", "checksums", "max_result_size", "design", "max_scratch"));
     Cluster *cluster = &scenario->setup.cluster;
     cluster->executors = read_count(reader, node_get(node, "executors"), 1, MAX_CLUSTER_EXECUTORS, 2);
     cluster->cores = read_count(reader, node_get(node, "cores"), 1, MAX_EXECUTOR_CORES, 1);

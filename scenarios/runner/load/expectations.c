@@ -122,6 +122,8 @@ static void check_result_shape(Reader *reader, const Node *node, const Value *re
     }
     if (action == ACTION_SAVE) {
         reader_fail_kind(reader, node, "null, the result of a save");
+    } else if (action == ACTION_MATERIALIZE) {
+        reader_fail_kind(reader, node, "null, the result of a materialize");
     } else if (action == ACTION_COUNT) {
         if (result->kind != VALUE_INT) {
             reader_fail_kind(reader, node, "a whole number, the result of a count");

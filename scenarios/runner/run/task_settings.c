@@ -24,5 +24,6 @@ TaskSettings task_settings_for(const Scenario *scenario, const char *folder, boo
         .fetch_retries = setup->policy.fetch_retries,
         .hosts = setup->cluster.hosts,
         .shuffle_service = setup->policy.shuffle_service && !reference,
+        .checksums = setup->policy.checksums,
         .all_local = reference};
 }
