@@ -28,8 +28,8 @@ include(ci/cmake/sanitize.cmake)
 foreach(folder base model process trace data plan shuffle task scheduler cluster)
   add_subdirectory(engine/${folder})
 endforeach()
-foreach(folder inject oracle sequence sim explore schedulers
-               spark/log spark/audit spark/launch)
+foreach(folder inject oracle sequence sim explore
+               spark/log spark/audit spark/launch schedulers)
   add_subdirectory(faults/${folder})
 endforeach()
 add_subdirectory(scenarios/runner)

@@ -1,3 +1,4 @@
 add_subdirectory(defects)
 add_subdirectory(program)
-restage_module(schedulers defects scheduler_program)
+add_subdirectory(spark)
+restage_module(schedulers defects scheduler_program scheduler_spark)

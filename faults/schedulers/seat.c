@@ -2,15 +2,21 @@
 
 #include "faults/schedulers/defects/defect.h"
 #include "faults/schedulers/program/external.h"
+#include "faults/schedulers/spark/spark_seat.h"
 
 struct Seat {
     SchedulerChoice choice;
     const Defect *defect;       // found on first use
     ExternalScheduler *program; // started on first use
+    SparkSeat *spark;
 };
 
 bool scheduler_choice_is_built_in(const SchedulerChoice *choice) {
     return !choice->defect && !choice->command && !choice->make;
+}
+
+bool scheduler_choice_is_spark(const SchedulerChoice *choice) {
+    return g_strcmp0(choice->command, "spark") == 0;
 }
 
 bool scheduler_choice_check(const SchedulerChoice *choice, GError **error) {
@@ -23,12 +29,14 @@ bool scheduler_choice_check(const SchedulerChoice *choice, GError **error) {
 Seat *seat_new(const SchedulerChoice *choice) {
     Seat *seat = g_new0(Seat, 1);
     seat->choice = *choice;
+    seat->spark = scheduler_choice_is_spark(choice) ? spark_seat_new() : NULL;
     return seat;
 }
 
 void seat_free(Seat *seat) {
     if (seat) {
         external_scheduler_free(seat->program);
+        spark_seat_free(seat->spark);
         g_free(seat);
     }
 }
@@ -54,6 +62,9 @@ Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError *
     if (seat->choice.make) {
         return seat->choice.make(setup, arena, seat->choice.context, error);
     }
+    if (seat->spark) {
+        return spark_seat_begin(seat->spark, setup, arena, error);
+    }
     if (seat->choice.command) {
         return seat_program(seat, setup, arena, error);
     }
@@ -61,5 +72,13 @@ Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError *
 }
 
 const char *seat_crash(const Seat *seat) {
+    if (seat->spark) {
+        return spark_seat_crash(seat->spark);
+    }
     return seat->program ? external_scheduler_crash(seat->program) : NULL;
+}
+
+bool seat_tell_story(Seat *seat, const Setup *setup, const EventList *events, GString *story,
+                     GError **error) {
+    return !seat->spark || spark_seat_tell_story(seat->spark, setup, events, story, error);
 }

@@ -1,4 +1,5 @@
-// Puts the chosen scheduler in the seat: the built-in one, a defect around it, a program or callbacks.
+// Puts the chosen scheduler in the seat: the built-in one, a defect around it, Spark's, a program or
+// callbacks.
 #pragma once
 
 #include "engine/scheduler/scheduler.h"
@@ -6,13 +7,14 @@
 // At most one of `defect`, `command` and `make` is set. All zeros is the built-in scheduler.
 typedef struct {
     const char *defect;
-    const char *command; // a program that speaks the protocol of docs/schedulers.md
+    const char *command; // "spark", or a program that speaks the protocol of docs/schedulers.md
     Scheduler *(*make)(const Setup *setup, Arena *arena, void *context,
                        GError **error); // one in this process
     void *context;
 } SchedulerChoice;
 
 bool scheduler_choice_is_built_in(const SchedulerChoice *choice);
+bool scheduler_choice_is_spark(const SchedulerChoice *choice);
 
 // Refuses an unknown defect, and a defect together with another scheduler.
 bool scheduler_choice_check(const SchedulerChoice *choice, GError **error);
@@ -32,3 +34,6 @@ Scheduler *seat_scheduler(Seat *seat, const Setup *setup, Arena *arena, GError *
 // Whether the program died in the latest run: the error's message, which ends with its last words, or NULL.
 // It is valid until the next seat_scheduler.
 const char *seat_crash(const Seat *seat);
+
+// Appends a run in the scheduler's own words, a line each; nothing, unless it is Spark's. It counts as a run.
+bool seat_tell_story(Seat *seat, const Setup *setup, const EventList *events, GString *story, GError **error);

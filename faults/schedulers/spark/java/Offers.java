@@ -1,0 +1,133 @@
+package restage.seat;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.scheduler.Schedulable;
+import org.apache.spark.scheduler.TaskDescription;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
+import org.apache.spark.scheduler.TaskSetManager;
+import org.apache.spark.scheduler.WorkerOffer;
+import restage.seat.Attempts.Attempt;
+import restage.seat.Executors.Executor;
+import scala.collection.Iterable;
+
+/** The scheduler backend's part in launching: it offers the free cores, and keeps the clocks that launches wait for. */
+final class Offers {
+    private static final long SPECULATION_MS = 10_000;
+    private static final int LOCALITY_LEVELS = 3;
+    private static final Call NEW_OFFER = Call.constructor(WorkerOffer.class);
+    private static final Call OFFER = Call.method(TaskSchedulerImpl.class, "resourceOffers");
+    private static final Call ADD_PENDING = Call.method(TaskSetManager.class, "addPendingTask");
+    private static final boolean QUEUES_SPECULATIVE_TASKS =
+        Stream.of(TaskSetManager.class.getMethods()).anyMatch(method -> method.getName().equals("pendingSpeculatableTasks"));
+
+    private final Setup setup;
+    private final TaskSchedulerImpl scheduler;
+    private final Executors executors;
+    private final Queues queues;
+    private int offeredFirst;
+    private boolean awaitsLocality;
+    private boolean awaitsStragglers;
+
+    Offers(Setup setup, TaskSchedulerImpl scheduler, Executors executors, Queues queues) {
+        this.setup = setup;
+        this.scheduler = scheduler;
+        this.executors = executors;
+        this.queues = queues;
+    }
+
+    /** Spark learns of an executor from its first offer. */
+    void announce(List<Executor> joined) {
+        List<WorkerOffer> offers = new ArrayList<>();
+        joined.forEach(executor -> offers.add(NEW_OFFER.make(executor.id, executor.host, 0)));
+        offer(offers, false);
+    }
+
+    private Iterable<Iterable<TaskDescription>> offer(List<WorkerOffer> offers, boolean allFreeCores) {
+        return OFFER.on(scheduler, Lists.toScala(offers).toIndexedSeq(), allFreeCores);
+    }
+
+    /** Returns the tasks that Spark starts, in its order. */
+    List<TaskDescription> offerFreeCores() {
+        if (!canLaunch()) {
+            return List.of();
+        }
+        List<Executor> all = executors.newest();
+        List<WorkerOffer> offers = new ArrayList<>();
+        for (int i = 0; i < all.size(); i++) {
+            Executor executor = all.get((offeredFirst + i) % all.size());
+            if (executor.alive && executor.freeCores > 0) {
+                offers.add(NEW_OFFER.make(executor.id, executor.host, executor.freeCores));
+            }
+        }
+        offeredFirst = 0;
+        List<TaskDescription> started = new ArrayList<>();
+        Lists.toJava(offer(offers, true)).forEach(tasks -> started.addAll(Lists.toJava(tasks)));
+        started.sort(Comparator.comparingLong(TaskDescription::taskId));
+        return started;
+    }
+
+    /** An offer is half of what a step costs, and most would find nothing. */
+    private boolean canLaunch() {
+        boolean anyFree = false;
+        for (Executor executor : executors.newest()) {
+            anyFree |= executor.alive && executor.freeCores > 0;
+        }
+        if (anyFree) {
+            for (Schedulable set : scheduler.rootPool().schedulableQueue()) {
+                if (hasTaskToLaunch((TaskSetManager) set)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean hasTaskToLaunch(TaskSetManager set) {
+        for (int index = set.numTasks() - 1; index >= 0 && !set.isZombie(); index--) {
+            if (!set.successful()[index] && set.copiesRunning()[index] == 0) {
+                return true;
+            }
+        }
+        return !set.isZombie() && set.speculatableTasks().nonEmpty();
+    }
+
+    /** Call it after any step but a timer's, so that waiting alone sets no timer after another. */
+    void setTimers() {
+        boolean anyRunning = scheduler.rootPool().runningTasks() > 0;
+        if (setup.policy().speculation() && anyRunning && !awaitsStragglers) {
+            awaitsStragglers = true;
+            queues.setTimer(SPECULATION_MS, () -> {
+                awaitsStragglers = false;
+                scheduler.checkSpeculatableTasks();
+            });
+        }
+    }
+
+    /** A task waits for its place as long as that is merely busy, and otherwise until Spark's patience ends. */
+    void awaitLocality() {
+        if (setup.cluster().fixedPlacement() && !awaitsLocality && canLaunch() &&
+            (executors.anyLost() || scheduler.rootPool().runningTasks() == 0)) {
+            awaitsLocality = true;
+            queues.setTimer(LOCALITY_LEVELS * Driver.LOCALITY_WAIT_MS, () -> awaitsLocality = false);
+        }
+    }
+
+    /** What Spark does with a task once its clock has shown it to be a straggler. */
+    void speculate(Attempt straggler, int executor) {
+        TaskSetManager set = straggler.launch.set();
+        int index = straggler.launch.description().index();
+        if (set.isZombie() || set.successful()[index] || set.copiesRunning()[index] != 1 ||
+            !set.speculatableTasks().add(index)) {
+            return;
+        }
+        if (QUEUES_SPECULATIVE_TASKS) {
+            boolean resolveRacks = true;
+            boolean speculatable = true;
+            ADD_PENDING.on(set, index, resolveRacks, speculatable);
+        }
+        offeredFirst = Math.max(executor, 0);
+    }
+}

@@ -1,0 +1,76 @@
+package restage.seat;
+
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.scheduler.DAGSchedulerEvent;
+import org.apache.spark.util.ManualClock;
+
+/** What Spark's threads would be waiting to do: the result getter's work, the DAG scheduler's events, and timers. */
+final class Queues {
+    private final Wire wire;
+    private final ManualClock clock = new ManualClock(1);
+    private final Queue<Runnable> getterWork = new ArrayDeque<>();
+    private final Queue<DAGSchedulerEvent> events = new ArrayDeque<>();
+    private final Map<Long, Runnable> timers = new HashMap<>();
+    private long timersSet;
+
+    Queues(Wire wire) {
+        this.wire = wire;
+    }
+
+    ManualClock clock() {
+        return clock;
+    }
+
+    /** Takes the place of Spark's pools, and has no thread. */
+    ScheduledExecutorService newPool() {
+        return new ScheduledThreadPoolExecutor(0) {
+            @Override
+            public void execute(Runnable work) {
+                getterWork.add(work);
+            }
+
+            @Override
+            public ScheduledFuture<?> schedule(Runnable work, long delay, TimeUnit unit) {
+                setTimer(unit.toMillis(delay), work);
+                return null;
+            }
+        };
+    }
+
+    void post(DAGSchedulerEvent event) {
+        events.add(event);
+    }
+
+    /** Null if there is none. */
+    Runnable nextGetterWork() {
+        return getterWork.poll();
+    }
+
+    DAGSchedulerEvent nextEvent() {
+        return events.poll();
+    }
+
+    void setTimer(long delayMs, Runnable work) {
+        long due = clock.getTimeMillis() + delayMs;
+        timers.put(++timersSet, () -> {
+            clock.setTime(Math.max(due, clock.getTimeMillis()));
+            work.run();
+        });
+        wire.say("set_timer").add(timersSet).add(delayMs);
+    }
+
+    /** A timer fires once, however often restage repeats the message. */
+    void fire(long number) {
+        Runnable work = timers.remove(number);
+        if (work != null) {
+            work.run();
+        }
+    }
+}

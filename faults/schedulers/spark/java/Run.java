@@ -1,0 +1,289 @@
+package restage.seat;
+
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskCommitDenied;
+import org.apache.spark.TaskFailedReason;
+import org.apache.spark.TaskKilled;
+import org.apache.spark.TaskState;
+import org.apache.spark.scheduler.DAGScheduler;
+import org.apache.spark.scheduler.DAGSchedulerEvent;
+import org.apache.spark.scheduler.ExecutorExited;
+import org.apache.spark.scheduler.OutputCommitCoordinator;
+import org.apache.spark.scheduler.ResultStage;
+import org.apache.spark.scheduler.SchedulerBackend;
+import org.apache.spark.scheduler.ShuffleMapStage;
+import org.apache.spark.scheduler.Stage;
+import org.apache.spark.scheduler.Task;
+import org.apache.spark.scheduler.TaskDescription;
+import org.apache.spark.scheduler.TaskSetManager;
+import restage.seat.Attempts.Attempt;
+import restage.seat.Attempts.Launch;
+import restage.seat.Executors.Executor;
+import restage.seat.Wire.Block;
+import restage.seat.Wire.Event;
+import scala.Enumeration;
+import scala.Option;
+
+/**
+ * One run: new schedulers and a new commit coordinator, between restage's events and its commands.
+ *
+ * <p>An event goes in where it would on a cluster. Spark's queues are then worked off, the tasks that it killed are
+ * cancelled, and the free cores are offered. That is one of the orders that its threads can take.
+ *
+ * <p>Spark's transport never repeats a message, so a repeated one stops here. A task that finds a cache block gone
+ * computes it without a word to the scheduler, so it is launched again behind the scheduler's back.
+ */
+final class Run {
+    private static final String BACKEND_THREAD = "the scheduler backend";
+    private static final Call NEW_COORDINATOR = Call.constructor(OutputCommitCoordinator.class);
+    private static final Field COORDINATOR = Reflection.field(SparkEnv.class, "outputCommitCoordinator");
+
+    private final Setup setup;
+    private final Driver driver;
+    private final Wire wire;
+    private final Queues queues;
+    private final Executors executors;
+    private final Attempts attempts;
+    private final Caches caches = new Caches();
+    private final Lineage lineage;
+    private final OutputCommitCoordinator coordinator;
+    private final TaskScheduler scheduler;
+    private final DAGScheduler dag;
+    private final Jobs jobs;
+    private final Outputs outputs;
+    private final Offers offers;
+    private final Map<Integer, Integer> stagesBySparkId = new HashMap<>();
+    private final List<Attempt> killed = new ArrayList<>();
+    private String thread = BACKEND_THREAD;
+
+    Run(Driver driver, Setup setup, Wire wire) {
+        this.setup = setup;
+        this.driver = driver;
+        this.wire = wire;
+        driver.reset(setup);
+        SparkContext context = driver.context();
+        queues = new Queues(wire);
+        executors = new Executors(setup.cluster());
+        attempts = new Attempts(setup);
+        lineage = new Lineage(context, setup, this::locationsOf);
+
+        boolean isDriver = true;
+        coordinator = NEW_COORDINATOR.make(context.conf(), isDriver, Option.apply(context));
+        Reflection.set(COORDINATOR, context.env(), coordinator);
+        scheduler = new TaskScheduler(context, queues, this::onTaskSet);
+        scheduler.initialize(newBackend());
+        dag = new DAGScheduler(context, scheduler, context.listenerBus(), driver.tracker(),
+                               caches.newMaster(context.conf()), context.env(), queues.clock());
+        context.dagScheduler_$eq(dag);
+
+        jobs = new Jobs(setup, dag, lineage, wire);
+        outputs = new Outputs(setup, driver.tracker(), lineage, attempts, wire);
+        offers = new Offers(setup, scheduler, executors, queues);
+        offers.announce(executors.newest());
+    }
+
+    private SchedulerBackend newBackend() {
+        return DriverLog.proxy(SchedulerBackend.class, (self, method, arguments) -> switch (method.getName()) {
+            case "killTask" -> killed.add(attempts.ofTask((Long) arguments[0]));
+            case "isReady" -> true;
+            case "defaultParallelism", "maxNumConcurrentTasks" -> executors.newest().size() * setup.cluster().cores();
+            default -> null;
+        });
+    }
+
+    /** Which of Spark's threads would be doing the work in hand. */
+    String thread() {
+        return thread;
+    }
+
+    private List<String> locationsOf(int dataset, int partition) {
+        for (Setup.Pin pin : setup.cluster().pins()) {
+            if (pin.partition() == partition && setup.stages().get(pin.stage()).dataset() == dataset &&
+                attempts.count(pin.stage(), partition) < pin.executors().length) {
+                return executors.locationsFrom(pin.executors()[attempts.count(pin.stage(), partition)]);
+            }
+        }
+        return setup.cluster().fixedPlacement() ? executors.locationsFrom(partition) : List.of();
+    }
+
+    private void onTaskSet(TaskSetManager set) {
+        Stage stage = dag.stageIdToStage().apply(set.stageId());
+        int index = stage instanceof ShuffleMapStage map ? lineage.stageOf(map.shuffleDep())
+                                                         : jobs.stageOf(((ResultStage) stage).firstJobId());
+        stagesBySparkId.put(stage.id(), index);
+        outputs.watch(index);
+    }
+
+    void step(Event event) {
+        take(event);
+        settle();
+        List<TaskDescription> started = offers.offerFreeCores();
+        started.forEach(this::start);
+        settle();
+        offers.awaitLocality();
+        if (!event.type().equals("timer_fired") || !started.isEmpty()) {
+            offers.setTimers();
+        }
+    }
+
+    private void take(Event event) {
+        switch (event.type()) {
+            case "job_submitted" -> jobs.submit(event.task().stage(), event.items());
+            case "job_cancelled" -> jobs.cancel(event.task().stage());
+            case "task_succeeded", "task_failed", "fetch_failed", "cache_missed" -> takeReport(event);
+            case "commit_requested" -> answerCommit(attempts.find(event.task()));
+            case "executor_lost" -> lose(event, true);
+            case "launch_failed", "executor_silent" -> lose(event, false);
+            case "executor_added" -> join(event);
+            case "timer_fired" -> queues.fire(event.number());
+            case "speculate" -> offers.speculate(attempts.latest(event.task().stage(), event.task().partition()),
+                                                 event.executor());
+            default -> throw new IllegalArgumentException(event.type());
+        }
+    }
+
+    private void settle() {
+        while (runGetter() || runEventLoop()) {
+            thread = BACKEND_THREAD;
+        }
+        for (Attempt attempt : killed) {
+            if (!attempt.cancelled && !attempt.reported) {
+                attempt.cancelled = true;
+                wire.say("cancel_task", attempt.id);
+            }
+        }
+        killed.clear();
+    }
+
+    private boolean runGetter() {
+        Runnable work = queues.nextGetterWork();
+        if (work != null) {
+            thread = "the task result getter";
+            work.run();
+        }
+        return work != null;
+    }
+
+    private boolean runEventLoop() {
+        DAGSchedulerEvent event = queues.nextEvent();
+        if (event != null) {
+            thread = "the DAG scheduler's event loop; that stops the SparkContext";
+            dag.eventProcessLoop().onReceive(event);
+            outputs.tellChanges(event);
+            jobs.tellEnds();
+        }
+        return event != null;
+    }
+
+    private void start(TaskDescription description) {
+        Task<?> task = driver.shelf().get(description.serializedTask());
+        Executor executor = executors.newest().get((int) (Long.parseLong(description.executorId()) % executors.newest().size()));
+        executor.freeCores--;
+        TaskSetManager set = scheduler.taskIdToTaskSetManager().get(description.taskId());
+        launch(stagesBySparkId.get(task.stageId()), new Launch(description, task, set, executor));
+        scheduler.statusUpdate(description.taskId(), TaskState.RUNNING(), ByteBuffer.allocate(0));
+    }
+
+    private void launch(int stage, Launch launch) {
+        Attempt attempt = attempts.add(stage, launch);
+        List<Block> blocks = caches.readBy(launch.executor(), lineage.rddOf(stage), attempt.id.partition());
+        wire.say("launch", attempt.id).add(launch.executor().number).add(launch.executor().incarnation)
+            .add(launch.set().taskInfos().apply(launch.taskId()).speculative()).add(blocks.size());
+        blocks.forEach(block -> wire.add(block.dataset()).add(block.partition()).add(block.executor()));
+    }
+
+    private void takeReport(Event report) {
+        Attempt attempt = attempts.find(report.task());
+        if (attempt.reported) {
+            return;
+        }
+        attempt.reported = true;
+        switch (report.type()) {
+            case "task_succeeded" -> succeed(attempt, report);
+            case "task_failed" -> fail(attempt, Reports.failure(attempt, report.reason()));
+            case "fetch_failed" -> fail(attempt, Reports.fetchFailure(attempt, lineage.shuffleOf(report.copy().stage()),
+                                                                      report.copy(), attempts.find(report.copy())));
+            default -> goOnWithoutBlocks(attempt, report);
+        }
+    }
+
+    private static boolean isLive(Attempt attempt) {
+        return !attempt.cancelled && attempt.launch.executor().alive;
+    }
+
+    private void succeed(Attempt attempt, Event report) {
+        for (int i = 0; isLive(attempt) && i < report.blockCount(); i++) {
+            caches.add(report.block(i), attempt.launch.executor());
+        }
+        ShuffleDependency<?, ?, ?> shuffle = lineage.shuffleOf(attempt.id.stage());
+        attempt.output = shuffle == null ? null : Reports.mapOutput(attempt, shuffle, report.digest());
+        end(attempt, TaskState.FINISHED(), Reports.success(shuffle == null ? attempt : attempt.output));
+    }
+
+    private void fail(Attempt attempt, TaskFailedReason reason) {
+        boolean wasKilled = reason instanceof TaskKilled || reason instanceof TaskCommitDenied;
+        end(attempt, wasKilled ? TaskState.KILLED() : TaskState.FAILED(), reason);
+    }
+
+    private void end(Attempt attempt, Enumeration.Value state, Object outcome) {
+        attempt.launch.executor().freeCores++;
+        scheduler.statusUpdate(attempt.launch.taskId(), state, driver.shelf().put(outcome));
+    }
+
+    private void goOnWithoutBlocks(Attempt attempt, Event report) {
+        if (!isLive(attempt)) {
+            fail(attempt, Reports.failure(attempt, "cancelled"));
+            return;
+        }
+        for (int i = 0; i < report.blockCount(); i++) {
+            caches.remove(report.block(i));
+        }
+        launch(attempt.id.stage(), attempt.launch);
+    }
+
+    private void answerCommit(Attempt attempt) {
+        if (!attempt.askedToCommit) {
+            attempt.askedToCommit = true;
+            Task<?> task = attempt.launch.task();
+            thread = "the commit coordinator";
+            boolean granted = coordinator.handleAskPermissionToCommit(
+                task.stageId(), task.stageAttemptId(), task.partitionId(), attempt.launch.description().attemptNumber());
+            wire.say("commit_reply", attempt.id).add(granted);
+        }
+    }
+
+    /** A standalone master tells of a lost machine in the same two messages: each executor, then the worker. */
+    private void lose(Event loss, boolean announced) {
+        Executor executor = executors.find(loss.executor(), loss.incarnation());
+        executor.replaced &= !announced || loss.replaced();
+        remove(executor, announced);
+        if (announced && loss.filesLost() && setup.policy().shuffleService() && !executor.hostLost) {
+            executors.loseHostOf(executor);
+            scheduler.workerRemoved(executor.host, executor.host, "its machine was lost");
+        }
+    }
+
+    private void remove(Executor executor, boolean counted) {
+        if (executor.alive) {
+            executor.alive = false;
+            caches.unlist(executor.id);
+            scheduler.executorLost(executor.id, new ExecutorExited(1, counted, "it was lost"));
+        }
+    }
+
+    private void join(Event arrival) {
+        Executor predecessor = executors.newest().get(arrival.executor());
+        if (arrival.incarnation() > predecessor.incarnation) {
+            remove(predecessor, false);
+            offers.announce(List.of(executors.add(arrival.executor(), arrival.incarnation())));
+        }
+    }
+}
