@@ -3,15 +3,15 @@
 
     restage run scenarios/recovery --scheduler "python3 scenarios/schedulers/example.py"
 
-Each event first changes the books. Then the scheduler works out afresh what the running jobs need, and starts
-what it can of that. docs/schedulers.md gives the protocol.
+Each event first changes the books. Then the scheduler surveys what the running jobs need, and starts what
+it can of that. docs/schedulers.md gives the protocol.
 """
 
 from __future__ import annotations
 
 import json
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 Json = dict[str, Any]
@@ -59,8 +59,8 @@ class Part:
 class Reads:
     """Where the narrow lineage of a partition ends."""
 
-    shuffles: set[Stage] = field(default_factory=set)
-    blocks: list[Block] = field(default_factory=list)
+    shuffles: set[Stage]
+    blocks: list[Block]
     indeterminate: bool = False
 
 
@@ -100,6 +100,9 @@ class Scheduler:
         self.live: list[Attempt] = []
         self.holders: dict[Block, list[int]] = {}  # of each cache block
         self.known_reads: dict[Part, Reads] = {}  # cleared when a cache block or a checkpoint comes or goes
+        self.ready: list[Part] | None = (
+            None  # from the last survey, less those launched; None calls for another
+        )
         self.exhausted: dict[Stage, tuple[str, str]] = {}  # stages at a limit, with the reason and a message
         self.timers = 0
         self.timer_set = False
@@ -107,6 +110,8 @@ class Scheduler:
 
     def step(self, event: Json) -> list[Json]:
         self.commands = []
+        if event["event"] != "task_succeeded":
+            self.ready = None
         getattr(self, "on_" + event["event"])(event)
         if self.exhausted:
             self.abort_exhausted_jobs()
@@ -134,7 +139,7 @@ class Scheduler:
     # Lineage
 
     def walk(self, start: Block, use_cache: bool) -> Reads:
-        reads = Reads()
+        reads = Reads(set(), [])
         seen: set[Block] = set()
         unwalked = [start]
         while unwalked:
@@ -169,7 +174,7 @@ class Scheduler:
         """The stages that these jobs need, and the partitions that could start, parents first.
 
         Repair is lazy: a shuffle is needed only if a partition that is waiting to start reads it. A stage
-        that is being checked waits for the answer, as do its readers, so that its losses are repaired together.
+        that is being checked waits for the answer, as do its readers, to repair its losses together.
         """
         needed = set(jobs)
         ready: list[Part] = []
@@ -212,7 +217,8 @@ class Scheduler:
             number = part.partition % len(self.executors)
             if blocks := self.reads(part).blocks:
                 number = self.holder(blocks[0], number)
-        for executor in self.executors[number:] + self.executors[:number]:
+        for step in range(len(self.executors)):
+            executor = self.executors[(number + step) % len(self.executors)]
             if executor.status in ("alive", "replacing"):
                 return executor
         return None
@@ -220,10 +226,13 @@ class Scheduler:
     def fill_free_cores(self) -> None:
         cores = self.cluster["cores"]
         free = [e for e in self.executors if e.status == "alive" and e.load < cores]
-        for part in self.survey(self.jobs)[1] if free else ():
+        if self.ready is None:
+            self.ready = self.survey(self.jobs)[1]
+        for part in self.ready.copy() if free else ():
             anywhere = self.cluster["placement"] == "any" and self.pinned(part) is None
             executor = free[0] if anywhere else self.home(part)
             if executor and executor in free:
+                self.ready.remove(part)
                 self.launch(part, executor, speculative=False)
                 if executor.load == cores:
                     free.remove(executor)
@@ -273,7 +282,8 @@ class Scheduler:
     def least_busy_other_than(self, executor: Executor) -> Executor | None:
         others = self.executors[executor.number + 1 :] + self.executors[: executor.number]
         alive = [other for other in others if other.status == "alive"]
-        return min(alive, key=lambda other: (other.load, other.host == executor.host), default=None)
+        alive.sort(key=lambda other: (other.load, other.host == executor.host))
+        return alive[0] if alive else None
 
     def speculate(self, original: Attempt, number: int | None) -> None:
         part = original.part
@@ -375,6 +385,8 @@ class Scheduler:
         self.cancel(part.live)
         if not stage.missing:
             stage.charges = 0
+        if not stage.missing or replaced or event["blocks"]:  # any other success changes nobody's needs
+            self.ready = None
         if not stage.is_map:
             self.finish_if_complete(stage)
         elif replaced and (replaced.indeterminate or attempt.indeterminate):
@@ -519,12 +531,14 @@ class Scheduler:
 
 
 def main() -> None:
+    decode = json.JSONDecoder().raw_decode
+    encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
     for line in sys.stdin:
-        message = json.loads(line)
+        message = decode(line)[0]
         if message["step"] == 0:  # a new run
             scheduler = Scheduler(message)
         commands = scheduler.step(message) if message["step"] else []
-        sys.stdout.write(json.dumps({"step": message["step"], "commands": commands}) + "\n")
+        sys.stdout.write(encode({"step": message["step"], "commands": commands}) + "\n")
         sys.stdout.flush()
 
 

@@ -18,6 +18,7 @@ struct ExternalScheduler {
     int32_t answer_limit_ms;
     Child *child;
     GString *question;
+    Json *json; // writes to `question`
     Arena *scratch;
     GError *failure;
 };
@@ -48,12 +49,14 @@ ExternalScheduler *external_scheduler_start(const char *command, int32_t answer_
                                     .child = child,
                                     .question = g_string_new(NULL),
                                     .scratch = arena_new()};
+    external->json = json_new(external->question);
     return external;
 }
 
 void external_scheduler_free(ExternalScheduler *external) {
     if (external) {
         child_free(external->child);
+        json_free(external->json);
         g_string_free(external->question, TRUE);
         arena_free(external->scratch);
         g_clear_error(&external->failure);
@@ -68,10 +71,12 @@ const char *external_scheduler_log(const ExternalScheduler *external) {
 
 // The line that a trace would have, with the step's number in front. With no event, that is the header.
 static void write_question(const Conversation *run, const Event *event) {
-    GString *question = run->external->question;
-    g_string_printf(question, "{\"step\":%" G_GINT64_FORMAT, run->step);
+    GString *question = g_string_truncate(run->external->question, 0);
+    Json *json = run->external->json;
+    json_open_object(json, NULL);
+    json_int(json, "step", run->step);
+    yajl_gen_reset(json, NULL); // the next object's opening brace becomes a comma
     const size_t opening_brace = question->len;
-    g_autoptr(Json) json = json_new(question);
     if (event) {
         Event timeless = *event;
         timeless.time_us = 0;

@@ -21,8 +21,8 @@ typedef struct {
 
 static void begin_run(Program *program, JsonNode *question, Json *answer) {
     JsonReader *reader = &program->reader;
-    g_clear_pointer(&reader->stages, g_hash_table_unref);
-    g_clear_pointer(&reader->datasets, g_hash_table_unref);
+    g_hash_table_remove_all(reader->stages);
+    g_hash_table_remove_all(reader->datasets);
     arena_reset(reader->arena);
     program->header = (TraceHeader){0};
     header_from_node(reader, question, &program->header);
@@ -91,6 +91,9 @@ int main(int argc, char **argv) {
         fprintf(stderr, "task_set_scheduler: %s\n", error->message);
         return EXIT_FAILURE;
     }
-    program.reader = (JsonReader){.arena = arena_new(), .scratch = arena_new()};
+    program.reader = (JsonReader){.arena = arena_new(),
+                                  .scratch = arena_new(),
+                                  .stages = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .datasets = g_hash_table_new(g_str_hash, g_str_equal)};
     return serve(&program);
 }
