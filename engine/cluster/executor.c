@@ -50,8 +50,9 @@ static void send_answer(Executor *executor, const Answer *answer) {
     msgpack_sbuffer_destroy(&buffer);
 }
 
-static void tell_driver(int32_t id, const Event *event, void *executor) {
-    send_answer(executor, &(Answer){.kind = ANSWER_EVENT, .id = id, .event = *event});
+static void tell_driver(int32_t id, const Event *event, int64_t kept_bytes, void *executor) {
+    send_answer(executor,
+                &(Answer){.kind = ANSWER_EVENT, .id = id, .event = *event, .kept_bytes = kept_bytes});
 }
 
 static bool configure(Executor *executor, const Request *request, Arena *arena, GError **error) {

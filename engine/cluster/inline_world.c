@@ -11,18 +11,11 @@ typedef struct {
     Arena *arena;
     Results *results;
     TaskRunner *runner;
-    ARENA_LIST(const Launch *) launches;
+    int64_t *kept; // bytes, by executor
 } Inline;
 
 static void start(World *world, int32_t id, const Launch *launch) {
-    Inline *self = (Inline *)world;
-    g_assert(id == self->launches.count); // no launch can fail here
-    *ARENA_PUSH(self->arena, self->launches) = launch;
-}
-
-// Nothing is armed, so this is a commit request, and with no twins there is nobody to lose it to.
-static Resume grant_commit(void *context G_GNUC_UNUSED, const Event *event G_GNUC_UNUSED) {
-    return RESUME_CONTINUE;
+    results_note_launch(((Inline *)world)->results, id, launch);
 }
 
 static const Event *wait_for(World *world, int32_t id) {
@@ -31,7 +24,9 @@ static const Event *wait_for(World *world, int32_t id) {
         return NULL;
     }
     g_autoptr(Arena) arena = arena_new();
-    const Event report = task_run(self->runner, self->launches.items[id], grant_commit, NULL, arena);
+    StartedTask *task = &self->results->tasks.items[id];
+    // Nothing is armed, so it parks only to ask for its commit, which it has no twin to lose to.
+    const Event report = task_run(self->runner, task->launch, park_and_go_on, NULL, &task->usage, arena);
     if (report.type != EVENT_TASK_SUCCEEDED && report.type != EVENT_TASK_FAILED) {
         fail_testbed(&world->error, "the run without faults lost a file: %s",
                      report.text ? report.text : "a cache block");
@@ -40,7 +35,7 @@ static const Event *wait_for(World *world, int32_t id) {
     world_check_report(world, &report, RESUME_CONTINUE);
     Event *kept = ARENA_NEW(self->arena, Event, 1);
     *kept = event_clone(self->arena, &report);
-    return world->error ? NULL : kept;
+    return world->error ? NULL : results_take_report(self->results, id, kept, &self->kept[report.executor]);
 }
 
 static const char *finish_stage(World *world, int32_t stage, const TaskId *parts, int32_t count) {
@@ -53,7 +48,11 @@ static const WorldMethods METHODS = {.start = start, .wait_for = wait_for, .fini
 World *inline_world_new(const Setup *setup, Results *results) {
     Arena *arena = arena_new();
     Inline *self = ARENA_NEW(arena, Inline, 1);
-    *self = (Inline){{&METHODS, NULL}, arena, results, task_runner_new(&results->settings), {0}};
+    *self = (Inline){{&METHODS, NULL},
+                     arena,
+                     results,
+                     task_runner_new(&results->settings),
+                     ARENA_NEW(arena, int64_t, setup->cluster.executors)};
     for (int32_t e = 0; e < setup->cluster.executors && !self->world.error; e++) {
         g_autofree char *disk = store_disk_path(results->settings.folder, e, 0);
         make_folder(disk, &self->world.error);

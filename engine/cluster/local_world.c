@@ -29,16 +29,18 @@ typedef struct {
     Results *results;
     Peer **executors;
     int32_t *incarnations;
+    int64_t *kept;   // bytes, by executor process
     Peer **services; // by host
     ARENA_LIST(Running) tasks;
     GQueue arrivals; // ids of the settled tasks
 } Local;
 
-static void on_task_event(void *context, int32_t id, const Event *event) {
+static void on_task_event(void *context, int32_t id, const Event *event, int64_t kept_bytes) {
     Local *local = context;
     if (id < local->tasks.count) {
         world_check_report(&local->world, event, local->tasks.items[id].last_answer);
         local->tasks.items[id].settled = event;
+        local->results->tasks.items[id].usage.kept_bytes = kept_bytes;
         g_queue_push_tail(&local->arrivals, GINT_TO_POINTER(id));
     }
 }
@@ -48,6 +50,7 @@ static void start(World *world, int32_t id, const Launch *launch) {
     while (local->tasks.count <= id) {
         *ARENA_PUSH(local->group.arena, local->tasks) = (Running){0};
     }
+    results_note_launch(local->results, id, launch);
     local->tasks.items[id].peer = local->executors[launch->executor];
     peer_send(local->tasks.items[id].peer, &(Request){.kind = REQUEST_LAUNCH,
                                                       .id = id,
@@ -66,7 +69,8 @@ static const Event *wait_for(World *world, int32_t id) {
     while (!local->tasks.items[id].settled && peers_wait(&local->group)) {
     }
     g_queue_remove(&local->arrivals, GINT_TO_POINTER(id));
-    return world->error ? NULL : g_steal_pointer(&local->tasks.items[id].settled);
+    const Event *event = world->error ? NULL : g_steal_pointer(&local->tasks.items[id].settled);
+    return event ? results_take_report(local->results, id, event, &local->kept[event->executor]) : NULL;
 }
 
 static const Event *wait_for_any(World *world, int32_t *id) {
@@ -117,6 +121,7 @@ static void start_service(Local *local, int32_t host) {
 static void kill_executor(World *world, int32_t executor) {
     Local *local = (Local *)world;
     peer_kill(local->executors[executor]);
+    local->kept[executor] = 0;
     if (!local->group.setup->policy.shuffle_service) {
         delete_disks(local, executor);
     }
@@ -220,6 +225,7 @@ World *local_world_new(const Setup *setup, Results *results, const Spawner *spaw
     local->results = results;
     local->executors = ARENA_NEW(arena, Peer *, setup->cluster.executors);
     local->incarnations = ARENA_NEW(arena, int32_t, setup->cluster.executors);
+    local->kept = ARENA_NEW(arena, int64_t, setup->cluster.executors);
     local->services = ARENA_NEW(arena, Peer *, setup->cluster.hosts);
     local->group = (PeerGroup){.spawner = *spawner,
                                .folder = folder,

@@ -46,7 +46,7 @@ static bool on_answer(Inbox *inbox, const msgpack_object *message, GError **erro
     }
     if (answer.kind == ANSWER_EVENT) {
         group->on_event(group->context, answer.id,
-                        arena_copy(group->arena, &answer.event, sizeof answer.event));
+                        arena_copy(group->arena, &answer.event, sizeof answer.event), answer.kept_bytes);
     } else {
         peer->answer = answer;
         peer->asked = false;

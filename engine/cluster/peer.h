@@ -14,7 +14,7 @@ typedef struct {
     const Setup *setup;
     Arena *arena;
     GError **error; // the first thing that went wrong, to any of them
-    void (*on_event)(void *context, int32_t id, const Event *event);
+    void (*on_event)(void *context, int32_t id, const Event *event, int64_t kept_bytes);
     void *context;
 } PeerGroup;
 

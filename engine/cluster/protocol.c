@@ -64,10 +64,11 @@ void request_pack(msgpack_packer *packer, const Request *request) {
 }
 
 void answer_pack(msgpack_packer *packer, const Answer *answer) {
-    msgpack_pack_array(packer, 3);
+    msgpack_pack_array(packer, answer->kind == ANSWER_EVENT ? 4 : 3);
     msgpack_pack_int32(packer, answer->kind);
     msgpack_pack_int32(packer, answer->id);
     if (answer->kind == ANSWER_EVENT) {
+        msgpack_pack_int64(packer, answer->kept_bytes);
         event_pack(packer, &answer->event);
     } else {
         PACK_ITEMS(packer, answer->intact, answer->intact_count);
@@ -201,8 +202,11 @@ bool answer_unpack(const msgpack_object *packed, const Setup *setup, Arena *aren
     answer->id = take_below(&fields, INT32_MAX);
     if (answer->kind == ANSWER_DONE) {
         TAKE_ITEMS(&fields, answer->intact, answer->intact_count);
-    } else if (!fields.damaged) {
-        return event_unpack(take(&fields), setup, arena, &answer->event, error);
+    } else {
+        answer->kept_bytes = take_between(&fields, 0, INT64_MAX);
+        if (!fields.damaged) {
+            return event_unpack(take(&fields), setup, arena, &answer->event, error);
+        }
     }
     return !fields.damaged || fail_testbed(error, "it sent a damaged message");
 }

@@ -51,6 +51,7 @@ typedef struct {
     AnswerKind kind;
     int32_t id;
     Event event;
+    int64_t kept_bytes; // with a report: what the task left on disk
     const uint8_t *intact;
     int32_t intact_count;
 } Answer;

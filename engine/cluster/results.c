@@ -5,6 +5,9 @@
 bool results_init(Results *results, const TaskSettings *settings, GError **error) {
     *results = (Results){.settings = *settings,
                          .by_job = g_new0(JobResult *, plan_graph(settings->plan)->job_count)};
+    results->arena = arena_new();
+    results->parts =
+        arena_alloc(results->arena, sizeof *results->parts * (size_t)plan_graph(settings->plan)->stage_count);
     g_autofree char *shared = store_shared_path(settings->folder);
     return make_folder(settings->folder, error) && make_folder(shared, error);
 }
@@ -15,11 +18,36 @@ void results_clear(Results *results) {
     }
     g_clear_pointer(&results->by_job, g_free);
     g_clear_pointer(&results->last_failure, g_free);
+    g_clear_pointer(&results->arena, arena_free);
+}
+
+void results_note_launch(Results *results, int32_t id, const Launch *launch) {
+    while (results->tasks.count <= id) {
+        *ARENA_PUSH(results->arena, results->tasks) = (StartedTask){0};
+    }
+    results->tasks.items[id].launch = launch;
+}
+
+const Event *results_take_report(Results *results, int32_t id, const Event *report, int64_t *kept) {
+    const int64_t left = results->tasks.items[id].usage.kept_bytes;
+    *kept += left;
+    if (report->type != EVENT_TASK_SUCCEEDED || left == 0 || *kept <= results->settings.max_scratch) {
+        return report;
+    }
+    const Event failure = {.type = EVENT_TASK_FAILED,
+                           .task = report->task,
+                           .executor = report->executor,
+                           .incarnation = report->incarnation,
+                           .reason = REASON_FATAL,
+                           .text = arena_printf(results->arena, SCRATCH_TOO_LARGE, report->executor)};
+    return arena_copy(results->arena, &failure, sizeof failure);
 }
 
 const char *results_finish_stage(Results *results, World *world, int32_t stage, const TaskId *parts,
                                  int32_t count) {
     const Graph *graph = plan_graph(results->settings.plan);
+    results->parts[stage].items = arena_copy(results->arena, parts, sizeof *parts * (size_t)count);
+    results->parts[stage].count = count;
     g_autoptr(GError) error = NULL;
     if (graph->stages[stage].kind == STAGE_SAMPLE) {
         sample_finish(&results->settings, parts, count, &error);

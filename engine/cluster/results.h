@@ -5,8 +5,16 @@
 #include "engine/task/result.h"
 
 typedef struct {
+    const Launch *launch; // the sequencer's
+    TaskUsage usage;      // whole only if it ran in this process
+} StartedTask;
+
+typedef struct {
     TaskSettings settings;
-    JobResult **by_job; // NULL for a job that has not succeeded
+    Arena *arena;
+    ARENA_LIST(StartedTask) tasks; // by the id that the world was given
+    ARENA_LIST(TaskId) * parts;    // by stage: what it was finished with
+    JobResult **by_job;            // NULL for a job that has not succeeded
     char *last_failure;
 } Results;
 
@@ -14,6 +22,12 @@ typedef struct {
 bool results_init(Results *results, const TaskSettings *settings, GError **error);
 void results_clear(Results *results);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, results_clear)
+
+void results_note_launch(Results *results, int32_t id, const Launch *launch);
+
+// Adds what a task left to the bytes `kept` on its executor, and returns its report, or in its place a fatal
+// failure if they are too many. Reports are taken one at a time, so this does not depend on timing.
+const Event *results_take_report(Results *results, int32_t id, const Event *report, int64_t *kept);
 
 // WorldMethods.finish_stage.
 const char *results_finish_stage(Results *results, World *world, int32_t stage, const TaskId *parts,

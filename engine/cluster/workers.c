@@ -43,7 +43,7 @@ Workers *workers_new(const TaskSettings *settings, TellFunction tell, void *cont
 static Resume park(void *context, const Event *event) {
     Worker *worker = context;
     Workers *pool = worker->pool;
-    pool->tell(worker->id, event, pool->context);
+    pool->tell(worker->id, event, 0, pool->context);
     pthread_mutex_lock(&pool->lock);
     while (!worker->answered && !pool->closing) {
         pthread_cond_wait(&worker->wake, &pool->lock);
@@ -71,13 +71,14 @@ static void *work(void *context) {
     while (wait_for_task(worker)) {
         const int32_t id = worker->id;
         g_autoptr(Arena) arena = worker->arena;
-        const Event report = task_run(pool->runner, &worker->launch, park, worker, arena);
+        TaskUsage usage;
+        const Event report = task_run(pool->runner, &worker->launch, park, worker, &usage, arena);
         // Idle before it reports, so that the launch which the report leads to finds this thread.
         pthread_mutex_lock(&pool->lock);
         worker->id = NONE;
         worker->arena = NULL;
         pthread_mutex_unlock(&pool->lock);
-        pool->tell(id, &report, pool->context);
+        pool->tell(id, &report, usage.kept_bytes, pool->context);
     }
     return NULL;
 }

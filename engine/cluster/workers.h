@@ -6,7 +6,7 @@
 typedef struct Workers Workers;
 
 // Called on a task's thread with each park and each report.
-typedef void (*TellFunction)(int32_t id, const Event *event, void *context);
+typedef void (*TellFunction)(int32_t id, const Event *event, int64_t kept_bytes, void *context);
 
 Workers *workers_new(const TaskSettings *settings, TellFunction tell, void *context);
 

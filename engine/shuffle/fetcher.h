@@ -28,5 +28,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fetcher, fetcher_free)
 ReadStatus fetcher_next(Fetcher *fetcher, const char **payload);
 size_t fetcher_payload_length(const Fetcher *fetcher);
 
-// After a failure: the block that ran out of tries. All before it were read.
+// The block of the last payload; or after a failure, the one that ran out of tries. All before it were read.
 const WantedBlock *fetcher_current(const Fetcher *fetcher);

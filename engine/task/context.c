@@ -37,11 +37,7 @@ bool task_fail_to_write(Task *task) {
                          "some, name another disk with --scratch, or set cluster.max_scratch");
     }
     if (cause == ERRNO_OVER_QUOTA) {
-        return task_fail(
-            task, REASON_FATAL,
-            "the files of executor %d outgrew its share of cluster.max_scratch; raise that limit, "
-            "or shuffle less",
-            task->launch->executor);
+        return task_fail(task, REASON_FATAL, SCRATCH_TOO_LARGE, task->launch->executor);
     }
     return task_fail(task, cause == ENOSPC ? REASON_DISK_FULL : REASON_TESTBED, "a write failed: %s",
                      g_strerror(cause));
@@ -84,7 +80,10 @@ int64_t task_whole_limit(const Task *task) {
 }
 
 Evaluator evaluator_new(Task *task, int32_t dataset, int32_t partition) {
-    const int32_t parts[] = {dataset, partition, task->launch->task.attempt};
+    const Launch *launch = task->launch;
+    const void *chosen =
+        launch->draws ? g_hash_table_lookup(launch->draws, draws_key(dataset, partition)) : NULL;
+    const int32_t parts[] = {dataset, partition, chosen ? GPOINTER_TO_INT(chosen) - 1 : launch->task.attempt};
     uint64_t seed = task->settings->seed;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         seed = random_mix(seed + 1) + (uint64_t)parts[i];

@@ -20,6 +20,7 @@ typedef struct {
     int64_t memory_in_use;
     TaskMetrics metrics;
     uint64_t digest; // of its map output, under `checksums`
+    TaskUsage usage;
     ARENA_LIST(BlockId) cached;
     GHashTable *fetched; // the shuffle partitions that it has begun to read
 
@@ -27,6 +28,9 @@ typedef struct {
     bool stopped;
     Event report;
 } Task;
+
+// An attempt that has succeeded, ready to open its pipeline once more. It lives in `arena`, and never parks.
+Task *task_reopen(TaskRunner *runner, const Launch *launch, const Event *success, Arena *arena);
 
 // An event about this attempt, with no other field set.
 Event task_event(const Task *task, EventType type);

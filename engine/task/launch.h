@@ -61,4 +61,10 @@ typedef struct {
     int32_t block_count;
     int64_t collected; // bytes in the registered results of its stage, which count against max_result_size
     Arming arming;
+    // For a rerun in the driver, or NULL: by draws_key, one more than the attempt as which rand() is to draw.
+    GHashTable *draws;
 } Launch;
+
+static inline void *draws_key(int32_t dataset, int32_t partition) {
+    return GSIZE_TO_POINTER((gsize)(uint32_t)dataset << 32U | (uint32_t)partition);
+}

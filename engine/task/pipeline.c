@@ -56,8 +56,12 @@ static Stream *open_inputs(Task *task, int32_t dataset, int32_t partition, int32
     return &self->stream;
 }
 
-static bool reads_accumulators(const Task *task, const GraphDataset *node) {
-    const Dependency *dependency = &node->dependencies[0];
+Stream *pipeline_open_input(Task *task, int32_t dataset, int32_t partition) {
+    return open_inputs(task, dataset, partition, 0, 1);
+}
+
+bool pipeline_reads_accumulators(const Task *task, int32_t dataset) {
+    const Dependency *dependency = &task->graph->datasets[dataset].dependencies[0];
     return dependency->kind == DEPENDENCY_SHUFFLE &&
            plan_stage(task->settings->plan, dependency->stage)->map_side_combine;
 }
@@ -83,7 +87,8 @@ static Stream *open_operator(Task *task, int32_t dataset, int32_t partition) {
     case COMPUTE_COMBINE:
     case COMPUTE_DISTINCT:
         return combine_stream(input, evaluator,
-                              reads_accumulators(task, node) ? COMBINE_ACCUMULATORS : COMBINE_VALUES);
+                              pipeline_reads_accumulators(task, dataset) ? COMBINE_ACCUMULATORS
+                                                                         : COMBINE_VALUES);
     case COMPUTE_GROUP:
         return group_stream(input, dataset);
     case COMPUTE_SORT:

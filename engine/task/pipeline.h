@@ -5,6 +5,10 @@
 
 Stream *pipeline_open(Task *task, int32_t dataset, int32_t partition);
 
+// What a dataset with one input reads; and whether that is accumulators, which map tasks have combined.
+Stream *pipeline_open_input(Task *task, int32_t dataset, int32_t partition);
+bool pipeline_reads_accumulators(const Task *task, int32_t dataset);
+
 // What a dataset's pipeline asks of a task, at most.
 typedef struct {
     int32_t shares;         // of the memory, held at one time

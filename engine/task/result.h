@@ -21,13 +21,17 @@ void job_result_free(JobResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobResult, job_result_free)
 
 void job_result_to_json(const JobResult *result, Json *json);
-char *job_result_preview(const JobResult *result); // a line at most
+int64_t job_result_record_count(const JobResult *result); // of a collect or a take
+char *job_result_preview(const JobResult *result);        // a line at most
 
-// Covers a save's files too. Order counts only where the job fixes it. Doubles count to the last bit, so
-// results with different digests may still have no difference.
+// Covers a save's files too, and doubles to the last bit. Order counts only where the keys are sorted.
 uint64_t job_result_digest(const JobResult *result);
 
-// NULL if they are the same, doubles up to rounding; otherwise the first difference, in words.
+// To the last bit, and in any order that a sort gave them.
+bool job_result_is_identical(const JobResult *actual, const JobResult *expected);
+
+// NULL if they are the same; otherwise the first difference, in words. The doubles of a written value, and
+// those of another engine, need agree to 12 digits only.
 char *job_result_difference(const JobResult *actual, const JobResult *expected);
 char *job_result_difference_from_value(const JobResult *actual, const Value *expected);
 

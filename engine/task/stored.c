@@ -190,6 +190,10 @@ Stream *shuffle_stream(Task *task, int32_t stage, int32_t reducer) {
     return &reader->stream;
 }
 
+int32_t shuffle_stream_source(const Stream *stream) {
+    return fetcher_current(((const Reader *)stream)->fetcher)->request.name.writer.partition;
+}
+
 static void report_checkpoint_failure(Reader *reader, const WantedBlock *block, ReadStatus status) {
     Task *task = reader->stream.task;
     const TaskId writer = block->request.name.writer;

@@ -5,6 +5,8 @@
 
 // One reducer's blocks of a map stage, in map order.
 Stream *shuffle_stream(Task *task, int32_t stage, int32_t reducer);
+// The map partition that its last batch came from.
+int32_t shuffle_stream_source(const Stream *stream);
 
 // The partition as a checkpoint or a cache block has it, or NULL if it has to be computed.
 Stream *stored_partition_stream(Task *task, int32_t dataset, int32_t partition);

@@ -81,6 +81,17 @@ Stream *stream_in_pieces(Stream *input) {
     return stream_over(&CLASS, input);
 }
 
+static bool next_counted(Stream *stream, Batch *batch) {
+    const bool more = stream_next(stream->input, batch);
+    stream->task->usage.records_computed += more ? batch->key.count : 0;
+    return more;
+}
+
+Stream *stream_counted(Stream *input) {
+    static const StreamClass CLASS = {sizeof(Stream), next_counted, NULL};
+    return stream_over(&CLASS, input);
+}
+
 static bool next_up_to_point(Stream *stream, Batch *batch) {
     Slicer *slicer = (Slicer *)stream;
     const Arming *arming = &stream->task->launch->arming;

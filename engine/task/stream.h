@@ -36,11 +36,15 @@ bool stream_next(Stream *stream, Batch *batch);
 // The same records in batches of bounded size, which never cross a multiple of the task's force_spill.
 Stream *stream_in_pieces(Stream *input);
 
-// Whether force_spill wants a spill after this many records.
-static inline bool spill_is_forced(const Task *task, int64_t records) {
+// Whether force_spill wants a spill, now that an operator has taken in this many records.
+static inline bool spill_is_forced(Task *task, int64_t records) {
+    task->usage.most_records_held = MAX(task->usage.most_records_held, records);
     const int64_t every = task->launch->arming.spill_every;
     return every > 0 && records % every == 0;
 }
+
+// The same records, counted in the task's `records_computed`.
+Stream *stream_counted(Stream *input);
 
 // Parks the task when each armed number of records has passed.
 Stream *stream_with_record_points(Stream *input);

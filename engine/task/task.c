@@ -16,7 +16,7 @@ struct TaskRunner {
     TaskSettings settings;
     char *shared;
     PipelineNeeds *needs; // by dataset
-    Quota quota;
+    Quota quota; // of the disk. What tasks share is up to timing, so a scenario's limit is kept by task
 };
 
 // Left to itself, malloc comes to keep tens of megabytes that were freed, past any budget, and yet hands the
@@ -69,6 +69,7 @@ static Stream *open_records(Task *task, PipelineNeeds needs) {
         records = spooled_stream(records);
     }
     task_reach(task, POINT_AFTER_FETCH);
+    records = stream_counted(records);
     if (arming->record_count > 0) {
         records = stream_with_record_points(records);
     }
@@ -129,7 +130,10 @@ static void run_attempt(Task *task, PipelineNeeds needs) {
     // A take stops early only where nobody can tell: it still fetches and caches all that it was launched to.
     const bool may_stop_early = !needs.stores_or_fetches && task->launch->arming.record_count == 0;
     Batch batch;
-    while (sink && !(sink->full && may_stop_early) && stream_next(records, &batch)) {
+    while (
+        sink &&
+        !(sink->full && may_stop_early && task->usage.records_computed >= task->settings->records_wanted) &&
+        stream_next(records, &batch)) {
         sink->class->add(sink, &batch);
     }
     stream_close(records);
@@ -139,22 +143,49 @@ static void run_attempt(Task *task, PipelineNeeds needs) {
     }
 }
 
-Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, Arena *arena) {
+static Task task_new(TaskRunner *runner, const Launch *launch, Arena *arena) {
     g_autofree char *disk = store_disk_path(runner->settings.folder, launch->executor, launch->incarnation);
+    Quota *own = ARENA_NEW(arena, Quota, 1);
+    own->limit = runner->settings.max_scratch;
+    return (Task){.settings = &runner->settings,
+                  .graph = plan_graph(runner->settings.plan),
+                  .launch = launch,
+                  .disk = arena_strdup(arena, disk),
+                  .shared = runner->shared,
+                  .quota = runner->settings.scratch_limited_by_disk ? &runner->quota : own,
+                  .arena = arena};
+}
+
+static PipelineNeeds needs_of(const TaskRunner *runner, const Task *task) {
+    return runner->needs[task->graph->stages[task->launch->task.stage].dataset];
+}
+
+Resume park_and_go_on(void *context G_GNUC_UNUSED, const Event *event G_GNUC_UNUSED) {
+    return RESUME_CONTINUE;
+}
+
+Task *task_reopen(TaskRunner *runner, const Launch *launch, const Event *success, Arena *arena) {
+    g_assert(success->type == EVENT_TASK_SUCCEEDED && launch->arming.fetch_count == 0);
+    Task *task = ARENA_NEW(arena, Task, 1);
+    *task = task_new(runner, launch, arena);
+    task->park = park_and_go_on;
+    for (int32_t i = 0; i < success->count; i++) {
+        *ARENA_PUSH(arena, task->cached) = success->blocks[i];
+    }
+    divide_memory(task, needs_of(runner, task));
+    return task;
+}
+
+Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, TaskUsage *usage,
+               Arena *arena) {
     g_autoptr(GHashTable) fetched = g_hash_table_new(g_int64_hash, g_int64_equal);
-    Task task = {
-        .settings = &runner->settings,
-        .graph = plan_graph(runner->settings.plan),
-        .launch = launch,
-        .disk = disk,
-        .shared = runner->shared,
-        .quota = &runner->quota,
-        .arena = arena,
-        .park = park,
-        .park_context = context,
-        .fetched = fetched,
-    };
-    run_attempt(&task, runner->needs[task.graph->stages[launch->task.stage].dataset]);
+    Task task = task_new(runner, launch, arena);
+    task.park = park;
+    task.park_context = context;
+    task.fetched = fetched;
+    run_attempt(&task, needs_of(runner, &task));
+    *usage = task.usage;
+    usage->kept_bytes = runner->settings.scratch_limited_by_disk ? 0 : task.quota->used;
     if (task.stopped) {
         return task.report;
     }

@@ -21,6 +21,7 @@ typedef struct {
     int64_t max_result_size;
     int64_t max_scratch;          // this executor's share
     bool scratch_limited_by_disk; // not by the scenario: reaching it is the machine's failure, and no verdict
+    int64_t records_wanted;       // a take computes at least so many of a partition, if it has them
     int32_t fetch_retries;
     int32_t hosts;
     bool shuffle_service; // map outputs of other executors come from their host's server
@@ -37,7 +38,22 @@ void task_runner_free(TaskRunner *runner);
 // Blocks until the driver answers. `event` is a task_at or a commit_requested.
 typedef Resume (*ParkFunction)(void *context, const Event *event);
 
+// Never stops the task.
+Resume park_and_go_on(void *context, const Event *event);
+
+// What an attempt did, beyond what its report says.
+typedef struct {
+    int64_t kept_bytes;        // in the files that it left, which count against max_scratch
+    int64_t records_computed;  // of its stage's dataset
+    int64_t most_records_held; // that any one operator which can spill took in
+} TaskUsage;
+
+// Takes the executor.
+#define SCRATCH_TOO_LARGE \
+    "the files of executor %d outgrew its share of cluster.max_scratch; raise that limit, or shuffle less"
+
 // Returns the report: task_succeeded, task_failed, fetch_failed or cache_missed, pointing into `arena`.
 // Given the same launch and the same files it is the same report, text and metrics included. A ResultStage's
 // task leaves its part in the shared folder, for result.h to read.
-Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, Arena *arena);
+Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, TaskUsage *usage,
+               Arena *arena);

@@ -71,7 +71,7 @@ static bool read_empty_blocks(PartitionModel *partition, const Event *report, co
     return true;
 }
 
-const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, const char *folder,
+const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, const Results *results,
                                    Arena *arena, GError **error) {
     SimModel *model = model_new(setup, arena);
     g_autofree int32_t *reducers = count_reducers(&setup->graph);
@@ -87,9 +87,17 @@ const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, 
             partition->failure = REASON_NONE;
             partition->metrics = event->metrics ? *event->metrics : partition->metrics;
             const int32_t count = reducers[event->task.stage];
-            if (count > 0 && !read_empty_blocks(partition, event, folder, count, arena, error)) {
+            if (count > 0 &&
+                !read_empty_blocks(partition, event, results->settings.folder, count, arena, error)) {
                 return NULL;
             }
+        }
+    }
+    for (int32_t id = 0; id < results->tasks.count; id++) {
+        const StartedTask *task = &results->tasks.items[id];
+        PartitionModel *partitions = model->partitions[task->launch->task.stage];
+        if (partitions) {
+            partitions[task->launch->task.partition].usage = task->usage;
         }
     }
     return model;

@@ -5,6 +5,7 @@
 
 typedef struct {
     TaskMetrics metrics;
+    TaskUsage usage;
     bool measured;
     Reason failure; // REASON_NONE, or how every attempt ends
     const char *failure_text;

@@ -1,7 +1,7 @@
 // A modelled world, in which outputs are versions and not data.
 #pragma once
 
-#include "engine/cluster/world.h"
+#include "engine/cluster/results.h"
 #include "engine/model/setup.h"
 
 // What the data decides: which blocks are empty, and how each partition's task ends. Immutable once built,
@@ -11,9 +11,9 @@ typedef struct SimModel SimModel;
 // Every block holds records, and every task succeeds.
 const SimModel *sim_model_full(const Setup *setup, Arena *arena);
 
-// From the events and the scratch folder of a run without faults; it keeps nothing of either. Partitions
+// From the events and the results of a run without faults; it keeps nothing of either. Partitions
 // which that run never computed are taken to be full.
-const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, const char *folder,
+const SimModel *sim_model_from_run(const Setup *setup, const EventList *events, const Results *results,
                                    Arena *arena, GError **error);
 
 // One run's world. All of it is in `arena`, and it never fails. It has no results: finish_stage does nothing.

@@ -214,11 +214,8 @@ static void try_armed_fetch(SimWorld *world, SimTask *task, bool spoiled) {
     }
 }
 
-// A map task's count is taken after combining, so all that it proves is whether there were records at all.
-static bool reaches_record(const SimWorld *world, TaskId id, const PartitionModel *partition,
-                           int64_t record) {
-    const bool exact = partition->measured && world->setup->graph.stages[id.stage].kind != STAGE_MAP;
-    return partition->metrics.records >= (exact ? record : 1);
+static bool reaches_record(const PartitionModel *partition, int64_t record) {
+    return !partition->measured || partition->usage.records_computed >= record;
 }
 
 static void compute(SimWorld *world, SimTask *task) {
@@ -228,7 +225,7 @@ static void compute(SimWorld *world, SimTask *task) {
     if (partition->failure != REASON_NONE) {
         fail(world, task, partition->failure, partition->failure_text);
     } else if (task->next_record < launch->arming.record_count &&
-               reaches_record(world, launch->task, partition, launch->arming.records[task->next_record])) {
+               reaches_record(partition, launch->arming.records[task->next_record])) {
         park(world, task, POINT_RECORD)->number = launch->arming.records[task->next_record++];
     } else {
         task->step = STEP_WRITE;
@@ -242,7 +239,15 @@ static void succeed(SimWorld *world, SimTask *task) {
     if (world->setup->policy.checksums && world->setup->graph.stages[event->task.stage].kind == STAGE_MAP) {
         event->digest = task->digest = sim_output_digest(world, task->launch);
     }
-    event->metrics = &sim_model_partition(world->model, event->task.stage, event->task.partition)->metrics;
+    const PartitionModel *partition =
+        sim_model_partition(world->model, event->task.stage, event->task.partition);
+    event->metrics = &partition->metrics;
+    const int64_t every = task->launch->arming.spill_every;
+    if (every > 0) {
+        TaskMetrics *metrics = arena_copy(world->arena, event->metrics, sizeof *metrics);
+        metrics->spills += partition->measured ? partition->usage.most_records_held / every : 1;
+        event->metrics = metrics;
+    }
 }
 
 static void take_step(SimWorld *world, SimTask *task) {

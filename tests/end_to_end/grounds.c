@@ -75,7 +75,8 @@ Test(grounds, a_hold_without_end_is_named_and_the_scheduler_is_not_blamed) {
         {"faults: [{hold_task: {stage: pairs, partitions: 1, until: never}}]", "holds pairs[1] attempt 0"},
         {"faults: [{hold_fetch: {stage: pairs, until: never}}]", "holds job0[0] attempt 0 fetching pairs[0]"},
         {"faults: [{hold: {message: report, stage: job0, until: never}}]", "holds report of job0[0]"},
-        {"faults: [{kill_executor: {executor: 1, until: never}, at: {stage_start: pairs}}]",
+        {"faults: [{kill_executor: {executor: 1, until: never}, at: {task_at: {stage: pairs, partition: 1, "
+         "point: start}}}]",
          "holds executor_lost of executor 1"},
         {"cluster: {speculation: true}\n"
          "faults: [{hold_task: {stage: pairs, partitions: 1, times: always, until: never}}]",
@@ -165,4 +166,58 @@ Test(grounds, a_mistyped_temporary_folder_is_not_created) {
     assert_status(ran, 3);
     assert_contains(ran.out, "TMPDIR");
     cr_assert_not(g_file_test(sandbox_path(sandbox, "tpm"), G_FILE_TEST_EXISTS));
+}
+
+Test(grounds, a_simulation_knows_how_many_records_a_task_has) {
+    // Each map task computes 25 records and writes one; the reducer reads four.
+    static const struct {
+        const char *rest;
+        int status;
+    } CASES[] = {
+        {"faults: [{kill_task: {stage: pairs, point: {record: 25}}}]", 0},
+        {"faults: [{kill_task: {stage: pairs, point: {record: 26}}}]", 1},
+        {"faults: [{kill_executor: 0, at: {task_at: {stage: pairs, point: {record: 26}}}}]", 1},
+        {"faults: [{force_spill: {stage: pairs, every: 25}}]", 0},
+        {"faults: [{force_spill: {stage: pairs, every: 26}}]", 1},
+        {"faults: [{force_spill: {stage: job0, every: 4}}]", 0},
+        {"faults: [{force_spill: {stage: job0, partitions: [0, 1], every: 4}}]", 1},
+    };
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(CASES); i++) {
+        const Ran ran = run_with(sandbox, i % 2 ? "sim" : "local", CASES[i / 2].rest);
+        assert_status(ran, CASES[i / 2].status);
+    }
+    sandbox_write(sandbox, "take.yaml",
+                  "datasets: {ids: {range: 9000, partitions: 1}}\njobs: [{take: ids, n: 1}]\n");
+    for (int record = 9000; record <= 9001; record++) {
+        g_autofree char *fault =
+            g_strdup_printf("faults=[{kill_task: {stage: job0, point: {record: %d}}}]", record);
+        const Ran ran = RESTAGE(sandbox, "run", "--on", "sim", "--set", fault, "take.yaml");
+        assert_status(ran, record - 9000);
+    }
+}
+
+// Four tasks spill side by side, and each keeps less than it spills.
+Test(grounds, max_scratch_gives_one_verdict_whatever_the_timing) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "s.yaml",
+                  "cluster: {executors: 1, cores: 4, memory: 256KiB}\ndatasets:\n  ids: {range: 160000, "
+                  "partitions: 4}\n"
+                  "  pairs: {map: ids, key: value * 7919 % 10007}\n  sums: {reduceByKey: pairs, with: a + b, "
+                  "partitions: 4}\n"
+                  "jobs: [{count: sums}]\n");
+    static const char *const WAYS[][2] = {
+        {"--on", "sim"}, {"--set", "cluster.order=free"}, {"--set", "cluster.order=seeded"}};
+    int verdicts[2] = {0};
+    for (int limit = 100; limit <= 800; limit *= 2) {
+        g_autofree char *set = g_strdup_printf("cluster.max_scratch=%dKiB", limit);
+        const int status = RESTAGE(sandbox, "run", "--set", set, "s.yaml").status;
+        cr_assert_leq(status, 1);
+        verdicts[status]++;
+        for (size_t i = 0; i < G_N_ELEMENTS(WAYS); i++) {
+            const Ran ran = RESTAGE(sandbox, "run", "--set", set, WAYS[i][0], WAYS[i][1], "s.yaml");
+            assert_status(ran, status);
+        }
+    }
+    cr_assert(verdicts[0] > 0 && verdicts[1] > 0);
 }

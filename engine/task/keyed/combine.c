@@ -8,6 +8,7 @@
 typedef struct {
     Stream stream;
     Evaluator evaluator;
+    CombineFunctions functions;
     CombineMode mode;
     KeyTable *keys;
     Accumulators *accumulators;
@@ -18,9 +19,8 @@ typedef struct {
 } Combiner;
 
 static void start_table(Combiner *self) {
-    const PlanDataset *dataset = plan_dataset(self->stream.task->settings->plan, self->evaluator.dataset);
     self->keys = key_table_new(self->stream.key_type);
-    self->accumulators = accumulators_new(self->evaluator, self->stream.value_type, dataset->combine);
+    self->accumulators = accumulators_new(self->evaluator, self->stream.value_type, self->functions);
 }
 
 static void free_table(Combiner *self) {
@@ -121,10 +121,14 @@ static void release_combiner(Stream *stream) {
     free_table(self);
 }
 
-static Stream *combiner_new(Stream *input, Evaluator evaluator, CombineMode mode, const Type *accumulator) {
+Stream *combine_stream_by(Stream *input, Evaluator evaluator, CombineMode mode, CombineFunctions functions) {
     static const StreamClass CLASS = {sizeof(Combiner), next_combined, release_combiner};
+    if (mode == COMBINE_NOTHING) {
+        return map_values_with(input, evaluator, functions.create);
+    }
     Combiner *self = stream_over(&CLASS, stream_in_pieces(input));
-    self->stream.value_type = accumulator;
+    self->stream.value_type = functions.with ? expr_type(functions.with) : input->value_type;
+    self->functions = functions;
     self->evaluator = evaluator;
     self->mode = mode;
     self->spills = spills_new(false);
@@ -157,7 +161,8 @@ static Stream *distinct_stream(Stream *input, Evaluator evaluator, CombineMode m
     Stream *packed = stream_over(&PACK, input);
     packed->key_type = type_pair(input->task->arena, input->key_type, input->value_type);
     packed->value_type = type_scalar(TYPE_NULL);
-    Stream *unpacked = stream_over(&UNPACK, combiner_new(packed, evaluator, mode, packed->value_type));
+    Stream *unpacked =
+        stream_over(&UNPACK, combine_stream_by(packed, evaluator, mode, (CombineFunctions){0}));
     unpacked->key_type = input->key_type;
     unpacked->value_type = input->value_type;
     return unpacked;
@@ -168,6 +173,5 @@ Stream *combine_stream(Stream *input, Evaluator evaluator, CombineMode mode) {
     if (dataset->op->computation == COMPUTE_DISTINCT) {
         return mode == COMBINE_NOTHING ? input : distinct_stream(input, evaluator, mode);
     }
-    return mode == COMBINE_NOTHING ? map_values_with(input, evaluator, dataset->combine.create)
-                                   : combiner_new(input, evaluator, mode, dataset->value_type);
+    return combine_stream_by(input, evaluator, mode, dataset->combine);
 }

@@ -3,6 +3,7 @@
 // spilled or not, so that what follows does not depend on the budget. Each takes over its inputs.
 #pragma once
 
+#include "engine/plan/dataset.h"
 #include "engine/task/stream.h"
 
 Stream *sort_stream(Stream *input, bool descending);
@@ -16,6 +17,8 @@ typedef enum {
 
 // By the functions of the evaluator's dataset, which may also be a distinct.
 Stream *combine_stream(Stream *input, Evaluator evaluator, CombineMode mode);
+// With no functions, a key keeps its first value.
+Stream *combine_stream_by(Stream *input, Evaluator evaluator, CombineMode mode, CombineFunctions functions);
 
 Stream *group_stream(Stream *input, int32_t dataset);
 Stream *cogroup_stream(Stream *left, Stream *right, int32_t dataset);

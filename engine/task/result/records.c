@@ -5,13 +5,15 @@
 #include "engine/data/cells.h"
 #include "engine/data/value_json.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <xxhash.h>
 
-// Sums of doubles differ by about this much with the order of their terms; the floor is for those that
-// cancel.
-static const double RELATIVE_ROUNDING = 1e-9;
-static const double ABSOLUTE_ROUNDING = 1e-12;
+static const double NEAR_RELATIVELY = 1e-12;
+// A large number's units and cents are no rounding, unless they are among its last bits.
+static const double NEAR_ABSOLUTELY = 0.005;
+static const double LAST_BITS = 16 * DBL_EPSILON;
 
 Value value_pair(Arena *arena, Value key, Value value) {
     const Value pair[] = {key, value};
@@ -52,13 +54,26 @@ uint64_t value_digest(const Value *value, const Type *type, bool arrays_are_bags
     return chain(VALUE_NULL, 0);
 }
 
+// The part of a record that a sort put in order. A null or an expected value may end before the path does.
+static const Value *sorted_part(const Value *record, const ResultShape *shape, const Type **type) {
+    const RecordPath *path = &shape->order.key;
+    *type = shape->type;
+    for (int32_t i = 0;
+         i < path->length && record->kind == VALUE_LIST && (size_t)path->steps[i] < record->length; i++) {
+        *type = item_type(*type, (size_t)path->steps[i]);
+        record = &record->items[path->steps[i]];
+    }
+    return record;
+}
+
 void digest_add_record(RecordsDigest *digest, const Value *record, const ResultShape *shape) {
     digest->count++;
     digest->sum += value_digest(record, shape->type, shape->arrays_are_bags);
-    if (shape->keys_ordered) {
-        const uint64_t key =
-            value_digest(&record->items[0], item_type(shape->type, 0), shape->arrays_are_bags);
-        digest->key_order = chain(digest->key_order, key);
+    if (shape->order.sorted) {
+        const Type *type = NULL;
+        const Value *part = sorted_part(record, shape, &type);
+        digest->order = chain(digest->order, value_digest(part, type, shape->arrays_are_bags));
+        digest->key_order = shape->keys_ordered ? digest->order : 0;
     }
 }
 
@@ -66,15 +81,22 @@ uint64_t digest_finish(const RecordsDigest *digest) {
     return chain(chain((uint64_t)digest->count, digest->sum), digest->key_order);
 }
 
-static int compare_doubles(double a, double b) {
-    const double rounding = MAX(RELATIVE_ROUNDING * MAX(fabs(a), fabs(b)), ABSOLUTE_ROUNDING);
-    if (isfinite(a) && isfinite(b) && fabs(a - b) <= rounding) {
+typedef enum {
+    DOUBLES_IGNORED,
+    DOUBLES_EXACT,
+    DOUBLES_NEAR,
+} Doubles;
+
+static int compare_doubles(double a, double b, Doubles doubles) {
+    const double size = MAX(fabs(a), fabs(b));
+    const double allowed = MIN(NEAR_RELATIVELY * size, MAX(NEAR_ABSOLUTELY, LAST_BITS * size));
+    if (doubles == DOUBLES_IGNORED || (doubles == DOUBLES_NEAR && isfinite(size) && fabs(a - b) <= allowed)) {
         return 0;
     }
     return COMPARE(ordered_double_bits(a), ordered_double_bits(b));
 }
 
-static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
+static int compare_parts(const Value *a, const Value *b, Doubles doubles) {
     if (a->kind != b->kind) {
         return COMPARE(a->kind, b->kind);
     }
@@ -85,13 +107,13 @@ static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
     case VALUE_INT:
         return COMPARE(a->integer, b->integer);
     case VALUE_DOUBLE:
-        return doubles_count ? compare_doubles(a->real, b->real) : 0;
+        return compare_doubles(a->real, b->real, doubles);
     case VALUE_STRING:
         order = a->length && b->length ? memcmp(a->string, b->string, MIN(a->length, b->length)) : 0;
         break;
     case VALUE_LIST:
         for (size_t i = 0; order == 0 && i < MIN(a->length, b->length); i++) {
-            order = compare_parts(&a->items[i], &b->items[i], doubles_count);
+            order = compare_parts(&a->items[i], &b->items[i], doubles);
         }
         break;
     case VALUE_NULL:
@@ -101,14 +123,18 @@ static int compare_parts(const Value *a, const Value *b, bool doubles_count) {
 }
 
 // Doubles decide last, so that their rounding cannot pair a record with the wrong partner.
-static int compare_values(const void *a, const void *b, void *unused G_GNUC_UNUSED) {
-    const int order = compare_parts(a, b, false);
-    return order ? order : compare_parts(a, b, true);
+static int compare_values(const Value *a, const Value *b, const ResultShape *shape) {
+    const int order = compare_parts(a, b, DOUBLES_IGNORED);
+    return order ? order : compare_parts(a, b, shape->near ? DOUBLES_NEAR : DOUBLES_EXACT);
 }
 
-static void sort_values(Value *values, size_t count) {
+static int compare_for_sort(const void *a, const void *b, void *shape) {
+    return compare_values(a, b, shape);
+}
+
+static void sort_values(Value *values, size_t count, const ResultShape *shape) {
     if (count > 1) {
-        g_qsort_with_data(values, (int)count, sizeof *values, compare_values, NULL);
+        qsort_r(values, count, sizeof *values, compare_for_sort, (void *)shape);
     }
 }
 
@@ -126,16 +152,16 @@ static Value as_double(Value value) {
     return value.kind == VALUE_INT ? (Value){.kind = VALUE_DOUBLE, .real = (double)value.integer} : value;
 }
 
-static Value canonical(Arena *arena, Value value, const Type *type, bool arrays_are_bags) {
+static Value canonical(Arena *arena, Value value, const Type *type, const ResultShape *shape) {
     if (value.kind != VALUE_LIST) {
         return type->kind == TYPE_DOUBLE ? as_double(value) : value;
     }
     Value *items = ARENA_TAKE(arena, Value, value.length);
     for (size_t i = 0; i < value.length; i++) {
-        items[i] = canonical(arena, value.items[i], item_type(type, i), arrays_are_bags);
+        items[i] = canonical(arena, value.items[i], item_type(type, i), shape);
     }
-    if (arrays_are_bags && type->kind == TYPE_ARRAY) {
-        sort_values(items, value.length);
+    if (shape->arrays_are_bags && type->kind == TYPE_ARRAY) {
+        sort_values(items, value.length, shape);
     }
     value.items = items;
     return value;
@@ -149,9 +175,9 @@ static char *describe_mismatch(const char *what, const Value *actual, const Valu
 
 char *value_difference(const Value *actual, const Value *expected, const ResultShape *shape) {
     g_autoptr(Arena) arena = arena_new();
-    const Value got = canonical(arena, *actual, shape->type, shape->arrays_are_bags);
-    const Value wanted = canonical(arena, *expected, shape->type, shape->arrays_are_bags);
-    return compare_values(&got, &wanted, NULL) ? describe_mismatch("", actual, expected) : NULL;
+    const Value got = canonical(arena, *actual, shape->type, shape);
+    const Value wanted = canonical(arena, *expected, shape->type, shape);
+    return compare_values(&got, &wanted, shape) ? describe_mismatch("", actual, expected) : NULL;
 }
 
 typedef struct {
@@ -162,15 +188,17 @@ typedef struct {
 static Records canonical_records(Arena *arena, const Value *list, const ResultShape *shape) {
     const Records records = {ARENA_TAKE(arena, Value, list->length), list->length};
     for (size_t i = 0; i < records.count; i++) {
-        records.items[i] = canonical(arena, list->items[i], shape->type, shape->arrays_are_bags);
+        records.items[i] = canonical(arena, list->items[i], shape->type, shape);
     }
     return records;
 }
 
-static char *key_order_difference(Records got, Records wanted) {
+static char *order_difference(Records got, Records wanted, const ResultShape *shape) {
+    const Type *type = NULL;
     for (size_t i = 0; i < MIN(got.count, wanted.count); i++) {
-        if (compare_values(got.items[i].items, wanted.items[i].items, NULL)) {
-            g_autofree char *what = g_strdup_printf("the order of keys differs at record %zu: ", i + 1);
+        if (compare_values(sorted_part(&got.items[i], shape, &type),
+                           sorted_part(&wanted.items[i], shape, &type), shape)) {
+            g_autofree char *what = g_strdup_printf("the sorted order differs at record %zu: ", i + 1);
             return describe_mismatch(what, &got.items[i], &wanted.items[i]);
         }
     }
@@ -178,13 +206,13 @@ static char *key_order_difference(Records got, Records wanted) {
 }
 
 // Of two sorted lists, the first record that each has and the other lacks.
-static char *sorted_difference(Records got, Records wanted) {
+static char *sorted_difference(Records got, Records wanted, const ResultShape *shape) {
     const Value *extra = NULL;
     const Value *missing = NULL;
     for (size_t i = 0, j = 0; (i < got.count || j < wanted.count) && !(extra && missing);) {
         const bool both = i < got.count && j < wanted.count;
         const int order =
-            both ? compare_values(&got.items[i], &wanted.items[j], NULL) : (i < got.count ? -1 : 1);
+            both ? compare_values(&got.items[i], &wanted.items[j], shape) : (i < got.count ? -1 : 1);
         extra = order < 0 && !extra ? &got.items[i] : extra;
         missing = order > 0 && !missing ? &wanted.items[j] : missing;
         i += order <= 0;
@@ -218,9 +246,9 @@ char *records_difference(const Value *actual, const Value *expected, const Resul
     g_autoptr(Arena) arena = arena_new();
     const Records got = canonical_records(arena, actual, shape);
     const Records wanted = canonical_records(arena, expected, shape);
-    g_autofree char *misordered = shape->keys_ordered ? key_order_difference(got, wanted) : NULL;
-    sort_values(got.items, got.count);
-    sort_values(wanted.items, wanted.count);
-    char *difference = sorted_difference(got, wanted);
+    g_autofree char *misordered = shape->order.sorted ? order_difference(got, wanted, shape) : NULL;
+    sort_values(got.items, got.count, shape);
+    sort_values(wanted.items, wanted.count, shape);
+    char *difference = sorted_difference(got, wanted, shape);
     return difference ? difference : g_steal_pointer(&misordered);
 }

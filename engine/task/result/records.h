@@ -3,12 +3,15 @@
 
 #include "engine/data/type.h"
 #include "engine/data/value.h"
+#include "engine/task/result/sort_order.h"
 
-// Which orders mean something in a job's result.
+// Which differences mean something in a job's result.
 typedef struct {
     const Type *type; // of a record, or of a count's or reduce's value
-    bool keys_ordered;
+    SortOrder order;
+    bool keys_ordered; // that order is of the keys themselves, and so is part of the digest
     bool arrays_are_bags;
+    bool near; // doubles that another engine or a person worked out need agree to 12 digits only
 } ResultShape;
 
 Value value_pair(Arena *arena, Value key, Value value);
@@ -20,6 +23,7 @@ uint64_t value_digest(const Value *value, const Type *type, bool arrays_are_bags
 typedef struct {
     int64_t count;
     uint64_t sum, key_order;
+    uint64_t order; // in any sorted result. Traces do not store it
 } RecordsDigest;
 void digest_add_record(RecordsDigest *digest, const Value *record, const ResultShape *shape);
 uint64_t digest_finish(const RecordsDigest *digest);

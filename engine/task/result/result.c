@@ -42,6 +42,7 @@ static JobResult *empty_result(const Plan *plan, int32_t job) {
     const PlanDataset *dataset = result->dataset = plan_dataset(plan, result->job->dataset);
     ResultShape *shape = &result->shape;
     *shape = (ResultShape){.type = type_pair(result->arena, dataset->key_type, dataset->value_type),
+                           .order = sort_order_of(plan, result->job->dataset),
                            .keys_ordered = dataset->keys_ordered && dataset->key_type->kind != TYPE_NULL,
                            .arrays_are_bags = dataset->arrays_are_bags};
     switch (action_of(result)->output) {
@@ -58,6 +59,7 @@ static JobResult *empty_result(const Plan *plan, int32_t job) {
         break;
     case YIELDS_FILES:
         shape->type = type_scalar(TYPE_NULL);
+        shape->order.key.length = shape->order.key.length == 1; // a line has no fields
         result->lines = column_buffer_new(type_scalar(TYPE_STRING));
         break;
     }
@@ -217,6 +219,9 @@ static bool add_listed_parts(JobResult *result, const Value *parts) {
 
 JobResult *job_result_from_value(const Plan *plan, int32_t job, const Value *value, GError **error) {
     g_autoptr(JobResult) result = empty_result(plan, job);
+    result->shape.near = true;
+    // Another engine may put ties in any order, and without the key they cannot be told.
+    result->shape.order.sorted &= result->shape.order.key.length > 0;
     bool ok = true;
     if (action_of(result)->output == YIELDS_FILES) {
         ok = add_listed_parts(result, value);
@@ -276,6 +281,10 @@ void job_result_to_json(const JobResult *result, Json *json) {
     json_close_array(json);
 }
 
+int64_t job_result_record_count(const JobResult *result) {
+    return result->digest.count;
+}
+
 char *job_result_preview(const JobResult *result) {
     if (action_of(result)->output == YIELDS_FILES) {
         return g_strdup_printf("%" G_GINT64_FORMAT " lines in %" G_GINT64_FORMAT " files",
@@ -293,8 +302,13 @@ uint64_t job_result_digest(const JobResult *result) {
                : digest_finish(&result->digest) + (uint64_t)result->parts;
 }
 
+bool job_result_is_identical(const JobResult *actual, const JobResult *expected) {
+    return job_result_digest(actual) == job_result_digest(expected) &&
+           (!actual->shape.order.sorted || actual->digest.order == expected->digest.order);
+}
+
 char *job_result_difference(const JobResult *actual, const JobResult *expected) {
-    if (job_result_digest(actual) == job_result_digest(expected)) {
+    if (job_result_is_identical(actual, expected)) {
         return NULL;
     }
     if (gives_one_value(actual)) {
@@ -313,12 +327,14 @@ char *job_result_difference(const JobResult *actual, const JobResult *expected) 
 }
 
 char *job_result_difference_from_value(const JobResult *actual, const Value *expected) {
+    ResultShape shape = actual->shape;
+    shape.near = true;
     if (!shows_records(actual)) {
-        return value_difference(&actual->value, expected, &actual->shape);
+        return value_difference(&actual->value, expected, &shape);
     }
     g_autoptr(Arena) scratch = arena_new();
     const Value got = first_records(actual, scratch, INT64_MAX);
-    return records_difference(&got, expected, &actual->shape);
+    return records_difference(&got, expected, &shape);
 }
 
 const char *job_result_folder(const JobResult *result) {

@@ -1,9 +1,8 @@
 // The sinks that leave a data and an index file: a map output, and a checkpointed partition.
 #include "engine/base/random.h"
 #include "engine/plan/dataset.h"
-#include "engine/plan/partition.h"
 #include "engine/shuffle/status.h"
-#include "engine/task/sink/bounds.h"
+#include "engine/task/sink/router.h"
 #include "engine/task/sink/sink.h"
 
 enum {
@@ -20,7 +19,7 @@ typedef struct {
     Sink sink;
     OutputWriter *output;
     Partitioner partitioner;
-    ColumnBuffer *bounds;
+    Router router;
     BatchBuffer records;
     GArray *reducers; // an int32_t for each record in the buffer
     int64_t memory;
@@ -29,27 +28,6 @@ typedef struct {
 
 int64_t map_output_buffer_size(int32_t reducers) {
     return MIN((int64_t)reducers * BUFFER_PER_REDUCER, LARGEST_BUFFER);
-}
-
-static void route(OutputSink *self, const Batch *batch, int32_t *out) {
-    const Task *task = self->sink.task;
-    const int32_t reducers = self->partitioner.partitions;
-    if (self->partitioner.kind == PARTITIONER_RANGE) {
-        const Column *bounds = column_buffer_view(self->bounds);
-        const Column keys = column_widen(self->sink.arena, &batch->key, bounds->type);
-        range_partitions(bounds, self->partitioner.descending, &keys, out);
-    } else if (self->partitioner.kind == PARTITIONER_RECORD_HASH) {
-        hash_record_partitions(&batch->key, &batch->value, reducers, out);
-    } else if (self->partitioner.kind == PARTITIONER_ROUND_ROBIN) {
-        int32_t reducer =
-            (int32_t)((round_robin_start(task->launch->task.partition, reducers) + task->metrics.records) %
-                      reducers);
-        for (int64_t row = 0; row < batch->key.count; row++) {
-            out[row] = reducer = reducer + 1 == reducers ? 0 : reducer + 1;
-        }
-    } else {
-        hash_partitions(&batch->key, reducers, out);
-    }
 }
 
 static void write_block(OutputSink *self, int32_t reducer, const Batch *batch) {
@@ -103,7 +81,7 @@ static void add_piece(OutputSink *self, const Batch *piece) {
     Task *task = self->sink.task;
     const guint before = self->reducers->len;
     g_array_set_size(self->reducers, before + (guint)piece->key.count);
-    route(self, piece, &g_array_index(self->reducers, int32_t, before));
+    router_route(&self->router, self->sink.arena, piece, &g_array_index(self->reducers, int32_t, before));
     if (task->settings->checksums) {
         task->digest += digest_of(self->sink.arena, piece, &g_array_index(self->reducers, int32_t, before));
     }
@@ -161,7 +139,7 @@ static bool commit_map_output(Sink *sink) {
 static void release_output(Sink *sink) {
     OutputSink *self = (OutputSink *)sink;
     output_writer_free(self->output);
-    column_buffer_free(self->bounds);
+    router_close(&self->router);
     batch_buffer_free(&self->records);
     g_clear_pointer(&self->reducers, g_array_unref);
 }
@@ -181,21 +159,6 @@ static OutputSink *output_sink_new(const SinkClass *class, Task *task, const cha
     return self;
 }
 
-// The other side of a join may bring the partitioner, and with it keys of a wider or a narrower type.
-static void load_bounds(OutputSink *self, const Type *keys) {
-    Task *task = self->sink.task;
-    const int32_t stage = self->partitioner.sample_stage;
-    if (stage != NONE) {
-        const PlanDataset *sampled = plan_dataset(task->settings->plan, task->graph->stages[stage].dataset);
-        keys = type_common(task->arena, keys, sampled->key_type);
-    }
-    g_autoptr(GError) error = NULL;
-    self->bounds = bounds_load(task->settings, stage, keys, &error);
-    if (!self->bounds) {
-        task_fail_with(task, error);
-    }
-}
-
 Sink *map_output_sink(const Stream *records, int64_t memory) {
     static const SinkClass CLASS = {sizeof(OutputSink), add_shuffled, finish_map_output, commit_map_output,
                                     release_output};
@@ -208,9 +171,7 @@ Sink *map_output_sink(const Stream *records, int64_t memory) {
     self->records = batch_buffer_new(records->key_type, records->value_type);
     self->reducers = g_array_new(FALSE, FALSE, sizeof(int32_t));
     self->memory = MAX(memory, (int64_t)partitioner.partitions * SMALLEST_BUFFER_PER_REDUCER);
-    if (partitioner.kind == PARTITIONER_RANGE) {
-        load_bounds(self, records->key_type);
-    }
+    self->router = router_open(records);
     return &self->sink;
 }
 

@@ -87,7 +87,7 @@ static const char *first_error(const Verdict *verdict) {
             return done->text;
         }
     }
-    return verdict->error ? verdict->error->message : NULL;
+    return verdict->error ? verdict->error->message : verdict->doubt;
 }
 
 static void write_side_by_side(Json *json, const Verdict *verdict) {

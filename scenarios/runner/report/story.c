@@ -35,8 +35,8 @@ void story_of_failure(GString *out, const Verdict *verdict) {
     if (verdict->error) {
         g_string_append_printf(out, "%s\n", verdict->error->message);
     }
-    if (verdict->kind == VERDICT_INCONCLUSIVE) {
-        g_string_append(out, "no rule could be judged\n");
+    if (verdict->doubt) {
+        g_string_append_printf(out, "%s\n", verdict->doubt);
     }
     if (!verdict->judgement) {
         return;

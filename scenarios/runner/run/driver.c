@@ -1,6 +1,5 @@
 #include "scenarios/runner/run/driver.h"
 
-#include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/task_settings.h"
 
 char *driver_folder(const Driver *driver, DriveFolder which) {
@@ -88,46 +87,4 @@ bool driver_play(Driver *driver, World *world, GError **error) {
         results_keep_succeeded(&driver->results, &outcome.events);
     }
     return recorder_check(driver->recorder, error);
-}
-
-static void check_expected_result(Driver *driver, int32_t job, const JobResult *result) {
-    const Value *expected = driver->scenario->expect.results;
-    g_autofree char *difference = result ? job_result_difference_from_value(result, &expected[job]) : NULL;
-    // Whether another engine may abort a job is a question of its outcome alone.
-    if (!result && expected[job].kind != VALUE_NULL && !driver->options->backend->counterpart) {
-        difference = g_strdup("it did not succeed, so it has no result");
-    }
-    if (difference) {
-        g_ptr_array_add(driver->missed_results, g_strdup_printf("job %d: %s", job, difference));
-    }
-}
-
-static void write_results_json(Driver *driver) {
-    g_autoptr(Json) json = json_new(driver->results_json);
-    json_open_array(json, NULL);
-    for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
-        if (driver->results.by_job[j]) {
-            job_result_to_json(driver->results.by_job[j], json);
-        } else {
-            json_null(json, NULL);
-        }
-    }
-    json_close_array(json);
-}
-
-bool driver_report_results(Driver *driver, GError **error) {
-    for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
-        const JobResult *result = driver->results.by_job[j];
-        if (result) {
-            reference_record(&driver->reference, j, result, driver->recorder);
-        }
-        if (driver->scenario->expect.results) {
-            check_expected_result(driver, j, result);
-        }
-    }
-    if (driver->options->results_json) {
-        write_results_json(driver);
-    }
-    return recorder_check(driver->recorder, error) &&
-           outputs_publish(driver->scenario, &driver->results, driver->options->output_folder, error);
 }

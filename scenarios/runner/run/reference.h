@@ -18,6 +18,3 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
 // Runs it in `folder`, which the caller removes, and returns what the simulator needs to know of the data.
 const SimModel *reference_model(const Scenario *scenario, const char *folder, Recorder *recorder,
                                 GiveUp give_up, Arena *arena, GError **error);
-
-// Traces a job's result, and the reference's if it has run.
-void reference_record(const Reference *reference, int32_t job, const JobResult *result, Recorder *recorder);

@@ -19,7 +19,8 @@ TaskSettings task_settings_for(const Scenario *scenario, const char *folder, boo
         .seed = scenario->seed,
         .memory = scenario->memory / setup->cluster.cores,
         .max_result_size = scenario->max_result_size,
-        .max_scratch = MAX(1, scratch_limit(scenario, folder) / (reference ? 1 : setup->cluster.executors)),
+        .max_scratch = MAX(1, scratch_limit(scenario, folder) /
+                                  (reference && scenario->max_scratch == 0 ? 1 : setup->cluster.executors)),
         .scratch_limited_by_disk = scenario->max_scratch == 0,
         .fetch_retries = setup->policy.fetch_retries,
         .hosts = setup->cluster.hosts,

@@ -85,6 +85,9 @@ static void note_verdict_in_header(Verdict *verdict) {
     if (verdict->error) {
         *ARENA_PUSH(verdict->arena, reasons) = verdict->error->message;
     }
+    if (verdict->doubt) {
+        *ARENA_PUSH(verdict->arena, reasons) = verdict->doubt;
+    }
     for (int32_t i = 0; i < verdict->failures.count; i++) {
         const Failure *failure = &verdict->failures.items[i];
         *ARENA_PUSH(verdict->arena, reasons) =
@@ -167,6 +170,7 @@ Verdict *trial_run(const Scenario *scenario, const TrialOptions *given) {
     const int64_t began = g_get_monotonic_time();
     Verdict *verdict = verdict_new(scenario);
     verdict->under_memcheck = given->memcheck;
+    verdict->assumed_full_blocks = given->assume_full_blocks;
     GError *error = NULL;
     g_autofree char *self = given->program ? NULL : g_file_read_link("/proc/self/exe", &error);
     TrialOptions options = *given;

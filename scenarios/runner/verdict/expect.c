@@ -143,13 +143,22 @@ static bool spares_a_partition_from_spilling(const EventList *events, const Faul
     return spares;
 }
 
+// A simulation counts records in a run without faults, where every map task combines.
+bool spills_are_known(const Verdict *verdict) {
+    bool known = true;
+    for (int32_t i = 0; verdict->summary.simulated && i < verdict->scenario->fault_count; i++) {
+        known &= verdict->scenario->faults[i].kind != FAULT_SKIP_COMBINE;
+    }
+    return known;
+}
+
 // These two fire as a task is launched, before it is known whether they have anything to act on.
 static const char *why_without_effect(const Verdict *verdict, const Fault *fault) {
     if (fault->kind == FAULT_SKIP_COMBINE &&
         !plan_stage(verdict->scenario->plan, fault->stage)->map_side_combine) {
         return "its stage does not combine before a shuffle";
     }
-    if (fault->kind == FAULT_FORCE_SPILL && !verdict->summary.simulated &&
+    if (fault->kind == FAULT_FORCE_SPILL && spills_are_known(verdict) &&
         spares_a_partition_from_spilling(&verdict->trace->events, fault)) {
         return "a task of it does not combine, sort or join as many records as 'every' says";
     }

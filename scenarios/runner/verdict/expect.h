@@ -9,6 +9,9 @@ void expectations_check(Verdict *verdict);
 // Whether a simulation lacks this figure.
 bool metric_needs_data(StageMetric metric);
 
+// Whether the trace tells if force_spill had enough records to act on.
+bool spills_are_known(const Verdict *verdict);
+
 const char *fault_place(const Scenario *scenario, const Fault *fault);
 
 // Whether it is the firing of one of so many faults.

@@ -76,7 +76,9 @@ static void note_what_needs_data(Verdict *verdict) {
     }
     for (int32_t r = 0; r < verdict->scenario->fault_count; r++) {
         const Fault *fault = &verdict->scenario->faults[r];
-        if (!fault->optional && (fault->record > 0 || fault->at.record > 0)) {
+        const bool counted =
+            !verdict->assumed_full_blocks && (fault->kind != FAULT_FORCE_SPILL || spills_are_known(verdict));
+        if (!counted && !fault->optional && (fault->record > 0 || fault->at.record > 0)) {
             g_string_append_printf(keys, ", that there are enough records for %s (%s)",
                                    FAULT_NAMES[fault->kind], fault_place(verdict->scenario, fault));
         }

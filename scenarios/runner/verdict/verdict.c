@@ -70,6 +70,20 @@ static bool any_rule_was_judged(const Judgement *judgement) {
     return judged;
 }
 
+static const char *find_doubt(const Verdict *verdict) {
+    bool has_result = false;
+    for (int32_t j = 0; j < verdict->scenario->setup.graph.job_count; j++) {
+        has_result |= verdict->summary.jobs[j].result != NULL;
+    }
+    if (verdict->counterpart && has_result && verdict->scenario->expect.same_result &&
+        verdict->judgement->status[RULE_SAME_RESULT] == RULE_NOT_JUDGED) {
+        return "a result differs from restage's, and may rightly: it depends on what rand() draws, which a "
+               "retry changes. "
+               "Make the job's result the same for any draws, or set same_result: false";
+    }
+    return any_rule_was_judged(verdict->judgement) ? NULL : "no rule could be judged";
+}
+
 static VerdictKind kind_of_finished_run(Verdict *verdict) {
     const Scenario *scenario = verdict->scenario;
     expectations_check(verdict);
@@ -80,7 +94,8 @@ static VerdictKind kind_of_finished_run(Verdict *verdict) {
     for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
         failed |= verdict_rule_is_unexpected(verdict, rule);
     }
-    if (!failed && !any_rule_was_judged(verdict->judgement)) {
+    verdict->doubt = failed ? NULL : find_doubt(verdict);
+    if (verdict->doubt) {
         return VERDICT_INCONCLUSIVE;
     }
     if (!scenario->expect.known_failure) {

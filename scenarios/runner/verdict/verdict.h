@@ -27,7 +27,8 @@ typedef struct Verdict {
     Arena *arena;
     const Scenario *scenario;
     VerdictKind kind;
-    GError *error; // for VERDICT_ERROR
+    GError *error;     // for VERDICT_ERROR
+    const char *doubt; // for VERDICT_INCONCLUSIVE
     double seconds;
 
     Trace *trace; // NULL if the run never began; and then so is the judgement
@@ -37,6 +38,7 @@ typedef struct Verdict {
     ARENA_LIST(const char *) notes; // what it does not cover
     char *results;                  // a JSON array with an entry for each job, or NULL
     bool under_memcheck;
+    bool assumed_full_blocks; // so the simulation has not counted records
 
     // On another engine only: its name in prose, the same scenario on restage's engine, and the expectations
     // that hold for that alone.
