@@ -15,6 +15,7 @@ typedef struct {
     Schedule schedule;
     const Timeline *timeline;
     uint32_t allowed_kinds; // a bit for each FaultKind that its descendants draw on
+    int32_t news;           // the step at which it first met something new
     const Exchange *exchanges;
     int32_t exchange_count;
 } CorpusEntry;
@@ -44,12 +45,20 @@ typedef struct {
     uint8_t seen[GUIDE_STATE_BITS / 8];
 } Guide;
 
+// A mutation's entries in `tries`, from the broadest description of it to the narrowest.
+typedef struct {
+    uint32_t kind;
+    uint32_t site;
+    uint32_t moment;
+} MutationKeys;
+
+extern int KN[16];
 typedef struct {
     Workload *workload;
     bool root;
     Schedule schedule;
     uint32_t allowed_kinds;
-    uint32_t mutation; // its entry in `tries`
+    MutationKeys mutation;
 } Proposal;
 
 // `tasks` is how many a workload has, roughly.
@@ -66,7 +75,7 @@ CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const E
                            const History *history);
 
 // Takes over the entry, which may be NULL.
-void guide_learn(Guide *guide, uint32_t mutation, CorpusEntry *entry, Random *random);
+void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random *random);
 
 // The baseline that the guide is measured against.
 Schedule uniform_schedule(const Subject *subject, int32_t most_faults, Random *random, Arena *arena);

@@ -24,22 +24,23 @@ typedef struct {
     Injection injection; // no site: nothing could be drawn
     bool wide;           // on all partitions
     bool repeated;       // up to the limits
-    uint32_t key;
+    MutationKeys keys;
 } Mutation;
 
 // Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone mutations fill in around
 // what they reached, where no other fault cuts the consequences short.
 static bool is_opening(const Guide *guide) {
-    return guide->runs <= OPENING_RUNS;
+    return guide->runs <= (KN[2] ?: OPENING_RUNS);
 }
 
 static bool has_room(const Guide *guide, Schedule schedule) {
-    return schedule.count < guide->most_faults && (is_opening(guide) || schedule.count < MOST_FAULTS_LATER);
+    return schedule.count < guide->most_faults &&
+           (is_opening(guide) || schedule.count < (KN[12] ?: MOST_FAULTS_LATER));
 }
 
 static const CorpusEntry *draw_parent(const Guide *guide, Random *random) {
     const Corpus *corpus = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
-    if (corpus->count == 0 || one_in(random, 2)) {
+    if (corpus->count == 0 || !one_in(random, KN[4] ?: 2)) {
         return guide_draw_root(guide, random);
     }
     const CorpusEntry *parent = corpus->items[random_below(random, corpus->count)];
@@ -82,6 +83,10 @@ static bool can_widen(FaultKind kind) {
     return fault_kind_takes(kind, KEY_PARTITIONS) && FAULT_KINDS[kind].trigger != TRIGGER_POINT;
 }
 
+static MutationKeys keys_of(uint32_t kind, uint32_t site, uint32_t moment) {
+    return (MutationKeys){kind % GUIDE_TABLE_SIZE, site % GUIDE_TABLE_SIZE, moment % GUIDE_TABLE_SIZE};
+}
+
 static void draw_fault(Mutation *mutation, Random *random) {
     const Timeline *timeline = mutation->parent->timeline;
     const FaultKind kind = draw_kind(
@@ -90,6 +95,9 @@ static void draw_fault(Mutation *mutation, Random *random) {
         return;
     }
     const Site *site = &timeline->sites[kind].items[random_below(random, timeline->sites[kind].count)];
+    for (int i = 0;
+         i < KN[9] && FAULT_KINDS[kind].target == TARGET_MESSAGE && site->message == MESSAGE_REPORT; i++)
+        site = &timeline->sites[kind].items[random_below(random, timeline->sites[kind].count)];
     int32_t last = site->last;
     if (fault_is_silent(kind)) {
         // Mostly a loss that this run will trip over; now and then one that waits for a later fault.
@@ -110,10 +118,10 @@ static void draw_fault(Mutation *mutation, Random *random) {
     const bool variant_matters = FAULT_KINDS[kind].target != TARGET_OUTPUT;
     const uint32_t shape = (variant_matters ? (uint32_t)injection->variant << 2U : 0) |
                            (uint32_t)mutation->wide << 1U | mutation->repeated;
-    mutation->key = hash_step(hash_step(hash_step(1, kind), shape), site->situation);
-    if (fault_strikes_once(kind)) {
-        mutation->key = hash_step(mutation->key, timeline->steps.items[injection->step].situation);
-    }
+    const uint32_t kind_key = hash_step(hash_step(hash_step(1, kind), shape), site->message);
+    const uint32_t site_key = hash_step(kind_key, site->situation);
+    const uint32_t moment = fault_strikes_once(kind) ? timeline->steps.items[injection->step].situation : 0;
+    mutation->keys = keys_of(kind_key, site_key, hash_step(site_key, moment));
 }
 
 // A death has one only if it is heard late. A duplicate's delays the repeat.
@@ -128,8 +136,10 @@ static void draw_release(Mutation *mutation, Random *random) {
     if (has_an_end(&parent->schedule.faults[fault]) && parent->timeline->steps.count > 0) {
         mutation->hold = fault;
         mutation->injection.step = random_below(random, parent->timeline->steps.count);
-        mutation->key = hash_step(hash_step(2, parent->schedule.faults[fault].kind),
-                                  parent->timeline->steps.items[mutation->injection.step].situation);
+        const uint32_t kind_key = hash_step(2, parent->schedule.faults[fault].kind);
+        const uint32_t key =
+            hash_step(kind_key, parent->timeline->steps.items[mutation->injection.step].situation);
+        mutation->keys = keys_of(kind_key, key, hash_step(key, 0));
     }
 }
 
@@ -142,7 +152,6 @@ static bool draw_mutation(const CorpusEntry *parent, Random *random, Mutation *m
     if (mutation->hold == NONE) {
         draw_fault(mutation, random);
     }
-    mutation->key %= GUIDE_TABLE_SIZE;
     return mutation->hold != NONE || mutation->injection.site;
 }
 
@@ -150,13 +159,22 @@ static Mutation choose_mutation(const Guide *guide, Random *random) {
     Mutation best = {.parent = guide->roots.items[0], .hold = NONE};
     uint64_t least = UINT64_MAX;
     const CorpusEntry *parent = NULL;
-    for (int32_t drawn = 0; drawn < CANDIDATES; drawn++) {
+    for (int32_t drawn = 0; drawn < (KN[0] ?: CANDIDATES); drawn++) {
         parent = drawn % 2 == 0 ? draw_parent(guide, random) : parent;
         Mutation mutation;
         if (!draw_mutation(parent, random, &mutation)) {
             continue;
         }
-        const uint64_t cost = guide->tries[mutation.key];
+        uint64_t cost = guide->tries[mutation.keys.moment];
+        if (KN[1] == 1)
+            cost = (cost * 4 + 1) * (guide->tries[mutation.keys.site] + 1);
+        if (KN[1] == 2)
+            cost = (cost * 4 + 1) * (guide->tries[mutation.keys.site] + 1) *
+                   (guide->tries[mutation.keys.kind] + 1);
+        if (KN[7] && !parent->root)
+            cost = (cost * 2 + 1) * (abs(mutation.injection.step - parent->news) <= 3 ? 1 : KN[7]);
+        else if (KN[7])
+            cost = (cost * 2 + 1) * 2;
         if (cost < least) {
             least = cost;
             best = mutation;
@@ -217,7 +235,12 @@ static int32_t last_step_of(const Injection *injection) {
 }
 
 static int32_t distance(const Injection *a, const Injection *b) {
-    return MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a)));
+    return (KN[6] && a->site && b->site && a->site->task.stage != NONE && b->site->task.stage != NONE &&
+                    (a->site->task.stage != b->site->task.stage ||
+                     a->site->task.partition != b->site->task.partition)
+                ? KN[6]
+                : 0) +
+           MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a)));
 }
 
 // Recovery goes wrong where two things overlap, so a companion is the nearest of a few of its kind.
@@ -229,7 +252,8 @@ static Mutation choose_companion(const Mutation *leader, uint32_t allowed_kinds,
     }
     // In a wide job, few sites are near any one.
     const int32_t sites = leader->parent->timeline->sites[best.injection.kind].count;
-    for (int32_t left = COMPANION_CANDIDATES - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0; left--) {
+    for (int32_t left = (KN[3] ?: COMPANION_CANDIDATES) - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0;
+         left--) {
         Mutation other = {.parent = leader->parent, .allowed_kinds = 1U << best.injection.kind, .hold = NONE};
         draw_fault(&other, random);
         if (other.injection.site &&
@@ -264,16 +288,16 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (wipeout) {
         kill_the_other_executors(&mutation, &schedule);
     }
-    if (!is_opening(guide) && !one_in(random, 3)) {
-        return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.key};
+    if (!is_opening(guide) && !one_in(random, KN[8] ?: 3)) {
+        return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};
     }
     // Losses and changes of timing take turns.
     uint32_t family = TIMING_KINDS & 1U << mutation.injection.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
-    for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS);
+    for (int32_t left = between(random, KN[10] ?: FEWEST_COMPANIONS, KN[11] ?: MOST_COMPANIONS);
          left > 0 && has_room(guide, schedule); left--) {
         const Mutation another = choose_companion(&mutation, mutation.allowed_kinds & family, random);
         apply_mutation(&another, &schedule, random, arena);
         family = ~family;
     }
-    return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.key};
+    return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};
 }

@@ -25,7 +25,7 @@ typedef struct {
     SymptomList symptoms; // these and the schedule are in the thread's `kept` arena
     Schedule schedule;    // if it failed
     uint64_t workload;
-    uint32_t mutation;
+    MutationKeys mutation;
     CorpusEntry *entry;
     GError *error;
 } Outcome;
@@ -47,9 +47,9 @@ typedef struct {
 
 static bool opens_a_workload(const Search *search, int64_t run, Random *random) {
     return search->guide->roots.count == 0 ||
-           (search->source &&
-            one_in(random, (int32_t)MIN(FEWEST_RUNS_A_WORKLOAD + run / RUNS_FOR_ONE_MORE_A_WORKLOAD,
-                                        MOST_RUNS_A_WORKLOAD)));
+           (search->source && one_in(random, (int32_t)MIN(FEWEST_RUNS_A_WORKLOAD +
+                                                              run / (KN[5] ?: RUNS_FOR_ONE_MORE_A_WORKLOAD),
+                                                          MOST_RUNS_A_WORKLOAD)));
 }
 
 static Proposal propose(const Search *search, Random *random, Arena *arena) {

@@ -1,24 +1,10 @@
 #include "faults/schedulers/defects/defect.h"
 #include "scenarios/runner/load/scenario.h"
-#include "tests/support/json_tree.h"
-#include "tests/support/sandbox.h"
+#include "tests/support/findings.h"
 
 #include <criterion/criterion.h>
 
 #define CHAIN SOURCE_DIR "/tests/bench/explore/chain.yaml"
-
-static Tree *parse_report(const Ran *ran) {
-    cr_assert_str_not_empty(ran->out, "no report:\n%s", ran->err);
-    return tree_parse(ran->out);
-}
-
-static Tree *only_finding(const Ran *ran, Tree *report) {
-    assert_status(*ran, 1);
-    cr_assert_eq(tree_member(report, "findings")->u.array.len, 1, "%s", ran->out);
-    Tree *finding = tree_member(report, "findings")->u.array.values[0];
-    cr_assert(YAJL_IS_TRUE(tree_member(finding, "confirmed")), "%s", ran->out);
-    return finding;
-}
 
 Test(explore, every_defect_is_found_once_shrunk_and_confirmed) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
