@@ -131,9 +131,7 @@ static bool run_schedule(Walk *walk, int32_t thread, Schedule schedule, const Ti
     Execution execution;
     if (!walk->subject->run(walk->subject, thread, schedule, arena, &execution, &walker->error)) {
         walker->found.fatal.schedule = schedule_copy(walker->kept, schedule, 0);
-        if (deadline_has_passed(scope->deadline)) {
-            g_clear_error(&walker->error);
-        }
+        forgive_deadline(&walker->error);
         return false;
     }
     const History history = history_read(walk->subject->setup, NULL, &execution.events, arena);

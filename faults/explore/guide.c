@@ -7,12 +7,12 @@ enum {
     TASKS_IN_A_CORPUS = 50000, // an entry takes a kilobyte or so for each
 };
 
-int KN[16];
-Guide *guide_new(int64_t tasks, int32_t most_faults) {
+Guide *guide_new(GuideTuning tuning, int32_t most_faults) {
     Guide *guide = g_new0(Guide, 1);
     guide->roots.items = g_new0(CorpusEntry *, MOST_ROOTS);
+    guide->tuning = tuning;
     guide->most_faults = most_faults;
-    guide->corpus_size = (int32_t)CLAMP(TASKS_IN_A_CORPUS / tasks, SMALLEST_CORPUS, LARGEST_CORPUS);
+    guide->corpus_size = (int32_t)CLAMP(TASKS_IN_A_CORPUS / tuning.tasks, SMALLEST_CORPUS, LARGEST_CORPUS);
     guide->rare.items = g_new(CorpusEntry *, guide->corpus_size);
     guide->common.items = g_new(CorpusEntry *, guide->corpus_size);
     return guide;
@@ -104,15 +104,6 @@ const CorpusEntry *guide_draw_root(const Guide *guide, Random *random) {
     return guide->roots.items[random_below(random, guide->roots.count)];
 }
 
-// The first step after so many events have been told.
-static int32_t step_at(const Timeline *timeline, int32_t told) {
-    int32_t step = 0;
-    while (step + 1 < timeline->steps.count && timeline->steps.items[step].told <= told) {
-        step++;
-    }
-    return step;
-}
-
 void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random *random) {
     guide->runs++;
     guide->tries[mutation.kind]++;
@@ -124,13 +115,8 @@ void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random
     const int64_t states_before = guide->states;
     bool rare = false;
     for (int32_t i = 0; i < entry->exchange_count; i++) {
-        const bool new_situation = see(guide, entry->exchanges[i].situation);
-        const bool new_state = see(guide, entry->exchanges[i].state);
-        if (!rare && (new_situation || (new_state && guide->states == states_before))) {
-            entry->news = step_at(entry->timeline, i);
-        }
-        rare |= new_situation;
-        guide->states += new_state;
+        rare |= see(guide, entry->exchanges[i].situation);
+        guide->states += see(guide, entry->exchanges[i].state);
     }
     if (entry->root) {
         add_root(guide, entry);

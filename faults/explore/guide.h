@@ -15,7 +15,6 @@ typedef struct {
     Schedule schedule;
     const Timeline *timeline;
     uint32_t allowed_kinds; // a bit for each FaultKind that its descendants draw on
-    int32_t news;           // the step at which it first met something new
     const Exchange *exchanges;
     int32_t exchange_count;
 } CorpusEntry;
@@ -32,7 +31,16 @@ enum {
     GUIDE_STATE_BITS = 1 << 22,
 };
 
+// How a guide spends its runs.
 typedef struct {
+    int64_t tasks;        // that a workload has, roughly
+    int32_t opening_runs; // in which every schedule is crowded
+    int32_t root_odds;    // how many schedules start from no faults, for each that builds on a corpus entry
+    int32_t candidates;   // mutations drawn for each that is made
+} GuideTuning;
+
+typedef struct {
+    GuideTuning tuning;
     int32_t most_faults;
     Corpus roots; // of the latest workloads
     int64_t roots_added;
@@ -52,7 +60,6 @@ typedef struct {
     uint32_t moment;
 } MutationKeys;
 
-extern int KN[16];
 typedef struct {
     Workload *workload;
     bool root;
@@ -61,8 +68,7 @@ typedef struct {
     MutationKeys mutation;
 } Proposal;
 
-// `tasks` is how many a workload has, roughly.
-Guide *guide_new(int64_t tasks, int32_t most_faults);
+Guide *guide_new(GuideTuning tuning, int32_t most_faults);
 void guide_free(Guide *guide);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guide, guide_free)
 

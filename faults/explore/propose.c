@@ -4,12 +4,11 @@
 #include "faults/explore/injection.h"
 
 enum {
-    CANDIDATES = 4,
-    OPENING_RUNS = 1000,
     MOST_FAULTS_LATER = 8,
     FEWEST_COMPANIONS = 3,
     MOST_COMPANIONS = 7,
-    COMPANION_CANDIDATES = 3,
+    COMPANION_CANDIDATES = 4,
+    STEPS_TO_ANOTHER_PARTITION = 6,
     SITES_FOR_ONE_MORE_CANDIDATE = 100,
     EVERY_KIND = (1U << FAULT_KIND_COUNT) - 1,
     // These change when things happen; the other kinds lose something.
@@ -30,17 +29,16 @@ typedef struct {
 // Crowded schedules on busy runs reach far soonest. Once that is done, mostly lone mutations fill in around
 // what they reached, where no other fault cuts the consequences short.
 static bool is_opening(const Guide *guide) {
-    return guide->runs <= (KN[2] ?: OPENING_RUNS);
+    return guide->runs <= guide->tuning.opening_runs;
 }
 
 static bool has_room(const Guide *guide, Schedule schedule) {
-    return schedule.count < guide->most_faults &&
-           (is_opening(guide) || schedule.count < (KN[12] ?: MOST_FAULTS_LATER));
+    return schedule.count < guide->most_faults && (is_opening(guide) || schedule.count < MOST_FAULTS_LATER);
 }
 
 static const CorpusEntry *draw_parent(const Guide *guide, Random *random) {
     const Corpus *corpus = guide->common.count > 0 && one_in(random, 3) ? &guide->common : &guide->rare;
-    if (corpus->count == 0 || !one_in(random, KN[4] ?: 2)) {
+    if (corpus->count == 0 || !one_in(random, guide->tuning.root_odds + 1)) {
         return guide_draw_root(guide, random);
     }
     const CorpusEntry *parent = corpus->items[random_below(random, corpus->count)];
@@ -80,7 +78,15 @@ static bool can_repeat(FaultKind kind) {
 }
 
 static bool can_widen(FaultKind kind) {
-    return fault_kind_takes(kind, KEY_PARTITIONS) && FAULT_KINDS[kind].trigger != TRIGGER_POINT;
+    return fault_kind_takes(kind, KEY_PARTITIONS) && !fault_is_a_hold(kind);
+}
+
+// Reports far outnumber the other messages, which therefore get a second chance.
+static const Site *draw_site(const Timeline *timeline, FaultKind kind, Random *random) {
+    const SiteList *sites = &timeline->sites[kind];
+    const Site *site = &sites->items[random_below(random, sites->count)];
+    const bool common = FAULT_KINDS[kind].target == TARGET_MESSAGE && site->message == MESSAGE_REPORT;
+    return common ? &sites->items[random_below(random, sites->count)] : site;
 }
 
 static MutationKeys keys_of(uint32_t kind, uint32_t site, uint32_t moment) {
@@ -94,10 +100,7 @@ static void draw_fault(Mutation *mutation, Random *random) {
     if (kind == FAULT_KIND_COUNT) {
         return;
     }
-    const Site *site = &timeline->sites[kind].items[random_below(random, timeline->sites[kind].count)];
-    for (int i = 0;
-         i < KN[9] && FAULT_KINDS[kind].target == TARGET_MESSAGE && site->message == MESSAGE_REPORT; i++)
-        site = &timeline->sites[kind].items[random_below(random, timeline->sites[kind].count)];
+    const Site *site = draw_site(timeline, kind, random);
     int32_t last = site->last;
     if (fault_is_silent(kind)) {
         // Mostly a loss that this run will trip over; now and then one that waits for a later fault.
@@ -155,26 +158,23 @@ static bool draw_mutation(const CorpusEntry *parent, Random *random, Mutation *m
     return mutation->hold != NONE || mutation->injection.site;
 }
 
+// Most mutations are new in some detail, so it also counts how often anything like them has been tried.
+static double familiarity(const Guide *guide, MutationKeys keys) {
+    return (4.0 * guide->tries[keys.moment] + 1) * (guide->tries[keys.site] + 1.0) *
+           (guide->tries[keys.kind] + 1.0);
+}
+
 static Mutation choose_mutation(const Guide *guide, Random *random) {
     Mutation best = {.parent = guide->roots.items[0], .hold = NONE};
-    uint64_t least = UINT64_MAX;
+    double least = G_MAXDOUBLE;
     const CorpusEntry *parent = NULL;
-    for (int32_t drawn = 0; drawn < (KN[0] ?: CANDIDATES); drawn++) {
+    for (int32_t drawn = 0; drawn < guide->tuning.candidates; drawn++) {
         parent = drawn % 2 == 0 ? draw_parent(guide, random) : parent;
         Mutation mutation;
         if (!draw_mutation(parent, random, &mutation)) {
             continue;
         }
-        uint64_t cost = guide->tries[mutation.keys.moment];
-        if (KN[1] == 1)
-            cost = (cost * 4 + 1) * (guide->tries[mutation.keys.site] + 1);
-        if (KN[1] == 2)
-            cost = (cost * 4 + 1) * (guide->tries[mutation.keys.site] + 1) *
-                   (guide->tries[mutation.keys.kind] + 1);
-        if (KN[7] && !parent->root)
-            cost = (cost * 2 + 1) * (abs(mutation.injection.step - parent->news) <= 3 ? 1 : KN[7]);
-        else if (KN[7])
-            cost = (cost * 2 + 1) * 2;
+        const double cost = familiarity(guide, mutation.keys);
         if (cost < least) {
             least = cost;
             best = mutation;
@@ -207,7 +207,9 @@ static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) 
         vary_fetch(&fault, mutation, &timeline->setup->policy, random);
     } else if (fault.kind == FAULT_KILL_TASK && mutation->repeated) {
         fault.attempt = NONE;
-        fault.times = between(random, 2, timeline->setup->policy.max_task_failures + 1);
+        // One short of the limit, any failure that is counted wrongly ends the job.
+        const int32_t limit = timeline->setup->policy.max_task_failures;
+        fault.times = between(random, MAX(limit - 1, 1), limit + 1);
     } else if (fault_kind_takes(fault.kind, KEY_FILE)) {
         fault.files = random_below(random, DAMAGED_FILES_COUNT);
     } else if (fault.kind == FAULT_SPECULATE && one_in(random, 4)) {
@@ -234,13 +236,14 @@ static int32_t last_step_of(const Injection *injection) {
     return fault_strikes_once(injection->kind) ? injection->step : injection->site->end;
 }
 
+// In steps. Faults on one partition are the likeliest to meet.
 static int32_t distance(const Injection *a, const Injection *b) {
-    return (KN[6] && a->site && b->site && a->site->task.stage != NONE && b->site->task.stage != NONE &&
-                    (a->site->task.stage != b->site->task.stage ||
-                     a->site->task.partition != b->site->task.partition)
-                ? KN[6]
-                : 0) +
-           MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a)));
+    const TaskId ours = a->site->task;
+    const TaskId theirs = b->site->task;
+    const bool apart = ours.stage != NONE && theirs.stage != NONE &&
+                       (ours.stage != theirs.stage || ours.partition != theirs.partition);
+    return MAX(0, MAX(a->step - last_step_of(b), b->step - last_step_of(a))) +
+           (apart ? STEPS_TO_ANOTHER_PARTITION : 0);
 }
 
 // Recovery goes wrong where two things overlap, so a companion is the nearest of a few of its kind.
@@ -252,8 +255,7 @@ static Mutation choose_companion(const Mutation *leader, uint32_t allowed_kinds,
     }
     // In a wide job, few sites are near any one.
     const int32_t sites = leader->parent->timeline->sites[best.injection.kind].count;
-    for (int32_t left = (KN[3] ?: COMPANION_CANDIDATES) - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0;
-         left--) {
+    for (int32_t left = COMPANION_CANDIDATES - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0; left--) {
         Mutation other = {.parent = leader->parent, .allowed_kinds = 1U << best.injection.kind, .hold = NONE};
         draw_fault(&other, random);
         if (other.injection.site &&
@@ -288,12 +290,12 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (wipeout) {
         kill_the_other_executors(&mutation, &schedule);
     }
-    if (!is_opening(guide) && !one_in(random, KN[8] ?: 3)) {
+    if (!is_opening(guide) && !one_in(random, 3)) {
         return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};
     }
     // Losses and changes of timing take turns.
     uint32_t family = TIMING_KINDS & 1U << mutation.injection.kind ? ~(uint32_t)TIMING_KINDS : TIMING_KINDS;
-    for (int32_t left = between(random, KN[10] ?: FEWEST_COMPANIONS, KN[11] ?: MOST_COMPANIONS);
+    for (int32_t left = between(random, FEWEST_COMPANIONS, MOST_COMPANIONS);
          left > 0 && has_room(guide, schedule); left--) {
         const Mutation another = choose_companion(&mutation, mutation.allowed_kinds & family, random);
         apply_mutation(&another, &schedule, random, arena);

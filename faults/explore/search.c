@@ -15,7 +15,6 @@ enum {
     FEWEST_RUNS_A_WORKLOAD = 6,
     MOST_RUNS_A_WORKLOAD = 400,
     RUNS_FOR_ONE_MORE_A_WORKLOAD = 100,
-    TASKS_IN_A_GENERATED_WORKLOAD = 50,
 };
 
 typedef struct {
@@ -47,9 +46,9 @@ typedef struct {
 
 static bool opens_a_workload(const Search *search, int64_t run, Random *random) {
     return search->guide->roots.count == 0 ||
-           (search->source && one_in(random, (int32_t)MIN(FEWEST_RUNS_A_WORKLOAD +
-                                                              run / (KN[5] ?: RUNS_FOR_ONE_MORE_A_WORKLOAD),
-                                                          MOST_RUNS_A_WORKLOAD)));
+           (search->source &&
+            one_in(random, (int32_t)MIN(FEWEST_RUNS_A_WORKLOAD + run / RUNS_FOR_ONE_MORE_A_WORKLOAD,
+                                        MOST_RUNS_A_WORKLOAD)));
 }
 
 static Proposal propose(const Search *search, Random *random, Arena *arena) {
@@ -119,9 +118,7 @@ static bool run_one(void *context, int32_t thread, int64_t item, Arena *scratch)
         const Proposal proposal = propose(search, &random, scratch);
         outcome->done = run_proposal(search, thread, &proposal, outcome, scratch);
     }
-    if (outcome->error && deadline_has_passed(scope->deadline)) {
-        g_clear_error(&outcome->error);
-    }
+    forgive_deadline(&outcome->error);
     if (thread == 0 && scope->on_progress) {
         scope->on_progress(scope->context, run, search->found->coverage.failures);
     }
@@ -203,10 +200,10 @@ static void learn_from_round(Search *search, int64_t size) {
     search->first += size;
 }
 
-static bool run_rounds(Search *search, int64_t tasks, GError **error) {
+static bool run_rounds(Search *search, GuideTuning tuning, GError **error) {
     const RandomSearch *options = search->options;
     g_autoptr(Guide) guide =
-        guide_new(tasks, options->most_faults ? options->most_faults : DEFAULT_MOST_FAULTS);
+        guide_new(tuning, options->most_faults ? options->most_faults : DEFAULT_MOST_FAULTS);
     // Every run of a round may leave a corpus entry, so a large job gets small rounds.
     const int64_t largest_round =
         CLAMP(options->runs / ROUND_SHARE, 1, MIN(2 * guide->corpus_size, LARGEST_ROUND));
@@ -237,12 +234,18 @@ bool explore_randomly(const Subject *subject, const RandomSearch *options, Arena
                       GError **error) {
     Search search = {
         .subject = subject, .pool = subject->pool, .options = options, .arena = arena, .found = found};
-    return run_rounds(&search, 1 + graph_task_count(&subject->setup->graph), error);
+    const GuideTuning tuning = {.tasks = 1 + graph_task_count(&subject->setup->graph),
+                                .opening_runs = 1000,
+                                .root_odds = 1,
+                                .candidates = 4};
+    return run_rounds(&search, tuning, error);
 }
 
 bool explore_workloads(const SubjectSource *source, const RandomSearch *options, Arena *arena,
                        Exploration *found, GError **error) {
     Search search = {
         .source = source, .pool = source->pool, .options = options, .arena = arena, .found = found};
-    return run_rounds(&search, TASKS_IN_A_GENERATED_WORKLOAD, error);
+    // A fresh workload is itself news, and only a few of them suit any one rare mutation.
+    const GuideTuning tuning = {.tasks = 50, .opening_runs = 5000, .root_odds = 2, .candidates = 10};
+    return run_rounds(&search, tuning, error);
 }

@@ -45,12 +45,9 @@ static bool run(Shrinker *shrinker, Schedule schedule) {
     return true;
 }
 
-// A run that the deadline cut short is no error.
 static bool finish(Shrinker *shrinker, GError **error) {
     arena_free(shrinker->scratch);
-    if (deadline_has_passed(shrinker->goal->deadline)) {
-        g_clear_error(&shrinker->error);
-    }
+    forgive_deadline(&shrinker->error);
     if (shrinker->error) {
         g_propagate_error(error, shrinker->error);
     }

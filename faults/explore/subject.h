@@ -53,6 +53,15 @@ struct SubjectSource {
     void (*close)(const Subject *subject);
 };
 
+// The domain of the error from a run that a deadline cut short. It says nothing of the scheduler.
+#define DEADLINE_ERROR g_quark_from_static_string("restage-deadline")
+
+static inline void forgive_deadline(GError **error) {
+    if (*error && (*error)->domain == DEADLINE_ERROR) {
+        g_clear_error(error);
+    }
+}
+
 // A deadline is by g_get_monotonic_time, or 0 for none.
 static inline bool deadline_has_passed(int64_t deadline) {
     return deadline != 0 && g_get_monotonic_time() >= deadline;

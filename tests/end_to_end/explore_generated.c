@@ -70,10 +70,26 @@ Test(explore_generated, the_built_in_scheduler_passes_and_takes_every_path) {
 }
 
 Test(explore_generated, scenarios_load_and_between_them_have_every_feature) {
-    const char *const features[] = {
-        "cogroup", "union", "coalesce", "sortByKey", "rand()", "cache", "checkpoint", "take", "saveAsTextFile",
-        "concurrent", "hosts", "placement: any", "pin", "recovery: executor", "recovery: host",
-        "shuffle_service", "speculation", "max_task_failures: 2", "max_stage_attempts: 2", "fetch_retries: 0"};
+    const char *const features[] = {"cogroup",
+                                    "union",
+                                    "coalesce",
+                                    "sortByKey",
+                                    "rand()",
+                                    "cache",
+                                    "checkpoint",
+                                    "take",
+                                    "saveAsTextFile",
+                                    "concurrent",
+                                    "hosts",
+                                    "placement: any",
+                                    "pin",
+                                    "recovery: executor",
+                                    "recovery: host",
+                                    "shuffle_service",
+                                    "speculation",
+                                    "max_task_failures: 2",
+                                    "max_stage_attempts: 2",
+                                    "fetch_retries: 0"};
     int32_t uses[G_N_ELEMENTS(features)] = {0};
     for (uint64_t number = 0; number < 3000; number++) {
         g_autofree char *text = generate_scenario(number, &(Introduction){0});
@@ -109,7 +125,8 @@ Test(explore_generated, the_other_searches_work_on_generated_jobs_too) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     const char *const searches[] = {"--uniform", "--on=local"};
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
-        const Ran ran = RESTAGE(sandbox, "explore", "--defect", "wrapped-fetch-failure", "--json", "--first", searches[i]);
+        const Ran ran = RESTAGE(sandbox, "explore", "--defect", "wrapped-fetch-failure", "--json", "--first",
+                                searches[i]);
         g_autoptr(Tree) report = parse_report(&ran);
         cr_assert_eq(tree_member(only_finding(&ran, report), "faults")->u.number.i, 1);
     }

@@ -26,9 +26,10 @@ Test(explore_stopping, a_signal_ends_it, .timeout = 300) {
     for (size_t i = 0; i < G_N_ELEMENTS(worlds); i++) {
         const char *const name = i == 0 ? "INT" : "TERM";
         g_autoptr(Sandbox) sandbox = sandbox_with_endless_job();
-        const Ran ran = RUN(sandbox, "sh", "-c",
-                            "\"$0\" explore job.yaml $1 & while [ $(ls | wc -l) -lt 2 ]; do :; done; kill -$2 $!; wait $!",
-                            RESTAGE_BINARY, worlds[i], name);
+        const Ran ran = RUN(
+            sandbox, "sh", "-c",
+            "\"$0\" explore job.yaml $1 & while [ $(ls | wc -l) -lt 2 ]; do :; done; kill -$2 $!; wait $!",
+            RESTAGE_BINARY, worlds[i], name);
         assert_status(ran, 128 + (i == 0 ? SIGINT : SIGTERM));
         assert_no_scratch_is_left(sandbox);
     }

@@ -8,6 +8,7 @@
 // - No whole line comes in time, or the line is too long: the question fails, and the caller stops the child.
 #include "faults/schedulers/program/child.h"
 
+#include "engine/process/interrupt.h"
 #include "engine/process/loop.h"
 #include "engine/process/process.h"
 
@@ -32,6 +33,7 @@ struct Child {
     Capture output, log;
     size_t consumed; // the part of the output that has been returned
     uv_timer_t deadline;
+    uv_poll_t interrupt; // in use if it has data
     bool died;
 };
 
@@ -52,6 +54,11 @@ static bool start(Child *child, char **argv, GError **error) {
            fail_input(error, "could not start: %s", cause->message);
 }
 
+// It only has to end a turn of the loop.
+static void on_interrupt(uv_poll_t *poll, int status G_GNUC_UNUSED, int events G_GNUC_UNUSED) {
+    uv_poll_stop(poll);
+}
+
 Child *child_start(char **argv, GError **error) {
     Child *child = g_new0(Child, 1);
     if (!loop_init(&child->loop, error)) {
@@ -65,6 +72,11 @@ Child *child_start(char **argv, GError **error) {
     child->write.data = child;
     uv_pipe_init(&child->loop, &child->input, false);
     uv_timer_init(&child->loop, &child->deadline);
+    if (interrupt_descriptor() >= 0 &&
+        uv_poll_init(&child->loop, &child->interrupt, interrupt_descriptor()) == 0) {
+        child->interrupt.data = child;
+        uv_poll_start(&child->interrupt, UV_READABLE, on_interrupt);
+    }
     if (!start(child, argv, error)) {
         child_free(child);
         return NULL;
@@ -82,9 +94,9 @@ static void set_deadline(Child *child, int32_t milliseconds) {
     uv_timer_start(&child->deadline, on_deadline, (uint64_t)milliseconds, 0);
 }
 
-// False once the deadline has passed.
+// False once the deadline has passed, or Ctrl-C has come.
 static bool await_news(Child *child) {
-    const bool in_time = uv_is_active((uv_handle_t *)&child->deadline);
+    const bool in_time = uv_is_active((uv_handle_t *)&child->deadline) && !interrupted();
     if (in_time) {
         uv_run(&child->loop, UV_RUN_ONCE);
     }
@@ -119,6 +131,9 @@ void child_free(Child *child) {
     exits_soon(child);
     child_stop(child);
     uv_close((uv_handle_t *)&child->deadline, NULL);
+    if (child->interrupt.data) {
+        uv_close((uv_handle_t *)&child->interrupt, NULL);
+    }
     uv_run(&child->loop, UV_RUN_DEFAULT);
     uv_loop_close(&child->loop);
     if (child->input_reader >= 0) {

@@ -142,7 +142,8 @@ static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, c
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GError) error = NULL;
     ExploreReport report;
-    if (!campaign_run(campaign, harness, scenario, arena, &report, &error)) {
+    if (!campaign_run(campaign, harness, scenario, arena, &report, &error) &&
+        (interrupted() || report.findings.count == 0)) {
         return interrupted() ? EXIT_TESTBED_FAILED : report_error(error);
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -155,7 +156,7 @@ static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, c
     }
     fflush(stdout);
     if (report.findings.count > 0) {
-        return EXIT_VERDICT_FAILED;
+        return error ? report_error(error) : EXIT_VERDICT_FAILED;
     }
     if (explore_report_doubt(&report)) {
         fail_testbed(&error, "%s", explore_report_doubt(&report));

@@ -112,19 +112,23 @@ static bool make_findings(const Campaign *campaign, const Searched *searched, Ar
     // The last fifth is for real processes.
     const int64_t shrunk_by = deadline_in(left_ms * 4 / 5);
     g_auto(Causes) causes = {0};
-    if (!causes_find(searched, &report->exploration.counterexamples, shrunk_by, arena, &causes, error)) {
-        return false;
-    }
+    g_autoptr(GError) failure = NULL;
+    causes_find(searched, &report->exploration.counterexamples, shrunk_by, arena, &causes, &failure);
     report->shrinking_cut_short = causes.representatives.count > 0 && deadline_has_passed(shrunk_by);
-    for (int32_t i = 0; i < causes.representatives.count; i++) {
-        Finding *finding = ARENA_PUSH(arena, report->findings);
+    for (int32_t i = 0; i < causes.representatives.count && !interrupted(); i++) {
+        Finding finding;
         if (!finding_make(searched->harness, &causes.representatives.items[i], campaign->folder, arena,
-                          finding, error)) {
+                          &finding, error)) {
             return false;
         }
-        finding->run = campaign->depth > 0 ? report->exploration.coverage.runs : finding->run;
+        finding.run = campaign->depth > 0 ? report->exploration.coverage.runs : finding.run;
+        *ARENA_PUSH(arena, report->findings) = finding;
     }
-    return true;
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    return !interrupted() || fail_testbed(error, "interrupted");
 }
 
 static bool prepare(const Campaign *campaign, const Scenario *scenario, Searched *searched, Arena *arena,
@@ -154,10 +158,11 @@ bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *sc
         return false;
     }
     GError *failure = NULL;
-    if (search(campaign, &searched, arena, report, &failure)) {
-        make_findings(campaign, &searched, arena, report, &failure);
-    } else {
+    if (!search(campaign, &searched, arena, report, &failure)) {
         keep_fatal_schedule(campaign, &searched, &report->exploration.fatal, failure);
+    }
+    if (!failure || !interrupted()) {
+        make_findings(campaign, &searched, arena, report, failure ? NULL : &failure);
     }
     if (campaign->progress) {
         progress_line_clear(STDERR_FILENO);

@@ -21,6 +21,6 @@ typedef struct {
     bool progress;                // on standard error
 } Campaign;
 
-// With no scenario it generates its own. The report is in `arena`.
+// With no scenario it generates its own. The report is in `arena`, and may have findings even after an error.
 bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error);

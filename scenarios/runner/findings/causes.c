@@ -25,6 +25,7 @@ enum {
 typedef struct {
     const Searched *searched;
     int64_t deadline;
+    GError *error; // the first; it ends the shrinking as the deadline would
     Arena *arena;
     Causes *causes;
     const Subject *simulated; // beside a searched subject that is real
@@ -140,21 +141,14 @@ static bool is_worth_trimming(const Triage *triage, const Symptom *symptom) {
            (!symptom->crash || crashes < MOST_CRASHES);
 }
 
-static bool open_workload(const Triage *triage, Representative *cause, GError **error) {
-    const Searched *searched = triage->searched;
-    if (!searched->source) {
-        cause->subject = searched->subject;
-        cause->scenario = subject_scenario(searched->subject);
-        return true;
+static const Scenario *scenario_of(const Triage *triage, const Counterexample *example) {
+    if (!triage->searched->source) {
+        return subject_scenario(triage->searched->subject);
     }
-    Scenario *scenario = generated_scenario(searched->source, cause->example.workload, error);
-    if (!scenario) {
-        return false;
-    }
+    Scenario *scenario = generated_scenario(triage->searched->source, example->workload, NULL);
+    g_assert(scenario); // it has been run
     g_ptr_array_add(triage->causes->scenarios, scenario);
-    cause->scenario = scenario;
-    cause->subject = harness_subject(searched->harness, scenario, searched->kind, triage->arena, error);
-    return cause->subject != NULL;
+    return scenario;
 }
 
 // A failure of real processes is shrunk in the simulator if it shows there too.
@@ -184,22 +178,42 @@ static bool choose_world(Triage *triage, Representative *cause, GError **error) 
     return tried;
 }
 
-static bool consider(Triage *triage, const Counterexample *example, GError **error) {
+static bool trim(Triage *triage, Representative *cause, GError **error) {
+    const Searched *searched = triage->searched;
+    cause->subject = searched->source ? harness_subject(searched->harness, cause->scenario, searched->kind,
+                                                        triage->arena, error)
+                                      : searched->subject;
+    if (!cause->subject || !choose_world(triage, cause, error)) {
+        return false;
+    }
+    const Goal goal = goal_for(triage, cause, false);
+    return trim_schedule(cause->subject, &goal, &cause->example, triage->arena, error);
+}
+
+// Whatever goes wrong, the counterexample is kept as it stands.
+static void stop_after(Triage *triage, GError *error) {
+    forgive_deadline(&error);
+    triage->deadline = 1;
+    if (error && triage->error) {
+        g_error_free(error);
+    } else if (error) {
+        triage->error = error;
+    }
+}
+
+static void consider(Triage *triage, const Counterexample *example) {
     if (is_explained(triage, example) || !is_worth_trimming(triage, &example->symptom)) {
-        return true;
+        return;
     }
-    Representative cause = {.example = *example, .kind = triage->searched->kind};
-    if (!open_workload(triage, &cause, error) || !choose_world(triage, &cause, error)) {
-        return false;
-    }
-    const Goal goal = goal_for(triage, &cause, false);
-    if (!trim_schedule(cause.subject, &goal, &cause.example, triage->arena, error)) {
-        return false;
+    Representative cause = {
+        .example = *example, .kind = triage->searched->kind, .scenario = scenario_of(triage, example)};
+    GError *error = NULL;
+    if (!deadline_has_passed(triage->deadline) && !trim(triage, &cause, &error)) {
+        stop_after(triage, error);
     }
     if (!is_explained(triage, &cause.example)) {
         *ARENA_PUSH(triage->arena, triage->causes->representatives) = cause;
     }
-    return true;
 }
 
 static bool shrink_faults(const Triage *triage, Representative *cause, GError **error) {
@@ -220,15 +234,15 @@ static bool shrink_job(const Triage *triage, Representative *cause, GError **err
     return smaller != NULL;
 }
 
-static bool shrink_and_merge(const Triage *triage,
-                             bool (*shrink)(const Triage *, Representative *, GError **), GError **error) {
-    for (int32_t i = 0; i < triage->causes->representatives.count; i++) {
-        if (!shrink(triage, &triage->causes->representatives.items[i], error)) {
-            return false;
+static void shrink_and_merge(Triage *triage, bool (*shrink)(const Triage *, Representative *, GError **)) {
+    for (int32_t i = 0; i < triage->causes->representatives.count && !deadline_has_passed(triage->deadline);
+         i++) {
+        GError *error = NULL;
+        if (!shrink(triage, &triage->causes->representatives.items[i], &error)) {
+            stop_after(triage, error);
         }
     }
     merge_causes(triage->causes);
-    return true;
 }
 
 bool causes_find(const Searched *searched, const CounterexampleList *examples, int64_t deadline, Arena *arena,
@@ -243,9 +257,12 @@ bool causes_find(const Searched *searched, const CounterexampleList *examples, i
     Counterexample *sorted = arena_copy(arena, examples->items, sizeof *sorted * (size_t)examples->count);
     qsort(sorted, (size_t)examples->count, sizeof *sorted, compare_examples);
     for (int32_t i = 0; i < examples->count; i++) {
-        if (!consider(&triage, &sorted[i], error)) {
-            return false;
-        }
+        consider(&triage, &sorted[i]);
     }
-    return shrink_and_merge(&triage, shrink_faults, error) && shrink_and_merge(&triage, shrink_job, error);
+    shrink_and_merge(&triage, shrink_faults);
+    shrink_and_merge(&triage, shrink_job);
+    if (triage.error) {
+        g_propagate_error(error, triage.error);
+    }
+    return !triage.error;
 }

@@ -30,6 +30,6 @@ typedef struct {
 void causes_clear(Causes *causes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Causes, causes_clear)
 
-// At the deadline, if there is one, each is left as far shrunk as it is.
+// At the deadline, if there is one, each is left as far shrunk as it is. So it is after an error.
 bool causes_find(const Searched *searched, const CounterexampleList *examples, int64_t deadline, Arena *arena,
                  Causes *causes, GError **error);

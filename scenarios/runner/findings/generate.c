@@ -270,10 +270,11 @@ static void write_setting(const Generator *generator, Feature feature, const cha
     }
 }
 
-// Two is the least at which a count has to be kept.
+// At one, whatever is counted wrongly ends the job. Two is the least at which a count has to be kept.
 static void write_limit(Generator *generator, Feature feature, const char *key) {
-    const bool other = one_in(&generator->random, 3);
-    write_count(generator, feature, key, other ? 1 : 2, other ? 3 : 2);
+    static const int32_t LIMITS[] = {1, 1, 2, 2, 2, 3};
+    const int32_t limit = LIMITS[random_below(&generator->random, G_N_ELEMENTS(LIMITS))];
+    write_count(generator, feature, key, limit, limit);
 }
 
 static void write_cluster(Generator *generator) {

@@ -136,6 +136,12 @@ bool execution_of_verdict(Verdict *verdict, Arena *arena, Execution *execution, 
     return true;
 }
 
+static void blame_deadline(const Harness *harness, GError **error) {
+    if (error && *error && deadline_has_passed(harness->deadline)) {
+        (*error)->domain = DEADLINE_ERROR;
+    }
+}
+
 static bool run_real(const Subject *subject, int32_t thread G_GNUC_UNUSED, Schedule schedule, Arena *arena,
                      Execution *execution, GError **error) {
     const HarnessSubject *self = (const HarnessSubject *)subject;
@@ -145,7 +151,9 @@ static bool run_real(const Subject *subject, int32_t thread G_GNUC_UNUSED, Sched
     }
     const TrialOptions options = harness_options(self->harness);
     g_autoptr(Verdict) verdict = trial_run(scenario, &options);
-    return execution_of_verdict(verdict, arena, execution, error);
+    const bool ran = execution_of_verdict(verdict, arena, execution, error);
+    blame_deadline(self->harness, error);
+    return ran;
 }
 
 static bool measuring_is_over(const void *deadline) {
@@ -169,6 +177,7 @@ static const SimModel *measure_model(const Harness *harness, const Scenario *sce
                      "%s: %s ran out during the one run of the job that finds its empty blocks; "
                      "--assume-full-blocks skips that run",
                      scenario->name, timeout_ms < harness->options.timeout_ms ? "--time" : "--timeout");
+        blame_deadline(harness, error);
     }
     return scratch_remove(&scratch, model ? error : NULL) ? model : NULL;
 }

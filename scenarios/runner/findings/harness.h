@@ -19,7 +19,8 @@ ThreadPool *harness_pool(const Harness *harness);
 // The options for a run on real processes that starts now: its timeout ends by the deadline.
 TrialOptions harness_options(const Harness *harness);
 
-// Whatever runs a job gives up at the deadline, with an error. Set it only while no thread is running.
+// Whatever runs a job gives up at the deadline, with a DEADLINE_ERROR. Set it only while no thread is
+// running.
 void harness_set_deadline(Harness *harness, int64_t deadline);
 int64_t harness_deadline(const Harness *harness);
 

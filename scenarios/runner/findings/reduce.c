@@ -258,6 +258,7 @@ static bool shrink_job(Reducer *reducer) {
 Scenario *reduce_failure(const Reduction *reduction, const Scenario *scenario, Counterexample *example,
                          Arena *arena, GError **error) {
     g_autoptr(Arena) drafts = arena_new();
+    const Counterexample given = *example;
     Reducer reducer = {
         .reduction = reduction, .goal = reduction->goal, .example = example, .kept = arena, .arena = drafts};
     reducer.best = scenario_with_schedule(scenario, (Schedule){0}, error);
@@ -270,10 +271,9 @@ Scenario *reduce_failure(const Reduction *reduction, const Scenario *scenario, C
     reducer.goal.effort = reduction->goal.effort;
     while (shrink_job(&reducer)) {
     }
-    if (deadline_has_passed(reducer.goal.deadline)) {
-        g_clear_error(&reducer.error);
-    }
+    forgive_deadline(&reducer.error);
     if (reducer.error) {
+        *example = given;
         g_propagate_error(error, reducer.error);
         g_clear_pointer(&reducer.best, scenario_free);
     }

@@ -14,6 +14,7 @@ typedef struct {
 } Reduction;
 
 // Given a counterexample on `scenario` that is shrunk already, returns a scenario without faults from which
-// nothing more can go, and gives the counterexample a schedule for it, in `arena`.
+// nothing more can go, and gives the counterexample a schedule for it, in `arena`. After an error the
+// counterexample is as it was.
 Scenario *reduce_failure(const Reduction *reduction, const Scenario *scenario, Counterexample *example,
                          Arena *arena, GError **error);
