@@ -46,7 +46,9 @@ static Scheduler *seat_program(Seat *seat, const Setup *setup, Arena *arena, GEr
         g_clear_pointer(&seat->program, external_scheduler_free);
     }
     if (!seat->program) {
-        seat->program = external_scheduler_start(seat->choice.command, EXTERNAL_ANSWER_LIMIT_MS, error);
+        const int32_t asked = seat->choice.answer_limit_ms;
+        const int32_t limit_ms = asked > 0 ? MIN(asked, EXTERNAL_ANSWER_LIMIT_MS) : EXTERNAL_ANSWER_LIMIT_MS;
+        seat->program = external_scheduler_start(seat->choice.command, limit_ms, error);
     }
     return seat->program ? external_scheduler_begin(seat->program, setup, arena, error) : NULL;
 }

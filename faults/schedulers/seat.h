@@ -11,6 +11,7 @@ typedef struct {
     Scheduler *(*make)(const Setup *setup, Arena *arena, void *context,
                        GError **error); // one in this process
     void *context;
+    int32_t answer_limit_ms; // for a program, if it is to have less than EXTERNAL_ANSWER_LIMIT_MS; or 0
 } SchedulerChoice;
 
 bool scheduler_choice_is_built_in(const SchedulerChoice *choice);

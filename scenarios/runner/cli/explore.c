@@ -132,6 +132,7 @@ static Harness *harness_from_flags(const ExploreFlags *flags, Campaign *campaign
         !parse_number("-j", flags->jobs, 1, MOST_THREADS, &threads, error)) {
         return NULL;
     }
+    options.scheduler.answer_limit_ms = campaign_answer_limit_ms(campaign, options.timeout_ms);
     campaign->progress = options.progress;
     options.progress = false;
     return harness_new(&options, (int32_t)threads, 0, error);

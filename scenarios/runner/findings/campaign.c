@@ -55,6 +55,11 @@ static RandomSearch random_search(const Campaign *campaign, const Harness *harne
     return search;
 }
 
+int32_t campaign_answer_limit_ms(const Campaign *campaign, int64_t timeout_ms) {
+    const int64_t by_time = campaign->time_ms > 0 ? MAX(campaign->time_ms, LEAST_GRACE_MS) : INT32_MAX;
+    return (int32_t)MIN(MIN(by_time, INT32_MAX), timeout_ms > 0 ? timeout_ms : INT32_MAX);
+}
+
 static int64_t deadline_in(int64_t milliseconds) {
     return milliseconds > 0 ? g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND : 0;
 }

@@ -21,6 +21,9 @@ typedef struct {
     bool progress;                // on standard error
 } Campaign;
 
+// How long a silent scheduler is waited for, so that it outlasts neither --time nor --timeout by much.
+int32_t campaign_answer_limit_ms(const Campaign *campaign, int64_t timeout_ms);
+
 // With no scenario it generates its own. The report is in `arena`, and may have findings even after an error.
 bool campaign_run(const Campaign *campaign, Harness *harness, const Scenario *scenario, Arena *arena,
                   ExploreReport *report, GError **error);
