@@ -1,5 +1,6 @@
 // Draws several mutations, makes the one that has been tried least in the situation that it would meet, and
 // surrounds it with a few more faults.
+#include "faults/explore/anticipate.h"
 #include "faults/explore/guide.h"
 #include "faults/explore/injection.h"
 
@@ -7,6 +8,7 @@ enum {
     MOST_FAULTS_LATER = 8,
     FEWEST_COMPANIONS = 3,
     MOST_COMPANIONS = 7,
+    MOST_ANTICIPATIONS = 4,
     COMPANION_CANDIDATES = 4,
     STEPS_TO_ANOTHER_PARTITION = 6,
     SITES_FOR_ONE_MORE_CANDIDATE = 100,
@@ -266,6 +268,26 @@ static Mutation choose_companion(const Mutation *leader, uint32_t allowed_kinds,
     return best;
 }
 
+// Aims at what one of the new faults, from `first` on, is likely to bring about: with one more fault, or by
+// making another of them strike or end then.
+static void anticipate(const Guide *guide, const Setup *setup, Schedule *schedule, int32_t first,
+                       Random *random, Arena *arena) {
+    const Fault *cause = &schedule->faults[between(random, first, schedule->count - 1)];
+    Fault *other = &schedule->faults[between(random, first, schedule->count - 1)];
+    const Moment moment = anticipate_moment(cause, setup, random);
+    if (moment.kind == MOMENT_NONE) {
+        return;
+    }
+    const bool retime = other != cause && one_in(random, 2);
+    if (retime && has_an_end(other)) {
+        other->until = moment;
+    } else if (retime && fault_strikes_once(other->kind)) {
+        other->at = moment;
+    } else if (has_room(guide, *schedule)) {
+        schedule->faults[schedule->count++] = fault_on_anticipated(&moment, random, arena);
+    }
+}
+
 // The limit that deaths run into is the size of the cluster, however many faults that takes.
 static void kill_the_other_executors(const Mutation *mutation, Schedule *schedule) {
     Fault *first = &schedule->faults[schedule->count - 1];
@@ -284,8 +306,8 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     const bool wipeout = mutation.injection.kind == FAULT_KILL_EXECUTOR && mutation.repeated &&
                          (guide->most_faults == DEFAULT_MOST_FAULTS ||
                           mutation.parent->schedule.count + executors <= guide->most_faults);
-    Schedule schedule =
-        schedule_copy(arena, mutation.parent->schedule, (wipeout ? executors : 1) + MOST_COMPANIONS);
+    Schedule schedule = schedule_copy(arena, mutation.parent->schedule,
+                                      (wipeout ? executors : 1) + MOST_COMPANIONS + MOST_ANTICIPATIONS);
     apply_mutation(&mutation, &schedule, random, arena);
     if (wipeout) {
         kill_the_other_executors(&mutation, &schedule);
@@ -300,6 +322,10 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
         const Mutation another = choose_companion(&mutation, mutation.allowed_kinds & family, random);
         apply_mutation(&another, &schedule, random, arena);
         family = ~family;
+    }
+    const int32_t first = mutation.parent->schedule.count;
+    for (int32_t left = between(random, 0, MOST_ANTICIPATIONS); left > 0 && schedule.count > first; left--) {
+        anticipate(guide, mutation.parent->timeline->setup, &schedule, first, random, arena);
     }
     return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};
 }
