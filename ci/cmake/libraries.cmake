@@ -1,7 +1,7 @@
 # The packaged libraries, each as the target PkgConfig::NAME.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library libuv yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf minizip libpcre2-8)
+foreach(library libuv yaml-0.1 yajl libxxhash liblz4 libzstd zlib snappy liblzf minizip liblzma libpcre2-8)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -13,6 +13,9 @@ add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 GLIB_VERSION
 pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 find_path(MSGPACK_HEADERS msgpack.h HINTS ${msgpack_INCLUDEDIR} ${msgpack_PREFIX}/include REQUIRED)
 set_target_properties(PkgConfig::msgpack PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ${MSGPACK_HEADERS})
+
+# Debian 12 has no .pc file for bzip2, and its static archive cannot go into a shared library.
+find_package(BZip2 REQUIRED)
 
 # restage_link_in(PACKAGE ARCHIVE...) makes PkgConfig::PACKAGE stand for static archives, where the system has them.
 #
@@ -35,6 +38,7 @@ restage_link_in(minizip minizip z)
 restage_link_in(zlib z)
 restage_link_in(libzstd zstd)
 restage_link_in(liblz4 lz4)
+restage_link_in(liblzma lzma)
 restage_link_in(libxxhash xxhash)
 restage_link_in(msgpack ${msgpack_LIBRARIES})
 restage_link_in(yajl yajl_s)

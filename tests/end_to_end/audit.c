@@ -27,7 +27,7 @@ static Tree *truth_in(const char *folder) {
 }
 
 static void expect_truth(const char *folder, Ran ran) {
-    assert_status(ran, 0);
+    assert_status(ran, g_str_has_prefix(folder, "truncate"));
     g_autoptr(Tree) truth = truth_in(folder);
     g_autoptr(Tree) audit = tree_parse(ran.out);
     static const char *const COUNTS[] = {"task_attempts", "fetch_failures", "map_reruns"};
@@ -89,7 +89,7 @@ Test(audit, partitions_are_inferred_exactly_through_random_faults) {
     const Ran inferred =
         RUN(sandbox, "sh", "-c", "gzip -dc \"$1\" | sed 's/Partition ID/x/' | \"$0\" audit --json /dev/stdin",
             RESTAGE_BINARY, log);
-    cr_assert_str_eq(inferred.out, named.out);
+    cr_assert_str_eq(strchr(inferred.out, ','), strchr(named.out, ',')); // all but the path
 }
 
 static long long recomputed_with(const Sandbox *sandbox, const char *setting) {

@@ -5,7 +5,7 @@ static void index_task_sets(Tracker *tracker) {
     const SparkLog *log = tracker->log;
     tracker->uses = ARENA_NEW(tracker->arena, StageUse, log->stages.count);
     for (int32_t i = 0; i < log->stages.count; i++) {
-        tracker->uses[i] = (StageUse){NONE, NONE, NONE};
+        tracker->uses[i] = (StageUse){NONE, NONE, NONE, false};
     }
     for (int32_t set = log->sets.count - 1; set >= 0; set--) {
         tracker->uses[log->sets.items[set].stage].first_set = set;
@@ -65,32 +65,16 @@ static void reserve_events(const Tracker *tracker) {
     trace->events.items = arena_take(trace->arena, sizeof(Event) * (size_t)trace->events.capacity);
 }
 
-// The other rules rest on an event not having happened, and a log with gaps cannot show that. A rerun with no
-// cause stays unexplained either way.
-static const Judgement *allow_for_gaps(const Judgement *judgement, Arena *arena) {
-    Judgement *allowed = arena_copy(arena, judgement, sizeof *judgement);
-    allowed->violations.count = 0;
-    for (int32_t i = 0; i < judgement->violations.count; i++) {
-        if (judgement->violations.items[i].rule == RULE_ONLY_MISSING) {
-            allowed->violations.items[allowed->violations.count++] = judgement->violations.items[i];
-        }
-    }
-    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
-        if (allowed->status[rule] == RULE_HELD ||
-            (allowed->status[rule] == RULE_BROKEN && rule != RULE_ONLY_MISSING)) {
-            allowed->status[rule] = RULE_NOT_JUDGED;
-            allowed->times_broken[rule] = 0;
-            allowed->lacking[rule] = "the events that the log is missing";
-        }
-    }
-    return allowed;
-}
-
 static bool judge_log(Audit *audit, GError **error) {
     SparkLog *log = audit->log;
     Trace *trace = audit->trace;
     g_autoptr(Arena) arena = arena_new();
-    Tracker tracker = {.audit = audit, .log = log, .arena = arena};
+    g_autoptr(GHashTable) failure_incidents = indexes_new();
+    Tracker tracker = {.audit = audit,
+                       .log = log,
+                       .arena = arena,
+                       .adrift = ARENA_NEW(arena, bool, log->tasks.count),
+                       .failure_incidents = failure_incidents};
     audit->tasks = ARENA_NEW(trace->arena, AuditTask, log->tasks.count);
     if (!identify_stages(&tracker, error)) {
         return false;
@@ -104,17 +88,13 @@ static bool judge_log(Audit *audit, GError **error) {
     if (!setup_validate(&trace->header.setup, error)) {
         return false;
     }
-    audit->judgement = oracle_judge(&trace->header, &trace->events, trace->arena);
-    if (log->has_gaps) {
-        audit->judgement = allow_for_gaps(audit->judgement, trace->arena);
-    }
+    judge_trace(&tracker);
     cost_incidents(&tracker);
-    warn_of_shortfalls(&tracker);
     return true;
 }
 
-Audit *audit_read(const char *path, bool redact, GError **error) {
-    SparkLog *log = spark_log_read(path, redact, error);
+Audit *audit_source(const LogSource *source, LogOptions options, GError **error) {
+    SparkLog *log = spark_log_read(source, options, error);
     if (!log) {
         return NULL;
     }
@@ -126,10 +106,19 @@ Audit *audit_read(const char *path, bool redact, GError **error) {
                                             .version = log->version,
                                             .ground_truth = log->ground_truth});
     if (!judge_log(audit, error)) {
-        g_prefix_error(error, "%s: ", path);
+        g_prefix_error(error, "%s: ", source->path);
         return NULL;
     }
     return g_steal_pointer(&audit);
+}
+
+Audit *audit_read(const char *path, bool redact, GError **error) {
+    g_autoptr(GPtrArray) sources = log_sources_at(path);
+    if (sources->len > 1) {
+        fail_input(error, "%s holds several logs, and one is wanted", path);
+        return NULL;
+    }
+    return audit_source(sources->pdata[0], (LogOptions){.redact = redact}, error);
 }
 
 void audit_free(Audit *audit) {

@@ -16,7 +16,8 @@ int32_t task_named_by_id(const SparkLog *log, const LogFailure *failure) {
 
 // Whether it is never heard from again, and is later removed against the driver's will.
 static bool is_doomed(const Tracker *tracker, int32_t executor) {
-    return tracker->log->executors.items[executor].removal > REMOVAL_ASKED_FOR &&
+    const Removal removal = tracker->log->executors.items[executor].removal;
+    return removal != REMOVAL_NONE && removal != REMOVAL_ASKED_FOR &&
            tracker->executors[executor].last_alive < tracker->record;
 }
 
@@ -78,7 +79,17 @@ static void blame_server(Tracker *tracker, int32_t server, int64_t epoch) {
     TrackedExecutor *state = &tracker->executors[server];
     state->files_epoch = epoch;
     state->failure_epoch = MAX(state->failure_epoch, epoch);
-    drop_all_on(tracker, server, REASON_COLLATERAL, state->incident);
+    if (outputs_may_outlive(tracker, server)) {
+        set_adrift(tracker, server);
+    } else {
+        drop_all_on(tracker, server, REASON_COLLATERAL, state->incident);
+    }
+    // Spark gives up on a host with no shuffle service too, if that host is being decommissioned.
+    const SparkSettings *settings = &tracker->log->settings;
+    const LogExecutor *logged = &tracker->log->executors.items[server];
+    if (settings->drops_hosts && (settings->decommission || logged->removal == REMOVAL_DECOMMISSIONED)) {
+        set_host_adrift(tracker, server);
+    }
     const IndexList *neighbours = &tracker->hosts[state->host];
     for (int32_t i = 0; tracker->log->policy.recovery == RECOVERY_HOST && i < neighbours->count; i++) {
         drop_all_on(tracker, neighbours->items[i], REASON_COLLATERAL, state->incident);
@@ -172,8 +183,15 @@ void fail_fetch(Tracker *tracker, int32_t task) {
         }
     }
     report_fetch_failure(tracker, task, named);
-    if (heeded && named != NONE) {
+    if (heeded && named != NONE && !outputs_may_outlive(tracker, failure->server)) {
         drop_named_output(tracker, failure, named, incident);
+    }
+    if (heeded && named != NONE && audit_stage_of(audit, named)->barrier) {
+        stage_of_set(tracker, tracker->log->tasks.items[named].set)->barrier_failed_at = tracker->record;
+    }
+    // A remote service has the whole shuffle made again.
+    if (tracker->log->settings.remote_shuffle && use->latest_set == reader->set) {
+        set_inputs_adrift(tracker, task);
     }
     if (opens_round) {
         blame_server(tracker, failure->server, epoch);

@@ -37,7 +37,7 @@ static Reads *gather_reads(const Tracker *tracker) {
             do {
                 if (parent < child) {
                     read_of(tracker, all, positions, child, parent)->direct_sightings +=
-                        link->behind == NONE && !has_lookalikes(tracker, parent);
+                        link->behind == NONE && !link->guessed && !has_lookalikes(tracker, parent);
                 }
                 parent = tracker->stages.items[parent].lookalike;
             } while (parent != named);

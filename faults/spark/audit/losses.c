@@ -20,6 +20,26 @@ static void number_hosts(Tracker *tracker) {
     }
 }
 
+// A task that is launched on a host after an executor's removal, and succeeds, shows that the host stayed.
+static void survey_hosts(Tracker *tracker) {
+    const SparkLog *log = tracker->log;
+    Audit *audit = tracker->audit;
+    audit->losses = ARENA_NEW(audit->trace->arena, int32_t, log->executors.count);
+    audit->hosts_lived = ARENA_NEW(audit->trace->arena, bool, log->executors.count);
+    for (int32_t i = 0; i < log->executors.count; i++) {
+        audit->losses[i] = NONE;
+    }
+    bool *works_later = ARENA_NEW(tracker->arena, bool, log->executors.count);
+    for (int32_t i = log->records.count - 1; i >= 0; i--) {
+        const LogRecord *record = &log->records.items[i];
+        if (record->kind == RECORD_TASK_START && log->tasks.items[record->subject].ending == ENDING_SUCCESS) {
+            works_later[tracker->executors[log->tasks.items[record->subject].executor].host] = true;
+        } else if (record->kind == RECORD_EXECUTOR_REMOVED) {
+            audit->hosts_lived[record->subject] = works_later[tracker->executors[record->subject].host];
+        }
+    }
+}
+
 // Looks ahead, since the news of a death or a missing file often comes after its first consequences.
 void survey_executors(Tracker *tracker) {
     const SparkLog *log = tracker->log;
@@ -41,6 +61,7 @@ void survey_executors(Tracker *tracker) {
             *ARENA_PUSH(tracker->arena, tracker->executors[task->failure->server].damaged) = damaged;
         }
     }
+    survey_hosts(tracker);
 }
 
 void drop_all_on(Tracker *tracker, int32_t executor, Reason reason, int32_t incident) {
@@ -48,7 +69,7 @@ void drop_all_on(Tracker *tracker, int32_t executor, Reason reason, int32_t inci
     for (int32_t i = 0; i < held->count; i++) {
         drop_output(tracker, held->items[i], reason, incident);
     }
-    held->count = 0;
+    held->count = tracker->executors[executor].adrift_count = 0;
 }
 
 // A fetch failure and a removal with no sign of life between them are one incident.
@@ -63,7 +84,8 @@ static int32_t incident_on(Tracker *tracker, int32_t executor, IncidentKind kind
 static void note_death(Tracker *tracker, int32_t executor, bool files_lost, const char *message) {
     const LogExecutor *logged = &tracker->log->executors.items[executor];
     TrackedExecutor *state = &tracker->executors[executor];
-    incident_on(tracker, executor, INCIDENT_EXECUTOR_LOST, logged->message ? logged->message : message);
+    tracker->audit->losses[executor] =
+        incident_on(tracker, executor, INCIDENT_EXECUTOR_LOST, logged->message ? logged->message : message);
     if (!state->died || (files_lost && !state->files_lost)) {
         emit_about_executor(tracker, EVENT_EXECUTOR_DIED, executor)->files_lost = files_lost;
     }
@@ -71,8 +93,9 @@ static void note_death(Tracker *tracker, int32_t executor, bool files_lost, cons
 }
 
 static bool takes_files_along(const Tracker *tracker, int32_t executor) {
-    return !tracker->log->policy.shuffle_service ||
-           tracker->log->executors.items[executor].removal == REMOVAL_WITH_HOST;
+    return !outputs_may_outlive(tracker, executor) &&
+           (!tracker->log->policy.shuffle_service ||
+            tracker->log->executors.items[executor].removal == REMOVAL_WITH_HOST);
 }
 
 void presume_dead(Tracker *tracker, int32_t executor) {
@@ -95,18 +118,36 @@ void lose_executor(Tracker *tracker, int32_t executor, bool files_lost, const ch
     if (files_lost) {
         state->files_epoch = tracker->epoch++;
         drop_all_on(tracker, executor, REASON_EXECUTOR_LOST, state->incident);
+    } else if (outputs_may_outlive(tracker, executor)) {
+        set_adrift(tracker, executor);
     }
 }
 
 void remove_executor(Tracker *tracker, int32_t executor) {
     lose_executor(tracker, executor, false, "");
     tracker->executors[executor].removed = true;
-    // The host's shuffle service was also serving the executors that went before.
-    const IndexList *neighbours = &tracker->hosts[tracker->executors[executor].host];
-    const bool with_host = tracker->log->executors.items[executor].removal == REMOVAL_WITH_HOST;
-    for (int32_t i = 0; with_host && i < neighbours->count; i++) {
-        if (tracker->executors[neighbours->items[i]].lost) {
-            lose_executor(tracker, neighbours->items[i], true, "");
+    const TrackedExecutor *state = &tracker->executors[executor];
+    const Removal removal = tracker->log->executors.items[executor].removal;
+    // A standalone worker's decommission names its host too, and the log does not show whether this one did.
+    if (removal == REMOVAL_DECOMMISSIONED) {
+        set_host_adrift(tracker, executor);
+    }
+    if (removal != REMOVAL_WITH_HOST || outputs_may_outlive(tracker, executor)) {
+        return;
+    }
+    // The host's shuffle service was also serving the executors that went before. And Spark drops the outputs
+    // of those that go on, under another worker.
+    const IndexList *neighbours = &tracker->hosts[state->host];
+    for (int32_t i = 0; i < neighbours->count; i++) {
+        const int32_t neighbour = neighbours->items[i];
+        const TrackedExecutor *other = &tracker->executors[neighbour];
+        const bool goes_too = tracker->log->executors.items[neighbour].removal == REMOVAL_WITH_HOST &&
+                              other->last_alive < tracker->record;
+        if (other->lost) {
+            lose_executor(tracker, neighbour, true, "");
+        }
+        for (int32_t j = 0; !goes_too && j < other->held.count; j++) {
+            presume_dropped(tracker, other->held.items[j], CAUSE_COLLATERAL, state->incident);
         }
     }
 }
@@ -126,7 +167,10 @@ void remove_block_manager(Tracker *tracker, int32_t executor) {
 void resubmit_task(Tracker *tracker, int32_t task) {
     const int32_t executor = tracker->log->tasks.items[task].executor;
     if (tracker->audit->tasks[task].incarnation == tracker->executors[executor].incarnation) {
-        lose_executor(tracker, executor, true, "");
+        lose_executor(tracker, executor, !outputs_may_outlive(tracker, executor), "");
+    }
+    if (tracker->adrift[task]) {
+        presume_dropped(tracker, task, CAUSE_LOST, tracker->executors[executor].incident);
     }
     const int32_t copy = output_of(tracker, task)->registered;
     if (copy != NONE && stage_of_set(tracker, tracker->log->tasks.items[task].set)->is_map) {

@@ -30,7 +30,10 @@ void accept_success(Tracker *tracker, int32_t task) {
     TrackedStage *stage = stage_of_set(tracker, logged->set);
     const TrackedExecutor *executor = &tracker->executors[logged->executor];
     Output *output = output_of(tracker, task);
-    emit_about_task(tracker, EVENT_TASK_SUCCEEDED, task)->metrics = logged->metrics;
+    Event *event = emit_about_task(tracker, EVENT_TASK_SUCCEEDED, task);
+    event->metrics = logged->metrics;
+    event->digest = logged->digest;
+    count_written(tracker, task);
     stage->ever_succeeded += output->last_success == NONE;
     output->last_success = task;
     const bool job_ended = tracker->uses[tracker->log->sets.items[logged->set].stage].running_jobs == 0;
@@ -61,4 +64,16 @@ void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident
     output->incident = incident;
     emit_about_task(tracker, EVENT_UNREGISTER, task)->reason = reason;
     *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+}
+
+void presume_dropped(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
+    Output *output = output_of(tracker, task);
+    if (output->registered != task) {
+        return;
+    }
+    Event *destroyed = emit(tracker, EVENT_OUTPUT_DESTROYED);
+    destroyed->copy = tracker->audit->tasks[task].id;
+    destroyed->reason = REASON_DELETED;
+    drop_output(tracker, task, REASON_FOUND_MISSING, incident);
+    output->discarded = cause;
 }

@@ -67,6 +67,9 @@ static int32_t add_stage(Tracker *tracker, const Sighting *sighting) {
                             .lookalike = tracker->stages.count - 1,
                             .submitted_as = NONE,
                             .rolled_back_at = NONE,
+                            .barrier_failed_at = NONE,
+                            .read_whole_after = NONE,
+                            .written.reran_at = NONE,
                             .incident = NONE};
     for (int kind = 0; kind < INCIDENT_KIND_COUNT; kind++) {
         stage->own_incidents[kind] = NONE;

@@ -6,8 +6,7 @@
 
 // Spark 3.0 rolls back indeterminate stages and 2.4 barrier stages, before their logs mark either kind.
 static bool may_roll_back_unmarked(const SparkLog *log, const LogStage *stage) {
-    return !stage->determinism_known && stage->parents.count > 0 && log->version &&
-           strverscmp(log->version, "3") > 0;
+    return !stage->determinism_known && stage->parents.count > 0 && spark_log_is_from(log, "3");
 }
 
 // The incident that had an indeterminate ancestor run again since the stage's own outputs were made.
@@ -15,7 +14,10 @@ static int32_t changed_input(const Tracker *tracker, const LogStage *logged, con
     for (int32_t i = 0; i < logged->parents.count; i++) {
         const TrackedStage *parent =
             &tracker->stages.items[tracker->audit->graph_stages[logged->parents.items[i].stage]];
-        if ((parent->rolls_back || tracker->log->checksum_retry) && parent->incident != NONE &&
+        const bool may_mismatch =
+            logged->checksum_retry == CHECKSUM_RETRY_ON ||
+            (logged->checksum_retry == CHECKSUM_RETRY_UNKNOWN && logged->parents.items[i].is_exchange);
+        if ((parent->rolls_back || may_mismatch) && parent->incident != NONE &&
             parent->latest_set > stage->latest_set) {
             return parent->incident;
         }
@@ -23,16 +25,36 @@ static int32_t changed_input(const Tracker *tracker, const LogStage *logged, con
     return NONE;
 }
 
+// Spark drops a barrier stage's outputs when it fails, and keeps those of the tasks that succeed afterwards.
+static void drop_before_barrier_failure(Tracker *tracker, const TrackedStage *stage) {
+    for (int32_t partition = 0; stage->incident != NONE && partition < stage->partitions; partition++) {
+        const int32_t task = stage->outputs[partition].registered;
+        if (task != NONE && tracker->audit->tasks[task].registered_at < stage->barrier_failed_at) {
+            drop_output(tracker, task, REASON_ROLLBACK, stage->incident);
+        }
+    }
+}
+
 static void roll_back(Tracker *tracker, int32_t set) {
     const LogTaskSet *submitted = &tracker->log->sets.items[set];
     const LogStage *logged = &tracker->log->stages.items[submitted->stage];
     TrackedStage *stage = stage_of_set(tracker, set);
+    if (stage->is_map && logged->barrier && submitted->task_count < stage->partitions) {
+        drop_before_barrier_failure(tracker, stage);
+    }
     if (!stage->is_map || stage->set_count == 0 || submitted->task_count != stage->partitions) {
         return;
     }
     const bool unmarked = stage->missing < stage->partitions && may_roll_back_unmarked(tracker->log, logged);
     int32_t incident =
         logged->barrier && !logged->indeterminate ? NONE : changed_input(tracker, logged, stage);
+    if (incident != NONE && logged->checksum_retry == CHECKSUM_RETRY_UNKNOWN && !logged->indeterminate &&
+        stage->missing < stage->partitions) {
+        spark_log_warn(tracker->log,
+                       "stage %d ran again whole, as it does under checksum retry. Its job does not log the "
+                       "session's settings, so this is counted as a rollback",
+                       logged->id);
+    }
     if (incident == NONE && stage->missing > 0 && (stage->rolls_back || unmarked)) {
         incident =
             stage->incident != NONE ? stage->incident : open_incident(tracker, INCIDENT_DISCARDED, NONE, "");
@@ -87,8 +109,8 @@ static void infer_partitions(Tracker *tracker, int32_t set) {
         }
     }
     sort_indexes(tracked->partitions.items, wanted);
-    tracked->unsure = wanted != stage->missing;
-    if (tracked->unsure) {
+    tracked->unsure |= wanted != stage->missing;
+    if (wanted != stage->missing) {
         const LogTaskSet *submitted = &tracker->log->sets.items[set];
         spark_log_warn(
             tracker->log,
@@ -128,7 +150,7 @@ static void check_for_dropped_end(Tracker *tracker, int32_t earlier, int32_t ret
     if (earlier != NONE && tasks[earlier].ending == ENDING_NONE && tasks[earlier].set == tasks[retry].set &&
         !tasks[retry].speculative && !tracker->executors[tasks[earlier].executor].lost &&
         !tracker->log->has_gaps) {
-        tracker->log->has_gaps = true;
+        spark_log_note_gap(tracker->log, tracker->audit->tasks[earlier].started_at);
         spark_log_warn(tracker->log, "events are missing: task %" PRId64 " is retried, but never ends",
                        tasks[earlier].id);
     }

@@ -8,8 +8,16 @@ typedef struct {
     int32_t registered, last_success, last_launch; // tasks
     int32_t launches;
     int32_t incident; // the last that it was dropped or discarded for
-    Cause discarded;  // CAUSE_FIRST unless Spark ignored its last success
+    Cause discarded;  // CAUSE_FIRST unless Spark ignored its last success, or is presumed to have dropped it
 } Output;
+
+// The shuffle records of the last success of each of a stage's partitions.
+typedef struct {
+    int64_t records;
+    bool unknown;
+    bool varied;      // two successes of one partition wrote different numbers
+    int32_t reran_at; // the record at which a rerun last succeeded, or NONE
+} Written;
 
 // A stage of the trace: one shuffle under all of its stage ids, or a job's ResultStage.
 typedef struct {
@@ -19,9 +27,12 @@ typedef struct {
     int32_t lookalike;    // the next in a ring of shuffles that the lineage cannot tell apart, or itself
     int32_t submitted_as; // the last of the log's stages to run it
     int32_t set_count, latest_set;
-    int32_t rolled_back_at; // the task set before which successes are ignored
-    int32_t incident;       // the last to touch it
-    bool rolls_back;        // it is rerun whole or not at all
+    int32_t rolled_back_at;    // the task set before which successes are ignored
+    int32_t incident;          // the last to touch it
+    int32_t barrier_failed_at; // the record at which Spark last dropped a barrier stage's outputs
+    int32_t read_whole_after;  // a loss's record, if a reader has shown since that the outputs outlived it
+    Written written;
+    bool rolls_back; // it is rerun whole or not at all
     int32_t own_incidents[INCIDENT_KIND_COUNT];
 } TrackedStage;
 
@@ -30,6 +41,7 @@ typedef struct {
     IndexList tasks;
     IndexList partitions; // by index, where the log has none; empty if each index is the partition
     bool unsure;
+    bool inputs_adrift;
 } TrackedSet;
 
 typedef struct {
@@ -39,13 +51,15 @@ typedef struct {
     int32_t last_alive;                 // the last record that shows it working
     int32_t host;
     int32_t incident;
-    IndexList held;    // tasks registered here; some may have been dropped since
-    IndexList damaged; // tasks whose files some fetch failure, now or later, shows to be unusable
+    IndexList held;       // tasks registered here; some may have been dropped since
+    int32_t adrift_count; // of those, from the first
+    IndexList damaged;    // tasks whose files some fetch failure, now or later, shows to be unusable
 } TrackedExecutor;
 
 typedef struct {
     int32_t first_set, latest_set;
     int32_t running_jobs; // NONE until a job lists it
+    bool miscounted;      // it has been reported for that
 } StageUse;
 
 typedef struct {
@@ -60,6 +74,10 @@ typedef struct {
     TrackedExecutor *executors;
     bool *has_twin;   // for each of the log's stages: its reader also reads a lookalike
     IndexList *hosts; // executors
+    bool *adrift;     // for each task: the log cannot say whether Spark still has its output
+    bool any_adrift;
+    GHashTable *failure_incidents;   // by stage and executor; see indexes.h
+    ARENA_LIST(Violation) miscounts; // of same-result
 } Tracker;
 
 static inline TrackedStage *stage_of_set(const Tracker *tracker, int32_t set) {
@@ -100,6 +118,17 @@ Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor);
 void accept_success(Tracker *tracker, int32_t task);
 void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident);
 
+// Drops an output for a reason that no event of the log shows. Its rerun gets `cause`.
+void presume_dropped(Tracker *tracker, int32_t task, Cause cause, int32_t incident);
+
+// adrift.c
+bool outputs_may_outlive(const Tracker *tracker, int32_t executor);
+void set_adrift(Tracker *tracker, int32_t executor);
+void set_host_adrift(Tracker *tracker, int32_t executor);
+void set_inputs_adrift(Tracker *tracker, int32_t reader);
+void settle_adrift(Tracker *tracker);
+void find_cleanups(Tracker *tracker, const LogJob *job);
+
 // losses.c
 void survey_executors(Tracker *tracker);
 void lose_executor(Tracker *tracker, int32_t executor, bool files_lost, const char *message);
@@ -116,8 +145,13 @@ void fail_fetch(Tracker *tracker, int32_t task);
 // translate.c
 void translate_records(Tracker *tracker);
 
-// shortfall.c
-void warn_of_shortfalls(const Tracker *tracker);
+// counts.c
+void count_written(Tracker *tracker, int32_t task); // before it becomes its partition's last success
+void check_counts(Tracker *tracker, int32_t set);   // just after its stage_done
+
+// verdict.c
+void add_doubt(Tracker *tracker, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void judge_trace(Tracker *tracker);
 
 // incidents.c
 int32_t open_incident(Tracker *tracker, IncidentKind kind, int32_t executor, const char *message);

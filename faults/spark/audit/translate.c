@@ -2,6 +2,7 @@
 #include "faults/spark/audit/tracker.h"
 
 static void start_job(Tracker *tracker, const LogJob *job) {
+    find_cleanups(tracker, job);
     for (int32_t i = 0; i < job->stages.count; i++) {
         StageUse *use = &tracker->uses[job->stages.items[i]];
         use->running_jobs = MAX(use->running_jobs, 0) + 1;
@@ -39,7 +40,7 @@ static void check_for_dropped_events(Tracker *tracker, int32_t set) {
     const int32_t unseen =
         (stage->is_map ? stage->partitions : submitted->task_count) - stage->ever_succeeded;
     if (unseen > 0 && !tracker->log->has_gaps) {
-        tracker->log->has_gaps = true;
+        spark_log_note_gap(tracker->log, 0);
         spark_log_warn(tracker->log,
                        "events are missing: stage %d finished, but %d of its partitions never do",
                        tracker->log->stages.items[submitted->stage].id, unseen);
@@ -47,14 +48,17 @@ static void check_for_dropped_events(Tracker *tracker, int32_t set) {
 }
 
 static void end_task_set(Tracker *tracker, int32_t set, bool succeeded) {
-    const TrackedStage *stage = stage_of_set(tracker, set);
-    if (succeeded) {
+    TrackedStage *stage = stage_of_set(tracker, set);
+    if (!succeeded) {
+        stage->barrier_failed_at = tracker->record;
+    } else {
         check_for_dropped_events(tracker, set);
         tracker->epoch += stage->is_map;
     }
     if (succeeded && (!stage->is_map || stage->missing == 0)) {
         emit(tracker, EVENT_STAGE_DONE)->task.stage =
             tracker->audit->graph_stages[tracker->log->sets.items[set].stage];
+        check_counts(tracker, set);
     }
 }
 
@@ -94,6 +98,8 @@ static void fail_task(Tracker *tracker, int32_t task) {
 
 static void end_task(Tracker *tracker, int32_t task) {
     const Ending ending = tracker->log->tasks.items[task].ending;
+    AuditTask *known = &tracker->audit->tasks[task];
+    known->lost_race = output_of(tracker, task)->last_success != known->previous;
     if (ending == ENDING_SUCCESS) {
         accept_success(tracker, task);
     } else if (ending == ENDING_FETCH_FAILED) {
@@ -111,6 +117,10 @@ static void add_truth(Tracker *tracker, const LogTruth *truth) {
     }
     if (names_copy && (truth->copy == NONE || truth->task == NONE)) {
         return;
+    }
+    // The plugin may have Spark forget the output as well.
+    if (truth->type == EVENT_OUTPUT_DESTROYED) {
+        tracker->adrift[truth->copy] = tracker->any_adrift = true;
     }
     Event *event = emit(tracker, truth->type);
     if (names_copy) {
@@ -165,6 +175,7 @@ static void translate_record(Tracker *tracker, const LogRecord *record) {
 void translate_records(Tracker *tracker) {
     for (tracker->record = 0; tracker->record < tracker->log->records.count; tracker->record++) {
         translate_record(tracker, &tracker->log->records.items[tracker->record]);
+        settle_adrift(tracker);
     }
     // An application may exit with jobs running, and that is no fault of the scheduler's.
     bool all_ended = tracker->log->ended && tracker->log->jobs.count > 0;

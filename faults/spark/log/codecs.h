@@ -1,4 +1,5 @@
-// The framings that Spark writes event logs in, and gzip. A file's first bytes say which it has.
+// The framings that Spark writes event logs in, and those that people pack them in. A file's first bytes say
+// which it has.
 #pragma once
 
 #include <stdbool.h>

@@ -1,8 +1,10 @@
 #include "faults/spark/log/indexes.h"
 #include "faults/spark/log/reader.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_NAMED_LINES = 10
@@ -20,15 +22,30 @@ void spark_log_warn(SparkLog *log, const char *format, ...) {
     *ARENA_PUSH(log->arena, log->warnings) = arena_strdup(log->arena, warning);
 }
 
+void spark_log_note_gap(SparkLog *log, int32_t record) {
+    log->has_gaps = true;
+    log->whole_until = MIN(log->whole_until, record);
+}
+
+bool spark_log_is_from(const SparkLog *log, const char *release) {
+    return log->version && strverscmp(log->version, release) >= 0;
+}
+
 // Files are named after the application, so warnings number them instead.
 static const char *part_label(const Reader *reader, int32_t part) {
-    const int64_t index = reader->parts->parts.items[part].index;
+    const int64_t index = log_source_part(reader->source, part)->index;
+    if (index == 0 && reader->source->parts->len > 1) {
+        return arena_printf(reader->line_arena, "file %d of the log", part + 1);
+    }
     return index > 0 ? arena_printf(reader->line_arena, "events_%" PRId64, index) : "the log";
 }
 
 static void skip_damaged_line(Reader *reader, const LogLine *line) {
-    const bool is_last = line->unfinished && line->part == reader->parts->parts.count - 1;
-    reader->log->has_gaps |= !is_last;
+    const bool is_last = line->unfinished && line->part == (int32_t)reader->source->parts->len - 1;
+    reader->log->cut_off |= is_last;
+    if (!is_last) {
+        spark_log_note_gap(reader->log, reader->log->records.count);
+    }
     if (is_last || ++reader->damaged_lines <= MAX_NAMED_LINES) {
         spark_log_warn(reader->log, "line %" PRId64 " of %s is %s, and was skipped", line->number,
                        part_label(reader, line->part), is_last ? "cut off" : "damaged");
@@ -42,7 +59,11 @@ static bool read_line(void *context, const LogLine *whole, GError **error) {
     if (line.number == 1 && line.length >= 2 &&
         (!memcmp(line.bytes, "\xff\xfe", 2) || !memcmp(line.bytes, "\xfe\xff", 2))) {
         return fail_input(error, "%s is in UTF-16; Spark writes UTF-8, so convert it back",
-                          reader->parts->path);
+                          reader->source->path);
+    }
+    if (line.number == 1 && is_tar(line.bytes, line.length)) {
+        return fail_input(error, "%s is a tar archive, which cannot be read from a pipe or under this name",
+                          reader->source->path);
     }
     while (line.length > 0 && (g_ascii_isspace(*line.bytes) || memchr(BYTE_ORDER_MARK, *line.bytes, 3))) {
         line.bytes++;
@@ -67,7 +88,7 @@ static bool read_line(void *context, const LogLine *whole, GError **error) {
 
 static void end_part(void *context, int32_t part, DecodeResult result) {
     Reader *reader = context;
-    const LogPart *parts = reader->parts->parts.items;
+    const LogPart *parts = log_source_part(reader->source, 0);
     const char *label = part_label(reader, part);
     bool gap = true;
     if (parts[part].compacted) {
@@ -83,7 +104,11 @@ static void end_part(void *context, int32_t part, DecodeResult result) {
     } else if (result == DECODE_CUT_OFF) {
         spark_log_warn(reader->log, "%s is cut off inside a compressed block", label);
     }
-    reader->log->has_gaps |= gap || (result != DECODE_WHOLE && part < reader->parts->parts.count - 1);
+    const bool is_last = part == (int32_t)reader->source->parts->len - 1;
+    reader->log->cut_off |= is_last && result != DECODE_WHOLE;
+    if (gap || (result != DECODE_WHOLE && !is_last)) {
+        spark_log_note_gap(reader->log, gap ? 0 : reader->log->records.count);
+    }
 }
 
 // Query plans can run to hundreds of megabytes.
@@ -100,9 +125,9 @@ static void warn_of_omissions(const Reader *reader) {
         spark_log_warn(log, "%" PRId64 " more damaged lines were skipped",
                        reader->damaged_lines - MAX_NAMED_LINES);
     }
-    if (reader->parts->has_other_logs) {
-        spark_log_warn(
-            log, "the zip holds several logs, and only the last by name was read; unpack it for the others");
+    if (reader->source->has_earlier_attempts) {
+        spark_log_warn(log, "the archive holds several logs, and only the last attempt was read; audit its "
+                            "folder for them all");
     }
     if (!log->version) {
         spark_log_warn(log, "the start of the log is missing, so Spark's default settings are assumed");
@@ -112,16 +137,32 @@ static void warn_of_omissions(const Reader *reader) {
             log, "events are missing: %" PRId64 " belong to a task, stage or job that the log never starts",
             reader->unmatched_events);
     }
-    log->has_gaps |= !log->version || reader->unmatched_events > 0;
+    // What else went missing with an event is not known, nor when, unless a damaged line accounts for it.
+    if (!log->version || (reader->unmatched_events > 0 && !log->has_gaps)) {
+        spark_log_note_gap(log, 0);
+    }
 }
 
-SparkLog *spark_log_read(const char *path, bool redact, GError **error) {
-    g_autoptr(LogParts) parts = log_parts_open(path, error);
-    if (!parts) {
+static bool check_readable(const LogSource *source, GError **error) {
+    if (source->error) {
+        g_propagate_error(error, g_error_copy(source->error));
+        return false;
+    }
+    const LogPart *part = log_source_part(source, 0);
+    return part->archive || source->parts->len > 1 || access(part->path, R_OK) == 0 ||
+           fail_input(error, "cannot read %s: %s", part->path, g_strerror(errno));
+}
+
+SparkLog *spark_log_read(const LogSource *source, LogOptions options, GError **error) {
+    if (!check_readable(source, error)) {
         return NULL;
     }
     g_autoptr(SparkLog) log = g_new(SparkLog, 1);
-    *log = (SparkLog){.arena = arena_new(), .policy = default_policy(), .task_indexes = indexes_new()};
+    *log = (SparkLog){.arena = arena_new(),
+                      .application = {"", "", "", NONE},
+                      .policy = default_policy(),
+                      .whole_until = INT32_MAX,
+                      .task_indexes = indexes_new()};
     g_autoptr(Arena) line_arena = arena_new();
     g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GHashTable) stage_indexes = indexes_new();
@@ -129,27 +170,32 @@ SparkLog *spark_log_read(const char *path, bool redact, GError **error) {
     g_autoptr(GHashTable) job_indexes = indexes_new();
     g_autoptr(GHashTable) executor_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) queries = queries_new();
+    g_autoptr(GHashTable) words = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.log = log,
-                     .parts = parts,
-                     .redact = redact,
+                     .source = source,
+                     .redact = options.redact,
                      .line_arena = line_arena,
                      .scratch = scratch,
                      .stage_indexes = stage_indexes,
                      .set_indexes = set_indexes,
                      .job_indexes = job_indexes,
                      .executor_indexes = executor_indexes,
-                     .hosts = hosts};
-    const bool whole =
-        log_lines_read(parts, &(LineHandler){read_line, end_part, is_query_event, &reader}, error);
-    g_clear_pointer(&reader.credentials, g_regex_unref);
+                     .hosts = hosts,
+                     .queries = queries,
+                     .words = words};
+    const bool whole = log_lines_read(source, !options.one_thread,
+                                      &(LineHandler){read_line, end_part, is_query_event, &reader}, error);
+    g_clear_pointer(&reader.names, g_regex_unref);
     if (!whole) {
         return NULL;
     }
     if (reader.event_count == 0) {
-        fail_input(error, "%s holds no Spark event: %s", path,
+        fail_input(error, "%s holds no Spark event: %s", source->path,
                    log->warnings.count > 0 ? log->warnings.items[0] : "it is empty");
         return NULL;
     }
+    end_queries(&reader);
     warn_of_omissions(&reader);
     return g_steal_pointer(&log);
 }

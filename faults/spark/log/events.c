@@ -8,7 +8,7 @@
 
 static const char INJECTED_KILL[] = "restage.spark.TaskKilledByFault";
 
-static void add_record(Reader *reader, RecordKind kind, int32_t subject, Field time) {
+void add_record(Reader *reader, RecordKind kind, int32_t subject, Field time) {
     SparkLog *log = reader->log;
     reader->now_ms = MAX(reader->now_ms, field_number(&reader->fields, time));
     log->started_ms = log->started_ms > 0 ? log->started_ms : reader->now_ms;
@@ -28,25 +28,6 @@ int32_t stage_index(Reader *reader, int32_t id) {
     return indexes_find(reader->stage_indexes, id);
 }
 
-static int32_t executor_index(Reader *reader, Field id_field, Field host_field) {
-    SparkLog *log = reader->log;
-    const char *id = field_text(&reader->fields, id_field);
-    const int32_t *known = g_hash_table_lookup(reader->executor_indexes, id);
-    if (known) {
-        return *known;
-    }
-    const int32_t index = log->executors.count;
-    g_hash_table_insert(reader->executor_indexes, g_strdup(id), arena_copy(log->arena, &index, sizeof index));
-    // Some cluster managers put the host's name in the id.
-    const bool is_plain = id[strspn(id, G_CSET_DIGITS)] == '\0' || strcmp(id, "driver") == 0;
-    *ARENA_PUSH(log->arena, log->executors) =
-        (LogExecutor){.id = reader->redact && !is_plain ? arena_printf(log->arena, "executor-%d", index)
-                                                        : scrub_word(reader, id),
-                      .host = scrub_host(reader, field_text(&reader->fields, host_field)),
-                      .cores = 1};
-    return index;
-}
-
 static int64_t set_key(const Reader *reader) {
     return pair_key(field_id(&reader->fields, FIELD_STAGE_ID),
                     field_id(&reader->fields, FIELD_STAGE_ATTEMPT));
@@ -64,10 +45,26 @@ static int32_t add_set(Reader *reader, int32_t task_count) {
 
 static void on_log_start(Reader *reader) {
     reader->log->version = scrub_word(reader, field_text(&reader->fields, FIELD_VERSION));
+    // Databricks starts each of its files with this event, and numbers them.
+    const int64_t rollover = field_number(&reader->fields, FIELD_ROLLOVER);
+    if (rollover > reader->next_rollover) {
+        spark_log_warn(reader->log, "the file before Rollover Number %" PRId64 " is missing", rollover);
+        spark_log_note_gap(reader->log, reader->log->records.count);
+    }
+    reader->next_rollover = rollover + 1;
 }
 
 static void on_application_start(Reader *reader) {
-    reader->log->started_ms = MAX(field_number(&reader->fields, FIELD_START_TIME), 0);
+    SparkLog *log = reader->log;
+    const Fields *fields = &reader->fields;
+    int64_t attempt = NONE;
+    g_ascii_string_to_signed(field_text(fields, FIELD_APPLICATION_ATTEMPT), 10, 1, INT32_MAX, &attempt, NULL);
+    log->started_ms = MAX(field_number(fields, FIELD_START_TIME), 0);
+    log->application = (LogApplication){arena_strdup(log->arena, field_text(fields, FIELD_APPLICATION_NAME)),
+                                        arena_strdup(log->arena, field_text(fields, FIELD_USER)),
+                                        arena_strdup(log->arena, field_text(fields, FIELD_APPLICATION_ID)),
+                                        (int32_t)attempt};
+    g_clear_pointer(&reader->names, g_regex_unref);
 }
 
 static void on_application_end(Reader *reader) {
@@ -80,6 +77,7 @@ static void on_job_start(Reader *reader) {
         .id = field_id(&reader->fields, FIELD_JOB_ID), .stages = read_stages(reader), .final_stage = NONE};
     for (int32_t i = 0; i < job.stages.count; i++) {
         const int32_t stage = job.stages.items[i];
+        log->stages.items[stage].checksum_retry = job_checksum_retry(reader);
         if (job.final_stage == NONE || log->stages.items[stage].id > log->stages.items[job.final_stage].id) {
             job.final_stage = stage;
         }
@@ -200,8 +198,10 @@ static const char *failure_message(Reader *reader) {
     if (cause) {
         return scrub_message(reader, cause + strlen(CAUSED_BY));
     }
-    return scrub_message(reader, *exception ? arena_printf(reader->line_arena, "%s: %s", exception, message)
-                                            : message);
+    // A Python exception names its own class.
+    const bool is_bare = !*exception || strstr(message, PYTHON_TRACEBACK);
+    return scrub_message(reader,
+                         is_bare ? message : ARENA_JOIN(reader->line_arena, exception, ": ", message));
 }
 
 static const LogFailure *read_failure(Reader *reader, Ending ending) {
@@ -226,8 +226,10 @@ static const TaskMetrics *read_metrics(const Reader *reader) {
                                  .bytes = MAX(field_number(fields, FIELD_BYTES_WRITTEN), 0),
                                  .records_read = MAX(field_number(fields, FIELD_RECORDS_READ), 0),
                                  .spilled_bytes = MAX(field_number(fields, FIELD_BYTES_SPILLED), 0)};
-    return fields->present[FIELD_BYTES_SPILLED] ? arena_copy(reader->log->arena, &metrics, sizeof metrics)
-                                                : NULL;
+    return fields->present[FIELD_BYTES_SPILLED] || fields->present[FIELD_RECORDS_READ] ||
+                   fields->present[FIELD_RECORDS_WRITTEN]
+               ? arena_copy(reader->log->arena, &metrics, sizeof metrics)
+               : NULL;
 }
 
 static void on_task_end(Reader *reader) {
@@ -247,39 +249,10 @@ static void on_task_end(Reader *reader) {
         task->ending = ending_named(field_text(&reader->fields, FIELD_REASON));
         task->finish_ms = field_number(&reader->fields, FIELD_END_TIME);
         task->metrics = task->ending == ENDING_SUCCESS ? read_metrics(reader) : NULL;
+        task->counts_reads = reader->fields.present[FIELD_RECORDS_READ];
+        task->counts_writes = reader->fields.present[FIELD_RECORDS_WRITTEN];
         task->failure = task->ending == ENDING_SUCCESS ? NULL : read_failure(reader, task->ending);
         add_record(reader, RECORD_TASK_END, index, FIELD_END_TIME);
-    }
-}
-
-static void on_executor_added(Reader *reader) {
-    const int32_t index = executor_index(reader, FIELD_EXECUTOR, FIELD_HOST);
-    reader->log->executors.items[index].cores = MAX(field_id(&reader->fields, FIELD_CORES), 1);
-}
-
-static Removal removal_kind(const char *message) {
-    if (strcasestr(message, "worker lost") || strcasestr(message, "decommission")) {
-        return REMOVAL_WITH_HOST;
-    }
-    return strstr(message, "killed by driver") || strstr(message, "explicit termination") ? REMOVAL_ASKED_FOR
-                                                                                          : REMOVAL_FAILED;
-}
-
-static void on_executor_removed(Reader *reader) {
-    const int32_t index = executor_index(reader, FIELD_EXECUTOR, FIELD_HOST);
-    const char *message = field_text(&reader->fields, FIELD_MESSAGE);
-    LogExecutor *executor = &reader->log->executors.items[index];
-    executor->removal = removal_kind(message);
-    executor->message = scrub_message(reader, message);
-    add_record(reader, RECORD_EXECUTOR_REMOVED, index, FIELD_START_TIME);
-}
-
-static void on_block_manager(Reader *reader) {
-    const bool added = g_str_has_suffix(field_text(&reader->fields, FIELD_EVENT), "Added");
-    // Outside local mode the driver runs no tasks.
-    if (!text_is(reader, FIELD_PEER_EXECUTOR, "driver")) {
-        add_record(reader, added ? RECORD_BLOCK_MANAGER_ADDED : RECORD_BLOCK_MANAGER_REMOVED,
-                   executor_index(reader, FIELD_PEER_EXECUTOR, FIELD_PEER_HOST), FIELD_START_TIME);
     }
 }
 
@@ -291,6 +264,13 @@ static void on_stage_named(Reader *reader) {
     const int32_t stage = stage_index(reader, field_id(&reader->fields, FIELD_STAGE_ID));
     reader->log->stages.items[stage].name =
         arena_strdup(reader->log->arena, field_text(&reader->fields, FIELD_STAGE_NAME));
+}
+
+static void on_output_digest(Reader *reader) {
+    const int32_t task = spark_log_find_task(reader->log, field_number(&reader->fields, FIELD_TASK_ID));
+    if (task != NONE) {
+        reader->log->tasks.items[task].digest = MAX(field_number(&reader->fields, FIELD_DIGEST), 0);
+    }
 }
 
 static void add_truth(Reader *reader, EventType type) {
@@ -323,6 +303,8 @@ typedef struct {
     EventType truth;
 } EventReader;
 
+#define SQL_EVENT(name) "org.apache.spark.sql.execution.ui.SparkListener" name
+
 static const EventReader READERS[] = {
     {"SparkListenerTaskStart", .read = on_task_start, FIELD_TASK_ID},
     {"SparkListenerTaskEnd", .read = on_task_end, FIELD_REASON},
@@ -330,10 +312,13 @@ static const EventReader READERS[] = {
     {"SparkListenerStageCompleted", .read = on_stage_completed, FIELD_STAGE_ID},
     {"SparkListenerJobStart", .read = on_job_start, FIELD_JOB_ID},
     {"SparkListenerJobEnd", .read = on_job_end, FIELD_REASON},
-    {"SparkListenerExecutorAdded", .read = on_executor_added, FIELD_EXECUTOR},
-    {"SparkListenerExecutorRemoved", .read = on_executor_removed, FIELD_EXECUTOR},
-    {"SparkListenerBlockManagerAdded", .read = on_block_manager, FIELD_PEER_EXECUTOR},
-    {"SparkListenerBlockManagerRemoved", .read = on_block_manager, FIELD_PEER_EXECUTOR},
+    {"SparkListenerExecutorAdded", .read = read_executor_added, FIELD_EXECUTOR},
+    {"SparkListenerExecutorRemoved", .read = read_executor_removed, FIELD_EXECUTOR},
+    {"SparkListenerBlockManagerAdded", .read = read_block_manager, FIELD_PEER_EXECUTOR},
+    {"SparkListenerBlockManagerRemoved", .read = read_block_manager, FIELD_PEER_EXECUTOR},
+    {SQL_EVENT("SQLExecutionStart"), .read = read_query_start, FIELD_EVENT},
+    {SQL_EVENT("SQLAdaptiveExecutionUpdate"), .read = read_query_plan, FIELD_EVENT},
+    {SQL_EVENT("SQLExecutionEnd"), .read = read_query_end, FIELD_EVENT},
     {"SparkListenerLogStart", .read = on_log_start, FIELD_VERSION},
     {"DBCEventLoggingListenerMetadata", .read = on_log_start, FIELD_VERSION},
     {"SparkListenerEnvironmentUpdate", .read = read_settings, FIELD_EVENT},
@@ -341,6 +326,7 @@ static const EventReader READERS[] = {
     {"SparkListenerApplicationEnd", .read = on_application_end, FIELD_EVENT},
     {"restage.Started", .read = on_plugin_started, FIELD_EVENT},
     {"restage.StageNamed", .read = on_stage_named, FIELD_STAGE_ID},
+    {"restage.OutputDigest", .read = on_output_digest, FIELD_TASK_ID},
     {"restage.FaultFired", NULL, FIELD_FAULT, EVENT_FAULT_FIRED},
     {"restage.OutputDestroyed", NULL, FIELD_TASK_ID, EVENT_OUTPUT_DESTROYED},
     {"restage.FetchDropped", NULL, FIELD_MAP_ID, EVENT_FETCH_DROPPED},

@@ -92,6 +92,7 @@ static int on_string(void *context, const unsigned char *bytes, size_t length) {
 static int on_key(void *context, const unsigned char *key, size_t length) {
     Parser *parser = context;
     parser->next = schema_find(parser->scopes[parser->depth], (const char *)key, length);
+    parser->stage.names_parents |= parser->next == FIELD_STAGE_PARENTS;
     return true;
 }
 
@@ -115,6 +116,7 @@ static void end_rdd(Parser *parser) {
         .partitions = field_id(fields, FIELD_RDD_PARTITIONS),
         .name = field_text(fields, FIELD_RDD_NAME),
         .call_site = field_text(fields, FIELD_RDD_CALL_SITE),
+        .scope = field_text(fields, FIELD_RDD_SCOPE),
         .parents = parser->rdd_parents,
         .cached = field_flag(fields, FIELD_RDD_ON_DISK) || field_flag(fields, FIELD_RDD_IN_MEMORY),
         .barrier = field_flag(fields, FIELD_RDD_BARRIER),

@@ -10,7 +10,7 @@
 // Strings are never NULL in these two.
 typedef struct {
     int32_t id, partitions;
-    const char *name, *call_site;
+    const char *name, *call_site, *scope;
     IndexList parents;
     bool cached, barrier, indeterminate, determinism_known;
 } RddInfo;
@@ -19,6 +19,7 @@ typedef struct {
     int32_t id, task_count;
     const char *name;
     IndexList parents;
+    bool names_parents;
     ARENA_LIST(RddInfo) rdds; // the stage's own comes first
 } StageInfo;
 

@@ -1,7 +1,7 @@
-// A log's lines, decoded ahead on a second thread.
+// A log's lines, which a second thread may decode ahead.
 #pragma once
 
-#include "faults/spark/log/parts.h"
+#include "faults/spark/log/sources.h"
 
 enum {
     MAX_LINE_BYTES = 128 * 1024 * 1024
@@ -23,4 +23,4 @@ typedef struct {
     void *context;
 } LineHandler;
 
-bool log_lines_read(const LogParts *parts, const LineHandler *handler, GError **error);
+bool log_lines_read(const LogSource *source, bool decodes_ahead, const LineHandler *handler, GError **error);

@@ -67,6 +67,14 @@ static uint64_t brackets_outside_strings(const char *block, Carry *carry) {
     return marks.brackets & ~inside;
 }
 
+static inline uint64_t brackets_from(const char *rest, size_t length, Carry *carry) {
+    if (length >= BLOCK_BYTES) {
+        return brackets_outside_strings(rest, carry);
+    }
+    char last_block[BLOCK_BYTES] = {0};
+    return brackets_outside_strings(memcpy(last_block, rest, length), carry);
+}
+
 typedef struct {
     const char *line;
     GString *out;
@@ -123,11 +131,8 @@ bool prune_line(const char *line, size_t length, Field root, GString *out) {
     g_string_truncate(out, 0);
     Pruner pruner = {.line = line, .out = out, .uncopied = line, .scopes = {root}};
     Carry carry = {0};
-    char last_block[BLOCK_BYTES] = {0};
     for (size_t at = 0; at < length; at += BLOCK_BYTES) {
-        const char *block =
-            length - at < BLOCK_BYTES ? memcpy(last_block, line + at, length - at) : line + at;
-        for (uint64_t brackets = brackets_outside_strings(block, &carry); brackets;
+        for (uint64_t brackets = brackets_from(line + at, length - at, &carry); brackets;
              brackets &= brackets - 1) {
             if (!pass_bracket(&pruner, line + at + __builtin_ctzll(brackets))) {
                 return false;
@@ -136,4 +141,23 @@ bool prune_line(const char *line, size_t length, Field root, GString *out) {
     }
     g_string_append_len(out, pruner.uncopied, line + length - pruner.uncopied);
     return pruner.depth == 0 && pruner.cut_depth == 0 && !carry.in_string;
+}
+
+void outline_plan(const char *line, size_t length, PlanVisitor *visit, void *context) {
+    static const char NODE[] = "{\"nodeName\":\"";
+    const char *end = line + length;
+    Carry carry = {0};
+    int64_t depth = 0;
+    for (size_t at = 0; at < length; at += BLOCK_BYTES) {
+        for (uint64_t brackets = brackets_from(line + at, length - at, &carry); brackets;
+             brackets &= brackets - 1) {
+            const char *bracket = line + at + __builtin_ctzll(brackets);
+            depth += (*bracket | CASE_BIT) == '{' ? 1 : -1;
+            if ((size_t)(end - bracket) > strlen(NODE) && memcmp(bracket, NODE, strlen(NODE)) == 0) {
+                const char *name = bracket + strlen(NODE);
+                const char *quote = memchr(name, '"', end - name);
+                visit(context, name, quote ? quote - name : 0, depth);
+            }
+        }
+    }
 }

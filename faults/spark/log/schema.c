@@ -8,16 +8,11 @@ typedef struct {
     Field field;
 } Key;
 
-#define KEY(name, field) \
-    { name, sizeof(name) - 1, FIELD_##field }
-#define KEYS(...) \
-    (const Key[]) { \
-        __VA_ARGS__, { \
-            0 \
-        } \
-    }
-
 // clang-format off
+#define KEY(name, field) {name, sizeof(name) - 1, FIELD_##field}
+#define KEYS(...) (const Key[]){__VA_ARGS__, {0}}
+#define CHECKSUM_RETRY_KEY "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch"
+
 static const Key *const CHILDREN[FIELD_COUNT] = {
     [FIELD_ROOT] = KEYS(
         KEY("Event", EVENT), KEY("Stage ID", STAGE_ID), KEY("Stage Attempt ID", STAGE_ATTEMPT),
@@ -26,10 +21,13 @@ static const Key *const CHILDREN[FIELD_COUNT] = {
         KEY("Job ID", JOB_ID), KEY("Job Result", JOB_RESULT), KEY("Submission Time", START_TIME),
         KEY("Completion Time", END_TIME), KEY("Timestamp", START_TIME), KEY("Executor ID", EXECUTOR),
         KEY("Executor Info", EXECUTOR_INFO), KEY("Removed Reason", MESSAGE), KEY("Block Manager ID", ADDRESS),
-        KEY("Spark Version", VERSION), KEY("Spark Properties", SETTINGS),
+        KEY("Spark Version", VERSION), KEY("Spark Properties", SETTINGS), KEY("Properties", JOB_PROPERTIES),
+        KEY("App Name", APPLICATION_NAME), KEY("App ID", APPLICATION_ID), KEY("User", USER),
+        KEY("App Attempt ID", APPLICATION_ATTEMPT), KEY("executionId", QUERY_ID), KEY("description", CALL_SITE),
+        KEY("details", CALL_STACK), KEY("Rollover Number", ROLLOVER),
         // The lines that restage's own plugin adds.
         KEY("Task ID", TASK_ID), KEY("Map Task ID", MAP_ID), KEY("Name", STAGE_NAME), KEY("Reason", REASON),
-        KEY("Rule", FAULT), KEY("Text", MESSAGE), KEY("Forced", FORCED)),
+        KEY("Rule", FAULT), KEY("Text", MESSAGE), KEY("Forced", FORCED), KEY("Digest", DIGEST)),
     [FIELD_ROOT_WITH_LINEAGE] = KEYS(KEY("Stage Info", LISTED_STAGE)),
     [FIELD_STAGE] = KEYS(
         KEY("Stage ID", STAGE_ID), KEY("Stage Attempt ID", STAGE_ATTEMPT), KEY("Number of Tasks", TASK_COUNT),
@@ -38,7 +36,7 @@ static const Key *const CHILDREN[FIELD_COUNT] = {
         KEY("Stage ID", STAGE_ID), KEY("Stage Name", STAGE_NAME), KEY("Number of Tasks", TASK_COUNT),
         KEY("RDD Info", RDD), KEY("Parent IDs", STAGE_PARENTS)),
     [FIELD_RDD] = KEYS(
-        KEY("RDD ID", RDD_ID), KEY("Name", RDD_NAME), KEY("Callsite", RDD_CALL_SITE),
+        KEY("RDD ID", RDD_ID), KEY("Name", RDD_NAME), KEY("Callsite", RDD_CALL_SITE), KEY("Scope", RDD_SCOPE),
         KEY("Parent IDs", RDD_PARENTS), KEY("Storage Level", STORAGE), KEY("Barrier", RDD_BARRIER),
         KEY("DeterministicLevel", RDD_DETERMINISM), KEY("Number of Partitions", RDD_PARTITIONS)),
     [FIELD_STORAGE] = KEYS(KEY("Use Disk", RDD_ON_DISK), KEY("Use Memory", RDD_IN_MEMORY)),
@@ -65,7 +63,19 @@ static const Key *const CHILDREN[FIELD_COUNT] = {
         KEY("spark.shuffle.service.enabled", SET_SHUFFLE_SERVICE),
         KEY("spark.files.fetchFailure.unRegisterOutputOnHost", SET_HOST_RECOVERY),
         KEY("spark.speculation", SET_SPECULATION),
-        KEY("spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch", SET_CHECKSUM_RETRY)),
+        KEY("spark.decommission.enabled", SET_DECOMMISSION),
+        KEY("spark.storage.decommission.enabled", SET_BLOCK_MIGRATION),
+        KEY("spark.storage.decommission.shuffleBlocks.enabled", SET_SHUFFLE_MIGRATION),
+        KEY("spark.shuffle.manager", SET_SHUFFLE_MANAGER),
+        KEY("spark.shuffle.sort.io.plugin.class", SET_SHUFFLE_STORAGE),
+        KEY("spark.excludeOnFailure.enabled", SET_EXCLUSION),
+        KEY("spark.blacklist.enabled", SET_EXCLUSION),
+        KEY("spark.excludeOnFailure.application.fetchFailure.enabled", SET_FETCH_EXCLUSION),
+        KEY("spark.blacklist.application.fetchFailure.enabled", SET_FETCH_EXCLUSION),
+        KEY(CHECKSUM_RETRY_KEY, SET_CHECKSUM_RETRY)),
+    [FIELD_JOB_PROPERTIES] = KEYS(
+        KEY("spark.sql.execution.id", QUERY_ID), KEY("callSite.short", CALL_SITE),
+        KEY(CHECKSUM_RETRY_KEY, SET_CHECKSUM_RETRY)),
 };
 // clang-format on
 

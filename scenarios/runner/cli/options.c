@@ -83,6 +83,10 @@ GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design)
     return g_strv_builder_end(all);
 }
 
+bool wants_progress(void) {
+    return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **error) {
     options->memcheck = flags->memcheck;
     options->results_json = flags->json;
@@ -91,7 +95,7 @@ bool trial_flags_apply(const TrialFlags *flags, TrialOptions *options, GError **
     options->scheduler.defect = g_strcmp0(flags->defect, "none") == 0 ? NULL : flags->defect;
     options->keep_folder = flags->trace_dir;
     options->keep = flags->trace_dir ? KEEP_EVERY_RUN : options->keep;
-    options->progress = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    options->progress = wants_progress();
     return parse_design(flags->design, &(Design){0}, error) &&
            scheduler_choice_check(&options->scheduler, error) &&
            (!flags->timeout || parse_duration("--timeout", flags->timeout, &options->timeout_ms, error));

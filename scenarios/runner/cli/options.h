@@ -27,6 +27,9 @@ bool parse_design(const GStrv values, Design *design, GError **error);
 // --set's values, with those of --seed and --design, if any, as more. The design has been checked.
 GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design);
 
+// Whether standard error is a terminal that can show a line of progress.
+bool wants_progress(void);
+
 // What `run` and `replay` both take.
 typedef struct {
     gboolean json;

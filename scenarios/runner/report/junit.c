@@ -11,38 +11,50 @@ static void append_text(GString *out, const char *before, const char *text, cons
     g_string_append_printf(out, "%s%s%s", before, escaped, after);
 }
 
-static void append_failure(GString *out, const char *element, const Verdict *verdict) {
-    g_autoptr(GString) story = g_string_new(NULL);
-    story_of_failure(story, verdict);
-    g_autofree char *first_line = g_strndup(story->str, strcspn(story->str, "\n"));
-    if (verdict->folder) {
-        g_string_append_printf(story, "trace and logs: %s\n", verdict->folder);
+static void append_story(GString *out, const JunitCase *test) {
+    g_autofree char *first_line = g_strndup(test->story, strcspn(test->story, "\n"));
+    if (test->kind == VERDICT_XFAIL) {
+        append_text(out, "<skipped message=\"", test->story, "\"/>");
+        return;
     }
+    const char *element = test->kind == VERDICT_FAIL ? "failure" : "error";
     g_string_append_printf(out, "<%s", element);
     append_text(out, " message=\"", first_line, "\">");
-    append_text(out, "", story->str, "</");
+    append_text(out, "", test->story, "</");
     g_string_append_printf(out, "%s>", element);
 }
 
-void junit_add(JunitReport *report, const Verdict *verdict) {
+void junit_add_case(JunitReport *report, const JunitCase *test) {
     GString *out = report->cases ? report->cases : (report->cases = g_string_new(NULL));
-    report->counts[verdict->kind]++;
-    report->seconds += verdict->seconds;
-    append_text(out, "    <testcase name=\"", verdict->scenario->name, "\"");
-    append_text(out, " classname=\"", verdict->scenario->path, "\"");
-    append_text(out, " file=\"", verdict->scenario->path, "\"");
-    g_string_append_printf(out, " time=\"%.3f\">", verdict->seconds);
-    if (verdict->kind == VERDICT_XFAIL) {
-        append_text(out, "<skipped message=\"known failure: ", verdict->scenario->expect.known_failure,
-                    "\"/>");
-    } else if (verdict->kind != VERDICT_PASS) {
-        append_failure(out, verdict->kind == VERDICT_FAIL ? "failure" : "error", verdict);
+    report->counts[test->kind]++;
+    report->seconds += test->seconds;
+    append_text(out, "    <testcase name=\"", test->name, "\"");
+    append_text(out, " classname=\"", test->path, "\"");
+    append_text(out, " file=\"", test->path, "\"");
+    g_string_append_printf(out, " time=\"%.3f\">", test->seconds);
+    if (test->kind != VERDICT_PASS) {
+        append_story(out, test);
     }
-    for (int32_t i = 0; i < verdict->notes.count; i++) {
-        append_text(out, i == 0 ? "<system-out>" : "\n", verdict->notes.items[i],
-                    i + 1 == verdict->notes.count ? "</system-out>" : "");
+    for (int32_t i = 0; i < test->note_count; i++) {
+        append_text(out, i == 0 ? "<system-out>" : "\n", test->notes[i],
+                    i + 1 == test->note_count ? "</system-out>" : "");
     }
     g_string_append(out, "</testcase>\n");
+}
+
+void junit_add(JunitReport *report, const Verdict *verdict) {
+    g_autoptr(GString) story = g_string_new(NULL);
+    if (verdict->kind == VERDICT_XFAIL) {
+        g_string_printf(story, "known failure: %s", verdict->scenario->expect.known_failure);
+    } else if (verdict->kind != VERDICT_PASS) {
+        story_of_failure(story, verdict);
+        if (verdict->folder) {
+            g_string_append_printf(story, "trace and logs: %s\n", verdict->folder);
+        }
+    }
+    junit_add_case(report,
+                   &(JunitCase){verdict->scenario->name, verdict->scenario->path, verdict->kind,
+                                verdict->seconds, story->str, verdict->notes.items, verdict->notes.count});
 }
 
 bool junit_write(const JunitReport *report, const char *path, GError **error) {

@@ -20,6 +20,16 @@ typedef struct {
     double seconds;
 } JunitReport;
 
+typedef struct {
+    const char *name, *path;
+    VerdictKind kind; // VERDICT_XFAIL stands for any case that is neither a pass nor a reason to fail
+    double seconds;
+    const char *story; // of one that did not pass; its first line is the message
+    const char *const *notes;
+    int32_t note_count;
+} JunitCase;
+
+void junit_add_case(JunitReport *report, const JunitCase *test);
 void junit_add(JunitReport *report, const Verdict *verdict);
 bool junit_write(const JunitReport *report, const char *path, GError **error);
 void junit_clear(JunitReport *report);

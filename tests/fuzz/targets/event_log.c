@@ -7,7 +7,7 @@ static void write_scenario(const AuditView *view, int32_t index) {
     const Incident *incident = &view->audit->incidents.items[index];
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    if (incident->kind <= INCIDENT_TASK_FAILED && incident->executor != NONE &&
+    if (incident_is_fault(incident) && incident->executor != NONE &&
         audit_to_scenario(text, view, index, &error)) {
         scenario_free(scenario_parse(text->str, "written", ".", true, &error));
         g_assert_no_error(error);
@@ -21,7 +21,7 @@ static void present(const Audit *audit, int32_t job, int32_t stage) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(GString) text = g_string_new(NULL);
     AuditView view;
-    if (!audit_view(audit, job, stage, arena, &view, NULL)) {
+    if (!audit_view(audit, &(ViewOptions){.job = job, .stage = stage}, arena, &view, NULL)) {
         return;
     }
     audit_to_text(text, &view);

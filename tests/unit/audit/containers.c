@@ -85,7 +85,7 @@ Test(audit_containers, gzip_zip_and_rolling_folders_hold_the_same_log) {
 
     const char *folder = sandbox_path(sandbox, "rolling");
     g_mkdir(folder, 0700);
-    expect_refusal(folder, "no events_N_* files");
+    expect_refusal(folder, "holds no event log");
     write_bytes(sandbox, "rolling/events_10_app", log->str + half, log->len - half);
     expect_read(folder, 1, PLAIN_TASKS - 1, "the file before events_10 is missing");
     write_bytes(sandbox, "rolling/events_8_app", log->str, half);

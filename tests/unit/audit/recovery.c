@@ -25,7 +25,7 @@ static void check_cases(const Case *cases, size_t count) {
                       test->name);
         }
         AuditView view;
-        cr_assert(audit_view(audit, NONE, NONE, audit->trace->arena, &view, NULL));
+        cr_assert(audit_view(audit, &WHOLE_APPLICATION, audit->trace->arena, &view, NULL));
         g_autoptr(GString) verdict = g_string_new(NULL);
         for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
             if (view.map_reruns.by_cause[cause] > 0) {
@@ -44,7 +44,7 @@ static void check_cases(const Case *cases, size_t count) {
         const char *warning = expected[0] ? expected[1] : NULL;
         cr_expect_str_eq(g_strchomp(verdict->str), expected[0] ? expected[0] : "", "%s: %s\n%s", test->name,
                          verdict->str, text->str);
-        cr_expect_eq(view_passes(&view), !strchr(test->verdict, '!'), "%s", test->name);
+        cr_expect_eq(view.verdict == VERDICT_FAIL, strchr(test->verdict, '!') != NULL, "%s", test->name);
         cr_expect_eq(view.map_reruns.task_ms, view.map_reruns.count * 1000L, "%s", test->name);
         cr_expect(warning ? strstr(text->str, warning) != NULL : audit->log->warnings.count == 0, "%s:\n%s",
                   test->name, text->str);

@@ -35,6 +35,10 @@ static void append_jobs(GString *out, const AuditView *view) {
                                    job->message);
         }
     }
+    if (view->options.names) {
+        g_string_append_printf(out, "%s, run by %s as %s\n", log->application.name, log->application.user,
+                               log->application.id);
+    }
     g_string_append_printf(out, "Spark %s%s: ", log->version ? log->version : "of unknown version",
                            log->ended ? "" : ", still running or cut off");
     append_count(out, view->jobs.count, "job");
@@ -57,9 +61,28 @@ static void append_totals(GString *out, const AuditView *view) {
     if (reruns->count > 0) {
         g_string_append_printf(
             out, "\nreruns took %.2f s of %.2f s of task time; %.2f s of that was collateral",
-            seconds(reruns->task_ms), seconds(view->task_ms), seconds(reruns->collateral_ms));
+            seconds(reruns->task_ms), seconds(view->costs.task_ms), seconds(reruns->collateral_ms));
     }
     g_string_append_c(out, '\n');
+    waste_to_text(out, &view->costs);
+}
+
+static void append_removals(GString *out, const AuditView *view) {
+    static const char *const PHRASES[DEPARTURE_COUNT] = {[DEPARTURE_RELEASED] = "released by the driver",
+                                                         [DEPARTURE_DECOMMISSIONED] = "decommissioned",
+                                                         [DEPARTURE_LOST] = "lost"};
+    int32_t counts[DEPARTURE_COUNT] = {0};
+    for (int32_t i = 0; i < view->removals.count; i++) {
+        counts[departure_of(&view->audit->log->executors.items[view->removals.items[i]])]++;
+    }
+    const char *separator = "executors that left at no cost: ";
+    for (Departure departure = 0; departure < DEPARTURE_COUNT; departure++) {
+        if (counts[departure] > 0) {
+            g_string_append_printf(out, "%s%d %s", separator, counts[departure], PHRASES[departure]);
+            separator = ", ";
+        }
+    }
+    g_string_append(out, view->removals.count > 0 ? "\n" : "");
 }
 
 static void append_partitions(GString *out, const Audit *audit, const IndexList *reruns, Cause cause) {
@@ -81,10 +104,12 @@ static void append_partitions(GString *out, const Audit *audit, const IndexList 
     }
 }
 
-static void append_share(GString *out, const Audit *audit, const StageShare *share) {
+static void append_share(GString *out, const AuditView *view, const StageShare *share) {
+    const Audit *audit = view->audit;
+    const char *title = stage_title(view->arena, audit_first_stage(audit, share->stage));
     g_string_append_printf(out, "   stage %d", share->stage->id);
-    if (share->stage->call_site) {
-        g_string_append_printf(out, " (%s)", share->stage->call_site);
+    if (title) {
+        g_string_append_printf(out, " (%s)", title);
     }
     g_string_append(out, share->reruns.count > 0 ? " ran again:" : ":");
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -94,6 +119,11 @@ static void append_share(GString *out, const Audit *audit, const StageShare *sha
         g_string_append(out, share->reruns.count > 0 ? "; " : " ");
         append_count(out, share->failures.count, "task");
         g_string_append(out, " failed");
+    }
+    if (share->copies.count > 0) {
+        g_string_append_printf(out, "%s%d losing cop%s",
+                               share->reruns.count + share->failures.count > 0 ? "; " : " ",
+                               share->copies.count, share->copies.count == 1 ? "y" : "ies");
     }
     g_string_append_c(out, '\n');
 }
@@ -123,7 +153,7 @@ static void append_incident(GString *out, const AuditView *view, int32_t rank) {
                            seconds(incident->wall_ms));
     const StageShares shares = incident_shares(view, incident);
     for (int32_t i = 0; i < shares.count; i++) {
-        append_share(out, audit, &shares.items[i]);
+        append_share(out, view, &shares.items[i]);
     }
 }
 
@@ -137,13 +167,15 @@ static void append_verdict(GString *out, const AuditView *view) {
         }
     }
     g_string_append(out, *separator == ',' ? "\n" : "");
-    g_string_append(out, view_passes(view) ? "pass: every rerun has a cause, and no rule is broken\n"
-                                           : "FAIL: a rerun has no cause, or a rule is broken\n");
+    g_string_append_printf(out, "%s: %s\n",
+                           view->verdict == VERDICT_FAIL ? "FAIL" : VERDICT_NAMES[view->verdict],
+                           verdict_reason(view));
 }
 
 void audit_to_text(GString *out, const AuditView *view) {
     append_jobs(out, view);
     append_totals(out, view);
+    append_removals(out, view);
     int32_t left_out = 0;
     for (int32_t rank = 0; rank < view->incidents.count; rank++) {
         if (rank < MAX_INCIDENTS_SHOWN ||
@@ -156,6 +188,7 @@ void audit_to_text(GString *out, const AuditView *view) {
     if (left_out > 0) {
         g_string_append_printf(out, "\nand %d cheaper incidents, which --json lists\n", left_out);
     }
+    advice_to_text(out, &view->costs);
     g_string_append_c(out, '\n');
     for (int32_t i = 0; i < view->audit->log->warnings.count; i++) {
         g_string_append_printf(out, "warning: %s\n", view->audit->log->warnings.items[i]);

@@ -1,11 +1,31 @@
 #include "scenarios/runner/report/audit/view.h"
 
+#include "engine/base/compare.h"
 #include "faults/spark/log/indexes.h"
 
 #include <string.h>
 
 const char *const JOB_OUTCOME_NAMES[] = {
     [JOB_UNFINISHED] = "unfinished", [JOB_SUCCEEDED] = "succeeded", [JOB_FAILED] = "failed"};
+
+const char *const DEPARTURE_NAMES[DEPARTURE_COUNT] = {[DEPARTURE_RELEASED] = "released",
+                                                      [DEPARTURE_DECOMMISSIONED] = "decommissioned",
+                                                      [DEPARTURE_LOST] = "lost"};
+
+Departure departure_of(const LogExecutor *executor) {
+    if (executor->removal == REMOVAL_DECOMMISSIONED) {
+        return DEPARTURE_DECOMMISSIONED;
+    }
+    return executor->removal == REMOVAL_ASKED_FOR ? DEPARTURE_RELEASED : DEPARTURE_LOST;
+}
+
+// Jobs from several threads may be logged out of the order of their ids.
+static int compare_job_ids(const void *left, const void *right, void *context) {
+    const LogJob *jobs = context;
+    const int32_t a = *(const int32_t *)left;
+    const int32_t b = *(const int32_t *)right;
+    return jobs[a].id != jobs[b].id ? COMPARE(jobs[a].id, jobs[b].id) : COMPARE(a, b);
+}
 
 static bool select_job(AuditView *view, int32_t id, GError **error) {
     const SparkLog *log = view->audit->log;
@@ -18,6 +38,9 @@ static bool select_job(AuditView *view, int32_t id, GError **error) {
                 view->stages[job->stages.items[j]] = true;
             }
         }
+    }
+    if (view->jobs.count > 0) {
+        qsort_r(view->jobs.items, view->jobs.count, sizeof(int32_t), compare_job_ids, log->jobs.items);
     }
     return id == NONE || view->jobs.count > 0 || fail_input(error, "--job: the log has no job %d", id);
 }
@@ -74,7 +97,14 @@ static void count_tasks(AuditView *view) {
     for (int32_t task = 0; task < audit->log->tasks.count; task++) {
         if (shows_task(view, task)) {
             view->task_attempts++;
-            view->task_ms += audit_task_ms(audit, task);
+            view->speculative_tasks += audit->log->tasks.items[task].speculative;
+            view->costs.task_ms += audit_task_ms(audit, task);
+            const Waste waste = audit->tasks[task].waste;
+            if (waste != WASTE_NONE) {
+                view->costs.wasted_ms += audit_task_ms(audit, task);
+                view->costs.waste_ms[waste] += audit_task_ms(audit, task);
+                view->costs.waste_tasks[waste]++;
+            }
             view->fetch_failures += audit->log->tasks.items[task].ending == ENDING_FETCH_FAILED;
             if (audit_is_map_rerun(audit, task)) {
                 count_rerun(audit, task, &view->map_reruns);
@@ -108,31 +138,43 @@ static void select_violations(AuditView *view) {
     }
 }
 
-bool audit_view(const Audit *audit, int32_t job, int32_t stage, Arena *arena, AuditView *view,
+static void select_incidents(AuditView *view) {
+    const Audit *audit = view->audit;
+    bool *is_ranked = ARENA_NEW(view->arena, bool, audit->incidents.count + 1);
+    for (int32_t i = 0; i < audit->ranking.count; i++) {
+        const Incident *incident = &audit->incidents.items[audit->ranking.items[i]];
+        is_ranked[audit->ranking.items[i]] = true;
+        if (shows_any(view, &incident->reruns) || shows_any(view, &incident->failures) ||
+            shows_any(view, &incident->copies) ||
+            (incident->reruns.count == 0 && shows_any(view, &incident->dropped))) {
+            *ARENA_PUSH(view->arena, view->incidents) = audit->ranking.items[i];
+        }
+    }
+    const bool is_whole = view->options.job == NONE && view->options.stage == NONE;
+    for (int32_t i = 0; is_whole && i < audit->log->executors.count; i++) {
+        if (audit->log->executors.items[i].removal != REMOVAL_NONE &&
+            (audit->losses[i] == NONE || !is_ranked[audit->losses[i]])) {
+            *ARENA_PUSH(view->arena, view->removals) = i;
+        }
+    }
+}
+
+bool audit_view(const Audit *audit, const ViewOptions *options, Arena *arena, AuditView *view,
                 GError **error) {
-    *view = (AuditView){
-        .audit = audit, .arena = arena, .stages = ARENA_NEW(arena, bool, audit->log->stages.count + 1)};
-    if (!select_job(view, job, error) || (stage != NONE && !select_stage(view, stage, error))) {
+    *view = (AuditView){.audit = audit,
+                        .arena = arena,
+                        .options = *options,
+                        .stages = ARENA_NEW(arena, bool, audit->log->stages.count + 1)};
+    if (!select_job(view, options->job, error) ||
+        (options->stage != NONE && !select_stage(view, options->stage, error))) {
         return false;
     }
     count_tasks(view);
     select_violations(view);
-    for (int32_t i = 0; i < audit->ranking.count; i++) {
-        const Incident *incident = &audit->incidents.items[audit->ranking.items[i]];
-        if (shows_any(view, &incident->reruns) || shows_any(view, &incident->failures) ||
-            (incident->reruns.count == 0 && shows_any(view, &incident->dropped))) {
-            *ARENA_PUSH(arena, view->incidents) = audit->ranking.items[i];
-        }
-    }
+    select_incidents(view);
+    audit_savings(audit, view->stages, view->costs.savings);
+    decide_verdict(view);
     return true;
-}
-
-bool view_passes(const AuditView *view) {
-    bool passes = view->judgement.violations.count == 0;
-    for (int32_t i = 0; i < view->incidents.count; i++) {
-        passes &= view->audit->incidents.items[view->incidents.items[i]].kind != INCIDENT_UNEXPLAINED;
-    }
-    return passes;
 }
 
 static StageShare *share_of(const AuditView *view, int32_t task, StageShares *shares, GHashTable *positions) {
@@ -155,6 +197,10 @@ StageShares incident_shares(const AuditView *view, const Incident *incident) {
         StageShare *share = share_of(view, incident->failures.items[i], &shares, positions);
         *ARENA_PUSH(view->arena, share->failures) = incident->failures.items[i];
     }
+    for (int32_t i = 0; i < incident->copies.count; i++) {
+        StageShare *share = share_of(view, incident->copies.items[i], &shares, positions);
+        *ARENA_PUSH(view->arena, share->copies) = incident->copies.items[i];
+    }
     return shares;
 }
 
@@ -166,11 +212,26 @@ RerunTotals incident_reruns(const AuditView *view, const Incident *incident) {
     return totals;
 }
 
-const char *incident_time(const AuditView *view, const Incident *incident) {
-    const int64_t time_ms = view->audit->log->records.items[incident->record].time_ms;
+const char *time_of_day(Arena *arena, int64_t time_ms) {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(time_ms / G_TIME_SPAN_MILLISECOND);
     g_autofree char *text = time ? g_date_time_format(time, "%FT%T") : NULL;
-    return text ? arena_printf(view->arena, "%s.%03dZ", text, (int)(time_ms % G_TIME_SPAN_MILLISECOND)) : "?";
+    return text ? arena_printf(arena, "%s.%03dZ", text, (int)(time_ms % G_TIME_SPAN_MILLISECOND)) : "?";
+}
+
+const char *incident_time(const AuditView *view, const Incident *incident) {
+    return time_of_day(view->arena, view->audit->log->records.items[incident->record].time_ms);
+}
+
+static const char *loss_reason(const LogExecutor *executor) {
+    switch (executor->removal) {
+    case REMOVAL_ASKED_FOR:
+        return "the driver removed the executor";
+    case REMOVAL_DECOMMISSIONED:
+        return "the executor was decommissioned";
+    default:
+        return executor->host_fate == HOST_WENT ? "the executor was lost with its host"
+                                                : "the executor was lost";
+    }
 }
 
 static const char *fetch_reason(const Incident *incident) {
@@ -187,15 +248,15 @@ const char *incident_reason(const AuditView *view, const Incident *incident) {
     const SparkLog *log = view->audit->log;
     switch (incident->kind) {
     case INCIDENT_EXECUTOR_LOST:
-        return log->executors.items[incident->executor].removal == REMOVAL_ASKED_FOR
-                   ? "the driver removed the executor"
-                   : "the executor was lost";
+        return loss_reason(&log->executors.items[incident->executor]);
     case INCIDENT_FETCH_FAILED:
         return fetch_reason(incident);
     case INCIDENT_TASK_FAILED:
         return "tasks failed";
     case INCIDENT_DUPLICATED:
-        return "tasks were started for partitions that another attempt had just finished";
+        return "tasks ran in two copies, and one of each lost";
+    case INCIDENT_CLEANED_UP:
+        return "a whole shuffle was made again; cannot tell whether the application had removed it";
     case INCIDENT_DISCARDED:
         return "Spark discarded the work of a job that had ended";
     default:

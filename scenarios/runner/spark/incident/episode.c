@@ -151,7 +151,8 @@ static void choose_incidents(Episode *episode, const Incident *chosen) {
     const Audit *audit = episode->audit;
     for (int32_t i = 0; i < audit->incidents.count; i++) {
         const Incident *incident = &audit->incidents.items[i];
-        if (incident->kind > INCIDENT_FETCH_FAILED || incident->executor == NONE ||
+        if ((incident->kind != INCIDENT_EXECUTOR_LOST && incident->kind != INCIDENT_FETCH_FAILED) ||
+            incident->executor == NONE ||
             (incident != chosen && !has_any(episode, &incident->reruns) &&
              !has_any(episode, &incident->failures))) {
             continue;

@@ -126,8 +126,9 @@ static void add_loss(const Episode *episode, Faults *faults, const Incident *inc
     const int32_t first_fault = faults->count;
     const bool killed = incident->kind == INCIDENT_EXECUTOR_LOST;
     const bool outlives = episode->log->policy.shuffle_service;
+    const Removal removal = episode->log->executors.items[incident->executor].removal;
     const bool with_host =
-        killed && outlives && episode->log->executors.items[incident->executor].removal == REMOVAL_WITH_HOST;
+        killed && (removal == REMOVAL_WITH_HOST || (outlives && removal == REMOVAL_DECOMMISSIONED));
     if (with_host) {
         add_fault(episode, faults, FAULT_KILL_HOST, NONE)->host =
             episode->executors[incident->executor] % episode->host_count;
