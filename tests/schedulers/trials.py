@@ -29,7 +29,7 @@ NEAR = {
     "death-cancels-all": ["relaunch-running", "free-executor-deaths", "rerun-indeterminate-whole"],
     "restart-one-task": ["relaunch-running"],
     "failure-restarts-sibling": ["relaunch-running", "failures-by-set"],
-    "dead-job-runs-on": ["relaunch-running", "launch-after-loss"],
+    "dead-job-runs-on": ["relaunch-running", "leave-losers", "launch-after-loss"],
     "speculate-beside": ["relaunch-running"],
     "repair-awaits-straggler": ["launch-after-loss", "resubmit-delay", "never-check"],
     "abort-says-cancelled": ["abort-on-rollback", "exclude-and-abort"],
@@ -93,9 +93,9 @@ class Trials:
 
     def named(self, design: str) -> Outcome:
         findings = self.explore([design, "--undeclared"], "--first")["findings"]
-        trait = self.traits[design]
+        traits = self.traits[design].split(",")
         complaints = [
-            f"{trait} is not named: {self.show(f)}" for f in findings if trait not in f["allowed_by"]
+            f"{traits} not named: {self.show(f)}" for f in findings if not set(traits) & set(f["allowed_by"])
         ]
         return self.outcome([design], findings, complaints)
 
@@ -120,8 +120,9 @@ class Trials:
         return switches, summary, complaints if findings else ["not found"]
 
     def designs(self) -> Iterator[Outcome]:
-        for switches in [[], list(self.traits)] if not self.options.only else []:
-            yield self.sound(switches)
+        if not self.options.only:
+            yield self.sound([])
+            yield self.sound(list(self.traits))
         for design in self.chosen(self.traits):
             yield self.sound([design])
 

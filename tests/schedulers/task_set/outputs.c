@@ -67,7 +67,9 @@ void ts_output_register(State *state, Task *task) {
     partition->output = partition->last_output = task;
     stage->outputs++;
     ts_command(state, EVENT_REGISTER, id_of(task));
-    ts_partition_cancel(state, partition);
+    if (!state->on[LEAVE_LOSERS]) {
+        ts_partition_cancel(state, partition);
+    }
     if (!state->on[FAILURES_NEVER_CLEARED]) {
         partition->failures = task->set->failures[partition->index] = 0;
     }
@@ -139,6 +141,9 @@ void ts_on_fetch_failed(State *state, Task *reader, TaskState was, TaskId named)
         !(was == TASK_LOST && state->on[BELIEVE_LOST])) {
         return;
     }
+    if (reader->set->retired && state->on[IGNORE_RETIRED]) {
+        return;
+    }
     state->epoch++;
     Stage *source = &state->stages[named.stage];
     Task *failed = state->on[UNREGISTER_BY_PARTITION] ? source->partitions[named.partition].output
@@ -153,7 +158,7 @@ void ts_on_fetch_failed(State *state, Task *reader, TaskState was, TaskId named)
         }
         ts_output_withdraw(state, failed, REASON_FETCH_FAILED);
     }
-    if (failed && state->setup->policy.recovery != RECOVERY_PRECISE) {
+    if (failed && (state->setup->policy.recovery != RECOVERY_PRECISE || state->on[DROP_EXECUTOR])) {
         withdraw_neighbours(state, failed);
     } else if (failed && !state->on[NEVER_CHECK]) {
         source->checks++;

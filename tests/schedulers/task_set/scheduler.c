@@ -82,7 +82,8 @@ static void on_report(State *state, const Event *event) {
 static void on_commit_requested(State *state, const Event *event) {
     Task *task = ts_task_find(state, event->task);
     Partition *partition = task->partition;
-    if (task->state == TASK_RUNNING && (!partition->committer || state->on[EVERY_COMMIT_GRANTED])) {
+    if (task->state == TASK_RUNNING && !partition->output &&
+        (!partition->committer || state->on[EVERY_COMMIT_GRANTED])) {
         partition->committer = task;
     }
     ts_command(state, EVENT_COMMIT_REPLY, event->task)->granted = partition->committer == task;

@@ -32,12 +32,20 @@ static bool has_straggler(Stage *stage) {
     return false;
 }
 
+static bool wants_inputs(const State *state, const Partition *partition) {
+    return state->on[EAGER_REPAIR] ? is_missing(partition) : is_waiting(partition);
+}
+
 static void need_parents(State *state, Stage *stage) {
     if (state->on[REPAIR_AWAITS_STRAGGLER] && has_straggler(stage)) {
         return;
     }
+    bool whole = false;
     FOR_EACH_PARTITION (partition, stage) {
-        if (state->on[EAGER_REPAIR] ? is_missing(partition) : is_waiting(partition)) {
+        whole |= state->on[WHOLE_PARENTS] && wants_inputs(state, partition);
+    }
+    FOR_EACH_PARTITION (partition, stage) {
+        if (whole || wants_inputs(state, partition)) {
             const IndexList *shuffles = &ts_inputs_of(state, partition)->shuffles;
             for (int32_t i = 0; i < shuffles->count; i++) {
                 Stage *parent = &state->stages[shuffles->items[i]];

@@ -66,6 +66,9 @@ void ts_partition_cancel(State *state, const Partition *partition) {
 
 void ts_task_count_failure(State *state, Task *task) {
     Partition *partition = task->partition;
+    if (partition->output) {
+        return;
+    }
     task->failed = true;
     int32_t *failures =
         state->on[FAILURES_BY_SET] ? &task->set->failures[partition->index] : &partition->failures;
@@ -94,7 +97,7 @@ void ts_speculate(State *state, Task *straggler, int32_t executor) {
     }
     if (executor != NONE && state->executors[executor].state == EXECUTOR_UP &&
         state->executors[executor].free_slots > 0 && straggler->partition->running == 1 &&
-        ts_inputs_are_ready(state, straggler->partition)) {
+        is_missing(straggler->partition) && ts_inputs_are_ready(state, straggler->partition)) {
         ts_task_launch(state, straggler->partition, straggler->set, executor, true);
     }
 }
