@@ -9,5 +9,4 @@ faults:
     at: {task_done: {stage: job0, partition: 0}}
 expect:
   recomputed: {scattered: [1]}
-  same_result: false
   stages: {job0: {tasks_launched: 4}}

@@ -201,13 +201,14 @@ Test(same_result, copies_that_differ_by_rounding_may_be_mixed_unless_records_mov
     assert_broken(
         sandbox,
         "cluster: {executors: 1}\ndatasets:\n"
-        "  terms:\n    partitions: 5\n"
-        "    parallelize: [{key: y, value: 0.5}, {key: x, value: 1e16}, {key: x, value: 1.0},\n"
+        "  terms:\n    partitions: 7\n"
+        "    parallelize: [{key: u, value: 0.25}, {key: v, value: 0.5}, {key: w, value: 2.0},\n"
+        "                  {key: x, value: 1e16}, {key: x, value: 1.0},\n"
         "                  {key: x, value: -1e16}, {key: x, value: 1.0}]\n"
         "  sums: {reduceByKey: terms, with: a + b, partitions: 1}\n"
         "  swapped: {map: sums, key: value, value: key}\n  ranked: {sortByKey: swapped, partitions: 2}\n"
-        "jobs: [{count: ranked}]\n" LOSS("swapped", "3"),
-        "expected 2, got 3; it read both attempt 0 and attempt 1 of swapped[0]");
+        "jobs: [{count: ranked}]\n" LOSS("swapped", "5"),
+        "expected 4, got 5; it read both attempt 0 and attempt 1 of swapped[0]");
 }
 
 Test(same_result, a_result_that_is_counted_twice_is_not_excused_by_its_draws) {

@@ -133,6 +133,28 @@ class Run(SparkTest):
         self.assertIn("never fired", shown)
         self.assertIn("outcome", shown)
 
+    def test_a_fault_that_spares_a_partition_fails(self) -> None:
+        scenario = self.write(
+            "s.yaml",
+            "datasets: {numbers: {range: 3, partitions: 2}}\n"
+            "jobs: [{count: numbers}]\n"
+            "faults: [{kill_task: {stage: job0, partitions: [0, 1], point: {record: 2}}}]\n",
+        )
+        shown = self.restage("run", "--on", "spark", "--master", "local[1,4]", scenario, status=1).stdout
+        self.assertIn("never fired on job0[0]", shown)
+
+    def test_a_result_that_a_retry_may_change_is_inconclusive(self) -> None:
+        scenario = self.write(
+            "s.yaml",
+            "datasets:\n"
+            "  numbers: {range: 8, partitions: 2}\n"
+            "  drawn: {map: numbers, value: rand()}\n"
+            "jobs: [{collect: drawn}]\n"
+            "faults: [{kill_task: {stage: job0, partitions: [0, 1]}}]\n",
+        )
+        shown = self.restage("run", "--on", "spark", "--master", "local[1,4]", scenario, status=3).stdout
+        self.assertIn("INCONCLUSIVE", shown)
+
 
 class Submit(SparkTest):
     def own_plugin(self) -> Path:

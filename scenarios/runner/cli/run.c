@@ -156,12 +156,18 @@ static void print_totals(const int32_t *counts) {
     putchar('\n');
 }
 
+// Such as /dev/stdout, which cannot be written afresh.
+static bool is_stream(const char *path) {
+    return g_file_test(path, G_FILE_TEST_EXISTS) &&
+           !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+}
+
 static ExitStatus run_scenarios(const GPtrArray *scenarios, const RunFlags *flags,
                                 const TrialOptions *options) {
     Reporter reporter = {.flags = flags};
     g_autoptr(GError) error = NULL;
     // Found out afterwards, it would leave `pass` on the screen of a command that fails.
-    if (flags->junit && !junit_write(&reporter.junit, flags->junit, &error)) {
+    if (flags->junit && !is_stream(flags->junit) && !junit_write(&reporter.junit, flags->junit, &error)) {
         return report_error(error);
     }
     interrupts_defer();

@@ -2,6 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/process/interrupt.h"
 #include "faults/spark/audit/audit.h"
+#include "faults/spark/launch/firings.h"
 #include "scenarios/runner/cli/auditing.h"
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/run/scratch.h"
@@ -76,8 +77,16 @@ static ExitStatus report_unfired(const SparkApplication *application, const char
     }
     const FaultList *faults = &application->faults.list;
     const bool *fired = faults_fired(&audit->trace->events, faults->count, application->arena);
+    const Injector *injector = spark_firings_read(&audit->trace->events, *faults, application->arena);
+    const Graph names = {.stages = application->faults.stages};
     ExitStatus status = EXIT_PASSED;
     for (int32_t i = 0; i < faults->count; i++) {
+        g_autofree char *spared = fired[i] ? fault_describe_spared(injector, faults->items, i, &names) : NULL;
+        if (spared) {
+            print_text(stderr, "restage: %s (%s) %s\n", FAULT_NAMES[faults->items[i].kind],
+                       faults->items[i].place, spared);
+            status = EXIT_VERDICT_FAILED;
+        }
         if (!fired[i] && !faults->items[i].optional) {
             print_text(stderr, "restage: " NEVER_FIRED "\n", FAULT_NAMES[faults->items[i].kind],
                        faults->items[i].place);

@@ -1,6 +1,7 @@
 #include "scenarios/runner/run/driver.h"
 
 #include "scenarios/runner/run/task_settings.h"
+#include "scenarios/runner/verdict/expect.h"
 
 char *driver_folder(const Driver *driver, DriveFolder which) {
     return arena_printf(driver->arena, "%s/%s", driver->request->folder, DRIVE_FOLDERS[which]);
@@ -27,34 +28,19 @@ bool driver_open_results(Driver *driver, GError **error) {
     return results_init(&driver->results, &settings, error);
 }
 
-static void report_spared(Driver *driver, int32_t index, int32_t partition, int32_t reducer) {
-    const Fault *fault = &driver->scenario->faults[index];
-    const Graph *graph = &driver->scenario->setup.graph;
-    g_autoptr(GString) text = g_string_new("never fired");
-    if (partition != NONE) {
-        const char *name = fault->dataset != NONE ? graph->datasets[fault->dataset].name
-                           : fault->stage != NONE ? graph->stages[fault->stage].name
-                                                  : "partition";
-        g_string_append_printf(text, " on %s[%d]", name, partition);
-    }
-    if (reducer != NONE) {
-        g_string_append_printf(text, " for reducer %d", reducer);
-    }
-    g_string_append(text, ", which it names: its moment did not come there, or it found nothing to act on");
-    g_variant_builder_add(driver->missed_faults, "(ib^ay)", index, FALSE, text->str);
-}
-
-// The trace says that a fault fired, and only in words on what.
-static void account_for_faults(Driver *driver, const SequenceOutcome *outcome) {
+void driver_report_spared(Driver *driver, const Injector *injector, const bool *fired) {
     const Scenario *scenario = driver->scenario;
     for (int32_t i = 0; i < scenario->fault_count; i++) {
-        int32_t partition = NONE;
-        int32_t reducer = NONE;
-        if (outcome->fired[i] && !scenario->faults[i].optional &&
-            injector_find_spared(outcome->injector, i, &partition, &reducer)) {
-            report_spared(driver, i, partition, reducer);
+        g_autofree char *spared =
+            fired[i] ? fault_describe_spared(injector, scenario->faults, i, &scenario->setup.graph) : NULL;
+        if (spared) {
+            g_variant_builder_add(driver->missed_faults, "(ib^ay)", i, FALSE, spared);
         }
     }
+}
+
+static void account_for_faults(Driver *driver, const SequenceOutcome *outcome) {
+    driver_report_spared(driver, outcome->injector, outcome->fired);
     if (outcome->endless_hold != NONE) {
         const Event *hold = &outcome->events.items[outcome->endless_hold];
         g_autofree char *text = g_strdup_printf("holds %s from #%d until never, so the run cannot end",

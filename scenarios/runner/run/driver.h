@@ -33,5 +33,8 @@ bool driver_run_reference(Driver *driver, GError **error);
 // Seats the scheduler and plays the scenario's faults on the world, recording each step.
 bool driver_play(Driver *driver, World *world, GError **error);
 
+// Reports each fault that fired, and yet spared something that it names. driver_play does so itself.
+void driver_report_spared(Driver *driver, const Injector *injector, const bool *fired);
+
 // Records the results, holds them against the reference and the expectations, and keeps what was saved.
 bool driver_report_results(Driver *driver, GError **error);

@@ -3,9 +3,11 @@
 #include "engine/base/files.h"
 #include "engine/task/result/save.h"
 #include "faults/spark/audit/audit.h"
+#include "faults/spark/launch/firings.h"
 #include "scenarios/runner/run/driver.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/spark/job.h"
+#include "scenarios/runner/verdict/expect.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,7 +28,8 @@ static Reason reason_of(const SparkAnswer *answer) {
     return strstr(answer->error, "indeterminate output") ? REASON_ROLLBACK : REASON_ERROR;
 }
 
-static bool write_trace(const Drive *request, const SparkAnswer *answers, GError **error) {
+static bool write_trace(Driver *driver, const SparkAnswer *answers, GError **error) {
+    const Drive *request = driver->request;
     g_autofree char *log = g_build_filename(request->folder, SPARK_EVENT_LOG, NULL);
     g_autoptr(Trace) opening = trace_read(request->trace_path, error);
     g_autoptr(Audit) audit = opening ? audit_read(log, false, error) : NULL;
@@ -35,6 +38,9 @@ static bool write_trace(const Drive *request, const SparkAnswer *answers, GError
         return false;
     }
     Trace *trace = audit->trace;
+    const FaultList faults = {request->scenario->faults, request->scenario->fault_count};
+    driver_report_spared(driver, spark_firings_read(&trace->events, faults, driver->arena),
+                         faults_fired(&trace->events, faults.count, driver->arena));
     opening->header.setup = trace->header.setup;
     trace->header = opening->header;
     const int64_t end = trace->events.count > 0 ? trace->events.items[trace->events.count - 1].time_us : 0;
@@ -83,15 +89,17 @@ static bool take_result(const Drive *request, int32_t job, const Value *answer, 
 
 // Replaces the trace file with Spark's events, keeping the header but for its setup. Fills in the results,
 // and leaves Spark's logs in the request's folder.
-static bool play(const Drive *request, Results *results, Arena *arena, GError **error) {
+static bool play(Driver *driver, GError **error) {
+    const Drive *request = driver->request;
+    Results *results = &driver->results;
     const TrialOptions *options = request->options;
     const SparkJobRequest job = {.master = options->master,
                                  .folder = results->settings.folder,
                                  .timeout_ms =
                                      options->timeout_ms ? options->timeout_ms : DEFAULT_TIMEOUT_MS};
-    const SparkAnswer *answers = spark_job_run(request->scenario, &job, arena, error);
+    const SparkAnswer *answers = spark_job_run(request->scenario, &job, driver->arena, error);
     move_logs(job.folder, request->folder);
-    bool played = answers && write_trace(request, answers, error);
+    bool played = answers && write_trace(driver, answers, error);
     for (int32_t i = 0; played && i < request->scenario->setup.graph.job_count; i++) {
         played = answers[i].error || take_result(request, i, &answers[i].result, results, error);
     }
@@ -106,6 +114,6 @@ bool spark_backend_check(const Scenario *scenario, const TrialOptions *options, 
 bool spark_backend_run(Driver *driver, GError **error) {
     return driver_open_results(driver, error) &&
            (!driver->scenario->expect.same_result || driver_run_reference(driver, error)) &&
-           play(driver->request, &driver->results, driver->arena, error) &&
-           driver_start_recording(driver, error) && driver_report_results(driver, error);
+           play(driver, error) && driver_start_recording(driver, error) &&
+           driver_report_results(driver, error);
 }

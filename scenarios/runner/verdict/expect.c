@@ -118,6 +118,28 @@ const bool *faults_fired(const EventList *events, int32_t fault_count, Arena *ar
     return fired;
 }
 
+char *fault_describe_spared(const Injector *injector, const Fault *faults, int32_t index,
+                            const Graph *graph) {
+    const Fault *fault = &faults[index];
+    int32_t partition = NONE;
+    int32_t reducer = NONE;
+    if (fault->optional || !injector_find_spared(injector, index, &partition, &reducer)) {
+        return NULL;
+    }
+    GString *text = g_string_new("never fired");
+    if (partition != NONE) {
+        const char *name = fault->dataset != NONE ? graph->datasets[fault->dataset].name
+                           : fault->stage != NONE ? graph->stages[fault->stage].name
+                                                  : "partition";
+        g_string_append_printf(text, " on %s[%d]", name, partition);
+    }
+    if (reducer != NONE) {
+        g_string_append_printf(text, " for reducer %d", reducer);
+    }
+    g_string_append(text, ", which it names: its moment did not come there, or it found nothing to act on");
+    return g_string_free(text, false);
+}
+
 // Only a success reports its spills, so with no success this cannot be known.
 static bool is_known_not_to_spill(const EventList *events, const Fault *fault, PartitionSet partitions) {
     bool known = false;

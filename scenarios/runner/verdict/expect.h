@@ -18,5 +18,8 @@ const char *fault_place(const Scenario *scenario, const Fault *fault);
 bool is_firing(const Event *event, int32_t fault_count);
 // A flag for each fault.
 const bool *faults_fired(const EventList *events, int32_t fault_count, Arena *arena);
+// Words to follow a fault's name and place, if it had to act on a partition or reducer and did not; else
+// NULL.
+char *fault_describe_spared(const Injector *injector, const Fault *faults, int32_t index, const Graph *graph);
 // Takes the fault's name and its place.
 #define NEVER_FIRED "%s (%s) never fired: its moment did not come, or it found nothing to act on"
