@@ -101,8 +101,10 @@ static void note_verdict_in_header(Verdict *verdict) {
 
 static bool keep_evidence(Verdict *verdict, const Drive *request, GError **error) {
     const bool failed = verdict_status(verdict) != 0;
-    // A run that could not even begin has nothing to show but its error.
-    if (!verdict->trace || (verdict->kind == VERDICT_ERROR && verdict->trace->events.count == 0)) {
+    // A run that could not even begin has nothing to show but its error, unless it was the scheduler
+    // program that failed: the trace then lets its author try again.
+    if (!verdict->trace || (verdict->kind == VERDICT_ERROR && verdict->trace->events.count == 0 &&
+                            !request->options->scheduler.command)) {
         evidence_discard(verdict);
         return true;
     }
