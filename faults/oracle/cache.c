@@ -6,19 +6,17 @@ CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition) {
     if (!described->cached) {
         return NULL;
     }
-    CacheSlot **slots = &judge->datasets[dataset].slots;
-    if (!*slots) {
-        *slots = ARENA_NEW(judge->arena, CacheSlot, described->partitions);
-    }
-    (*slots)[partition].id = (BlockId){dataset, partition, NONE};
-    return &(*slots)[partition];
+    CacheSlot *slot = pages_item(judge->arena, &judge->datasets[dataset].pages, described->partitions,
+                                 sizeof *slot, partition);
+    slot->id = (BlockId){dataset, partition, NONE};
+    return slot;
 }
 
 int32_t judge_block_gone(const Block *block) {
     return happened(block->missed_at) ? block->missed_at : block->writer->process->known_lost_at;
 }
 
-static bool is_usable(const Block *block) {
+bool judge_block_is_usable(const Block *block) {
     return !happened(judge_block_gone(block)) && !happened(block->stale_at);
 }
 
@@ -27,7 +25,8 @@ Block *judge_block(Judge *judge, BlockId id) {
     const CacheSlot *slot = judge_slot(judge, id.dataset, id.partition);
     Block *found = NULL;
     for (Block *block = slot ? slot->blocks : NULL; block; block = block->next) {
-        if (block->id.executor == id.executor || (id.executor == NONE && (!found || is_usable(block)))) {
+        if (block->id.executor == id.executor ||
+            (id.executor == NONE && (!found || judge_block_is_usable(block)))) {
             found = block;
         }
     }
@@ -36,10 +35,35 @@ Block *judge_block(Judge *judge, BlockId id) {
 
 const Block *judge_known_block(const CacheSlot *slot) {
     const Block *block = slot->blocks;
-    while (block && (block->doubtful || !is_usable(block))) {
+    while (block && (happened(block->doubted_at) || !judge_block_is_usable(block))) {
         block = block->next;
     }
     return block;
+}
+
+const Block *judge_possible_block(const CacheSlot *slot) {
+    const Block *block = slot->blocks;
+    while (block && !judge_block_is_usable(block)) {
+        block = block->next;
+    }
+    return block;
+}
+
+bool judge_is_cached_whole(Judge *judge, int32_t dataset) {
+    Dataset *state = &judge->datasets[dataset];
+    const int32_t partitions = judge->graph->datasets[dataset].partitions;
+    for (int32_t tried = 0; tried < partitions; tried++, state->gap = (state->gap + 1) % partitions) {
+        const CacheSlot *slot = pages_peek(state->pages, sizeof *slot, state->gap);
+        if (!slot || !judge_known_block(slot)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void judge_doubt_block(Judge *judge, Block *block) {
+    note_first(&block->doubted_at, judge->now);
+    judge->need_changes++;
 }
 
 static void forget_holder(CacheSlot *slot, int32_t executor) {
@@ -51,7 +75,7 @@ static void forget_holder(CacheSlot *slot, int32_t executor) {
     }
 }
 
-void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success) {
+void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool doubted) {
     for (int32_t i = 0; i < success->count; i++) {
         const BlockId id = {success->blocks[i].dataset, success->blocks[i].partition,
                             writer->process->executor};
@@ -62,14 +86,16 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success) {
         forget_holder(slot, id.executor);
         Block *block = ARENA_NEW(judge->arena, Block, 1);
         *block = (Block){.next = slot->blocks,
+                         .next_on_process = writer->process->blocks,
                          .index = judge->block_count++,
                          .id = id,
                          .writer = writer,
                          .reported_at = judge->now,
                          .missed_at = NONE,
                          .stale_at = writer->stale_at,
-                         .doubtful = happened(writer->outdated_at)};
-        slot->blocks = block;
+                         .doubted_at = doubted || happened(writer->outdated_at) ? judge->now : NONE};
+        judge->need_changes += happened(block->doubted_at);
+        slot->blocks = writer->process->blocks = block;
         judge->search_holds &= slot->passed_in != judge->search;
     }
 }
@@ -80,8 +106,9 @@ void judge_miss_blocks(Judge *judge, const Attempt *reader, const Event *miss) {
         Block *block = judge_block(judge, miss->blocks[i]);
         if (block && reader && reader->live && block->reported_at < reader->record->launched_at) {
             note_first(&block->missed_at, judge->now);
+            judge->need_changes++;
         } else if (block) {
-            block->doubtful = true;
+            judge_doubt_block(judge, block);
         }
     }
 }

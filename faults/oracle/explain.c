@@ -20,10 +20,10 @@ const char *judge_block_name(const Judge *judge, BlockId block) {
                         block.partition);
 }
 
-const char *judge_cite(const Judge *judge, int32_t event) {
+const char *judge_cite(Judge *judge, int32_t event) {
     g_autoptr(GString) sentence = g_string_new(NULL);
     event_describe(sentence, &judge->header->setup, &judge->events[event]);
-    return arena_printf(judge->arena, "#%d (%s)", event, sentence->str);
+    return arena_printf(judge->arena, "#%d (%s)", judge_cause(judge, event), sentence->str);
 }
 
 static void append_partition(GString *out, const Graph *graph, TaskId task) {
@@ -76,6 +76,9 @@ static void append_step(GString *out, const Setup *setup, const Event *event, co
         g_string_append_printf(out, "attempt %d failed (%s)", event->task.attempt,
                                REASON_NAMES[event->reason]);
         break;
+    case EVENT_UNREGISTER:
+        g_string_append(out, "dropped with the rest of an indeterminate stage");
+        break;
     case EVENT_CANCEL_TASK:
         g_string_append_printf(out, "attempt %d was cancelled", event->task.attempt);
         break;
@@ -113,5 +116,10 @@ void oracle_explain(GString *out, const TraceHeader *header, const EventList *ev
     } else if (attempt->needed_by.stage != NONE && attempt->needed_by.stage != attempt->task.stage) {
         g_string_append_printf(out, "%sneeded by ", separator);
         append_partition(out, graph, attempt->needed_by);
+    }
+    if (attempt->allowed_by) {
+        g_string_append(out, " (allowed by ");
+        design_describe(out, attempt->allowed_by);
+        g_string_append_c(out, ')');
     }
 }

@@ -2,6 +2,8 @@
 // happened, what the scheduler was told, and what the scheduler did. Event numbers are NONE until they
 // happen. What only one rule needs is in that rule's file, in arrays that the `index` fields here select
 // from.
+//
+// A step is one told event and the commands that follow it, which are its answer.
 #pragma once
 
 #include "faults/oracle/oracle.h"
@@ -18,26 +20,39 @@ typedef struct Process {
     int32_t died_at;             // really: it died or was stopped
     int32_t files_gone_at;       // really: its map outputs went out of reach
     bool files_deleted;          // and can never come back
+    bool announced;              // the scheduler has heard that it can take tasks
     int32_t known_lost_at;       // as told
     int32_t known_files_lost_at; // as told
+    int32_t blamed_at;           // the last fetch failure that named a copy on it
+    int32_t live;                // attempts
+    int32_t awaited;             // attempts that were cancelled and have not reported
     Attempt *attempts;           // newest first, through next_on_process
+    struct Block *blocks;        // since it was last blamed, through next_on_process
 } Process;
 
 typedef struct {
-    Process *processes;
+    Process *processes; // newest first
     bool gone_for_good;
 } Executor;
+
+// What might make a scheduler shun a host, or an executor on it.
+typedef struct {
+    int32_t blamed_at;    // the last fetch failure that named a copy on it
+    int32_t failed_at;    // the same, or the last failure of a task on it
+    bool took_tasks_down; // one of its executors was lost under a live attempt
+} Host;
 
 // A cached partition on one executor.
 typedef struct Block {
     struct Block *next; // another holder of the same partition
-    int32_t index;      // in order of report
+    struct Block *next_on_process;
+    int32_t index; // in order of report
     BlockId id;
     Attempt *writer;
     int32_t reported_at;
     int32_t missed_at;
     int32_t stale_at;
-    bool doubtful; // a scheduler may keep it or forget it
+    int32_t doubted_at; // from then on a scheduler may keep it or forget it
 } Block;
 
 typedef struct {
@@ -55,8 +70,10 @@ typedef struct {
     Attempt *standing;   // a delivered success that is neither unregistered nor known to be lost
     Attempt *finished;   // the last one that stood: running again takes an excuse for it
     Attempt *last_registered;
+    Attempt *last_success; // whatever came of it
     int32_t live;
-    int32_t wanted_since; // the submission that listed it
+    int32_t awaited;
+    int32_t wanted_since; // the submission that listed it, plus one
     bool is_witness;
 } Partition;
 
@@ -68,7 +85,9 @@ struct Attempt {
     Process *process;
     Attempt *earlier;
     Attempt *next_on_process;
+    Attempt *next_in_stage;
     Block **sources; // for each block that its launch lists; NULL for an unknown one
+    int32_t reported_at;
     int32_t succeeded_at;
     int32_t destroyed_at;     // really
     int32_t reported_lost_at; // a failure or check named it
@@ -76,13 +95,16 @@ struct Attempt {
     int32_t outdated_at;      // something that it derives from was replaced
     int32_t stale_at;         // and the scheduler knew that to be indeterminate
     bool live;
+    bool awaited; // cancelled while live, and its report has yet to come
     bool indeterminate;
     bool declared_indeterminate;
 };
 
+typedef ARENA_LIST(Stage *) StageList;
+
 // What computing one partition takes.
 typedef struct {
-    ARENA_LIST(Stage *) shuffles;
+    StageList shuffles;
     ARENA_LIST(CacheSlot *) computed;
     ARENA_LIST(CacheSlot *) read;
     bool indeterminate;
@@ -93,23 +115,51 @@ typedef struct {
 typedef struct {
     bool running;
     bool wants_all;
+    int32_t wanted;      // how many partitions, unless all
+    int32_t submissions; // several jobs may wait for one map stage
     int32_t submitted_at;
     int32_t must_abort_at;
 } Job;
 
+// What bounds a stage's task sets; see task_sets.c.
+typedef struct {
+    int32_t in_use_since;       // a running job has had it in its lineage from then on
+    int32_t orphaned_at;        // the last such job ended
+    int32_t first_completed_at; // every partition had a readable copy
+    int32_t completed_at;       // the last time
+    int32_t incomplete_since;
+    int32_t lost_at;         // a copy that stood was given up
+    int32_t fetch_failed_at; // by any of its attempts
+    int32_t set_failed_at;   // by one that was surely of its newest set
+    int32_t unfetched_at;    // a fetch from it failed, and the scheduler took notice
+    int32_t setback_at;      // something happened that calls for a new set
+    int32_t setbacks;        // how often, counting each step once
+    int32_t dropped_whole_at;
+    int32_t marked_at; // a log's last stage_started
+    bool marked_done;  // and a stage_done since
+} StageHistory;
+
 struct Stage {
     const GraphStage *graph;
     int32_t index;
-    Partition *partitions; // NULL until one is looked at
-    Reach whole;           // of all its partitions, through caches and checkpoints
+    void **pages; // of partitions; see judge_partition
+    Reach whole;  // of all its partitions, through caches and checkpoints
     bool whole_known;
-    int64_t seen_in; // a walk
+    int64_t seen_in;   // a walk
+    int64_t listed_in; // a list of ancestors
     int32_t registered;
     int32_t standing;
     int32_t readable; // both
+    int32_t running;  // partitions with a live attempt and no standing copy
     int32_t gap;      // where a partition that is not readable was last found
     bool stored;      // a checkpoint stage whose job has succeeded
     Job job;
+    int32_t users; // running jobs that have it in their lineage
+    StageHistory history;
+    bool may_differ; // something in its lineage is declared indeterminate
+
+    Attempt *attempts; // newest first, through next_in_stage
+    int32_t live, awaited;
 
     int32_t needed_in;  // a search for need
     Partition *witness; // a waiting reader
@@ -117,31 +167,46 @@ struct Stage {
 
     int32_t last_read_at;
     int32_t last_outdated_at, last_stale_at; // the last rollback from it, of each strength
-    int32_t marked_at;                       // an event whose search over stages reached it
+    int32_t marked_at;                       // the last rollback that reached it
 };
 
 typedef struct {
-    CacheSlot *slots; // NULL until one is looked at
-    int64_t seen_in;  // a walk
+    void **pages;    // of cache slots
+    int32_t gap;     // where a partition with no known block was last found
+    int64_t seen_in; // a walk
     int32_t seen_partition;
 } Dataset;
+
+// A second judging, under more traits, that only asks which rules still break where they did.
+typedef struct {
+    const Judgement *first;
+    uint32_t *broken; // for each of its violations, a bit for each rule that is broken at that event
+} Retrial;
 
 typedef struct {
     Arena *arena;
     const TraceHeader *header;
     const Graph *graph;
     const Policy *policy;
+    const Cluster *cluster;
+    Design design;
     const Event *events;
+    int32_t event_count;
     int32_t now;
     int32_t last_told_at;
+    int32_t step_ended_at; // the step's last event so far; NONE between steps
     Judgement *judgement;
+    Retrial *retrial; // NULL at the first judging
+    IndexList cited;  // by the message in hand
 
     Attempt *attempts; // beside the judgement's records
     Stage *stages;
     Dataset *datasets;
     Executor *executors;
+    Host *hosts; // NULL until something fails
     int32_t executors_left;
-    ARENA_LIST(Stage *) running; // the stages of the running jobs
+    int32_t live, awaited; // attempts
+    StageList running;     // the stages of the running jobs
     bool any_job;
     bool any_indeterminate;
     bool any_replaced;
@@ -150,23 +215,32 @@ typedef struct {
     int32_t process_count, block_count; // so far
 
     struct OnlyMissing *only_missing;
+    struct OnlyNeeded *only_needed;
     struct OneRound *one_round;
+    struct ParentsFirst *parents_first;
     struct NoDuplicate *no_duplicate;
     struct OneVersion *one_version;
     struct CommitOnce *commit_once;
     struct SameResult *same_result;
-    struct Progress *progress;
+    struct Limits *limits;
     struct CleanExit *clean_exit;
+    struct WithinCores *within_cores;
+    struct NoIdle *no_idle;
+    struct NoWaste *no_waste;
+    struct Possible *possible;  // NULL if nobody asks
+    struct WideNeed *wide_need; // NULL unless the design widens need
 
     int64_t walk;
     Reach reach;
     ARENA_LIST(DatasetPartition) to_visit;
     GHashTable *visited; // only for a walk that meets several partitions of one dataset
+    StageList ancestors;
 
     int32_t search; // for need; its marks count only while `search_holds`
-    int32_t searched_at;
     bool search_holds;
-    ARENA_LIST(Stage *) queue;
+    int32_t need_changes;  // how often need may have grown, or a stage or job has ended
+    int32_t searched_with; // that count
+    StageList queue;
 } Judge;
 
 static inline bool happened(int32_t event) {
@@ -181,65 +255,173 @@ static inline bool is_map(const Stage *stage) {
     return stage->graph->kind == STAGE_MAP;
 }
 
+static inline bool is_readable(const Stage *shuffle) {
+    return shuffle->readable == shuffle->graph->partitions;
+}
+
 static inline bool job_wants(const Stage *stage, const Partition *partition) {
     return stage->job.running &&
            (stage->job.wants_all || partition->wanted_since == stage->job.submitted_at + 1);
 }
 
-// oracle.c. The message's arguments are evaluated only if it is kept. `attempt` may be NULL.
-#define BLAME(judge, rule, attempt, ...) \
-    (judge_count_violation((judge), (rule)) \
-         ? judge_keep_violation((judge), (rule), (attempt), arena_printf((judge)->arena, __VA_ARGS__)) \
+// Partitions with neither a standing copy nor a live attempt: of a map stage, or else of what its job wants.
+static inline int32_t count_waiting(const Stage *stage) {
+    const int32_t wanted =
+        is_map(stage) || stage->job.wants_all ? stage->graph->partitions : stage->job.wanted;
+    return wanted - stage->standing - stage->running;
+}
+
+static inline int32_t launched_at(const Attempt *attempt) {
+    return attempt->record->launched_at;
+}
+
+// A log shows no cancels, timers, cache blocks or cores. Its reader infers what was registered, and an
+// event may be logged before or after the scheduler hears of it.
+static inline bool is_log(const Judge *judge) {
+    return judge->header->source == SOURCE_LOG;
+}
+
+static inline bool declares(const Judge *judge, Trait trait) {
+    return design_has(judge->design, trait);
+}
+
+// blame.c. The message's arguments are evaluated only if it is kept. `attempt` may be NULL.
+#define BLAME_AT(judge, event, rule, kind, attempt, ...) \
+    (judge_count_violation((judge), (rule), (event)) \
+         ? judge_keep_violation((judge), (rule), (kind), (event), (attempt), \
+                                arena_printf((judge)->arena, __VA_ARGS__)) \
          : (void)0)
-bool judge_count_violation(Judge *judge, OracleRule rule);
-void judge_keep_violation(Judge *judge, OracleRule rule, const Attempt *attempt, const char *message);
+#define BLAME(judge, ...) BLAME_AT((judge), (judge)->now, __VA_ARGS__)
+bool judge_count_violation(Judge *judge, OracleRule rule, int32_t event);
+void judge_keep_violation(Judge *judge, OracleRule rule, const char *kind, int32_t event,
+                          const Attempt *attempt, const char *message);
+int32_t judge_cause(Judge *judge, int32_t event); // returns it, and lists it as a cause of the violation
 void judge_lacks(Judge *judge, OracleRule rule, const char *events);
+// Counts a use of each trait, and charges it the attempt's time if there is one.
+void judge_charge(Judge *judge, Design traits, const Attempt *attempt);
+// Whether the trait is declared. If so, it is charged.
+bool judge_allows(Judge *judge, Trait trait, const Attempt *attempt);
+
+// oracle.c
+Judgement *judge_events(const TraceHeader *header, const EventList *events, Design design, Retrial *retrial,
+                        bool ask_if_possible, Arena *arena);
 
 // explain.c: words for messages.
 const char *judge_name(const Judge *judge, TaskId task);
 const char *judge_attempt_name(const Judge *judge, const Attempt *attempt);
 const char *judge_partition_name(const Judge *judge, const Stage *stage, int32_t partition);
 const char *judge_block_name(const Judge *judge, BlockId block);
-const char *judge_cite(const Judge *judge, int32_t event); // "#41 (what it says)"
+const char *judge_cite(Judge *judge, int32_t event); // "#41 (what it says)", which is then a cause
+
+// pages.c: arrays that take memory only where they are written.
+enum {
+    PAGE_ITEMS = 64
+};
+void *pages_item(Arena *arena, void ***pages, int32_t count, size_t item_size, int32_t index);
+static inline void *pages_peek(void *const *pages, size_t item_size, int32_t index) {
+    char *page = pages ? pages[(uint32_t)index / PAGE_ITEMS] : NULL;
+    return page ? page + item_size * ((uint32_t)index % PAGE_ITEMS) : NULL;
+}
 
 // attempts.c
-Partition *judge_partitions(Judge *judge, Stage *stage);
-Attempt *judge_find(Judge *judge, TaskId task); // NULL if it was never launched
+extern const Partition UNTOUCHED_PARTITION;
+Partition *judge_partition(Judge *judge, Stage *stage, int32_t index);
+static inline const Partition *judge_peek(const Stage *stage, int32_t index) {
+    const Partition *partition = pages_peek(stage->pages, sizeof *partition, index);
+    return partition ? partition : &UNTOUCHED_PARTITION;
+}
+Attempt *judge_find(const Judge *judge, TaskId task); // NULL if it was never launched
 Attempt *judge_add_attempt(Judge *judge, const Event *launch);
+void judge_start_attempt(Judge *judge, Attempt *attempt);
 void judge_end_attempt(Judge *judge, Attempt *attempt);
+void judge_set_awaited(Judge *judge, Attempt *attempt, bool awaited);
 void judge_set_copies(Judge *judge, Stage *stage, Partition *partition, Attempt *registered,
                       Attempt *standing);
-void judge_give_up(Judge *judge, Attempt *copy); // the scheduler is bound to from now on
+void judge_give_up(Judge *judge, Attempt *copy);              // the scheduler is bound to from now on
+int32_t judge_destroyed_at(const Attempt *copy);              // really, and for good
+void judge_note_destroyed(Judge *judge, const Attempt *copy); // if it is, and is registered
+// Whether the rest of this step has such a command, for that attempt or, with NULL, for any.
+bool judge_answer_has(const Judge *judge, EventType type, const Attempt *attempt);
 
 // processes.c
 Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation);
+const Host *judge_host(const Judge *judge, int32_t executor);
 void judge_process_down(Judge *judge, const Event *event); // really
 void judge_process_lost(Judge *judge, const Event *event); // as told
 void judge_executor_added(Judge *judge, const Event *event);
+void judge_failure_on(Judge *judge, const Process *process);
+void judge_blame_process(Judge *judge, Process *process); // a fetch from it failed
+bool judge_blames_hosts(const Judge *judge);              // and not just the process
+int32_t judge_blamed_at(const Judge *judge, const Process *process);
+bool judge_same_host(const Judge *judge, int32_t executor, int32_t other);
+// As far as the scheduler knows.
+bool judge_is_alive(const Judge *judge, int32_t executor);
+int32_t judge_live_on(const Judge *judge, int32_t executor);
+int32_t judge_free_cores(const Judge *judge, int32_t executor);
+int32_t judge_pinned_to(const Judge *judge, TaskId task); // or NONE
 
 // cache.c
 CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition);
 Block *judge_block(Judge *judge, BlockId id);
-int32_t judge_block_gone(const Block *block);          // the event that told of it
-const Block *judge_known_block(const CacheSlot *slot); // one that a scheduler is bound to use
-void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success);
+int32_t judge_block_gone(const Block *block);             // the event that told of it
+const Block *judge_known_block(const CacheSlot *slot);    // one that a scheduler is bound to use
+const Block *judge_possible_block(const CacheSlot *slot); // one that it may use
+bool judge_block_is_usable(const Block *block);
+bool judge_is_cached_whole(Judge *judge, int32_t dataset);
+void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool doubted);
+void judge_doubt_block(Judge *judge, Block *block);
 void judge_miss_blocks(Judge *judge, const Attempt *reader, const Event *miss);
 
 // lineage.c. A walk stops at complete checkpoints, and what it returns lasts until the next one.
 typedef enum {
     WALK_THROUGH_CACHES,
     WALK_TO_KNOWN_BLOCKS,
+    WALK_TO_POSSIBLE_BLOCKS,
+    WALK_TO_CACHES,
 } WalkMode;
 const Reach *judge_whole_reach(Judge *judge, Stage *stage);
+// Partition NONE stands for all, and stops only at a dataset that is cached whole.
 const Reach *judge_reach(Judge *judge, Stage *stage, int32_t partition, WalkMode mode);
 const Reach *judge_block_reach(Judge *judge, BlockId block);
 // What an attempt read, for its own partition or for a block that it wrote.
 const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *written);
+// The stage, then every map stage in its lineage. The list lasts until the next one.
+const StageList *judge_ancestors(Judge *judge, Stage *stage);
 
 // need.c
 void judge_search_need(Judge *judge, Stage *only_job); // NULL: all jobs that may go on
 bool judge_is_needed(Judge *judge, Stage *stage, int32_t partition, TaskId *needed_by);
 void judge_stop_waiting(Judge *judge, Stage *stage, Partition *partition);
 
+// wide_need.c
+void wide_need_start(Judge *judge);
+void wide_need_step_ended(Judge *judge);
+void wide_need_linger(Judge *judge, Stage *stage);
+// The traits under which the stage is needed, or 0.
+Design wide_need_of(Judge *judge, const Stage *stage, TaskId *needed_by);
+
+// task_sets.c
+void task_sets_start(Judge *judge);
+void judge_setback(Judge *judge, Stage *stage);
+int32_t judge_input_lost_at(Judge *judge, Stage *stage);
+int32_t judge_set_renewed_at(Judge *judge, Stage *stage);
+bool judge_set_is_retired(Judge *judge, const Attempt *attempt);
+bool judge_is_retired(Judge *judge, const Attempt *attempt);
+int32_t judge_input_may_change_at(Judge *judge, Stage *stage);
+
+// jobs.c
+void judge_job_submitted(Judge *judge, const Event *event);
+void judge_job_ended(Judge *judge, const Event *event);
+
+// reports.c
+void judge_report(Judge *judge, const Event *report);
+
 // rollback.c
 void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy);
+
+// possible.c
+void possible_start(Judge *judge);
+void possible_event(Judge *judge, const Event *event); // before the event changes the picture
+void possible_destroyed(Judge *judge, const Attempt *copy);
+void possible_inputs(Judge *judge, const Attempt *reader, const Reach *inputs);
+void possible_finish(Judge *judge);

@@ -1,7 +1,6 @@
 // Walks along narrow dependencies, from one partition down to the shuffles, blocks and checkpoints it reads.
 #include "faults/oracle/judge.h"
 
-// Partition NONE stands for all of them, and then nothing stops the walk but a shuffle.
 static bool first_visit(Judge *judge, DatasetPartition at) {
     Dataset *dataset = &judge->datasets[at.dataset];
     if (dataset->seen_in != judge->walk) {
@@ -50,16 +49,28 @@ static void follow(Judge *judge, DatasetPartition at, const Dependency *dependen
     }
 }
 
+static bool has_block(const CacheSlot *slot, WalkMode mode) {
+    return mode == WALK_TO_KNOWN_BLOCKS ? judge_known_block(slot) != NULL
+                                        : mode == WALK_TO_POSSIBLE_BLOCKS && judge_possible_block(slot);
+}
+
+// A walk of all partitions through caches is made once and kept, so it goes through checkpoints too.
 static bool stops_at(Judge *judge, DatasetPartition at, WalkMode mode, Reach *reach) {
-    const int32_t checkpoint = judge->graph->datasets[at.dataset].checkpoint_stage;
-    if (checkpoint != NONE && judge->stages[checkpoint].stored) {
-        return true;
-    }
-    CacheSlot *slot = judge_slot(judge, at.dataset, at.partition);
-    if (!slot) {
+    const GraphDataset *dataset = &judge->graph->datasets[at.dataset];
+    if (at.partition == NONE && mode == WALK_THROUGH_CACHES) {
         return false;
     }
-    if (slot->listed_in == judge->walk || (mode == WALK_TO_KNOWN_BLOCKS && judge_known_block(slot))) {
+    if (dataset->checkpoint_stage != NONE && judge->stages[dataset->checkpoint_stage].stored) {
+        return true;
+    }
+    if (!dataset->cached || mode == WALK_TO_CACHES) {
+        return dataset->cached;
+    }
+    if (at.partition == NONE) {
+        return judge_is_cached_whole(judge, at.dataset);
+    }
+    CacheSlot *slot = judge_slot(judge, at.dataset, at.partition);
+    if (slot->listed_in == judge->walk || has_block(slot, mode)) {
         *ARENA_PUSH(judge->arena, reach->read) = slot;
         return true;
     }
@@ -78,7 +89,7 @@ static const Reach *walk(Judge *judge, DatasetPartition start, WalkMode mode, Re
         const GraphDataset *dataset = &judge->graph->datasets[at.dataset];
         if (dataset->cached || dataset->checkpoint_stage != NONE) {
             reach->varies = true;
-            if (at.partition != NONE && stops_at(judge, at, mode, reach)) {
+            if (stops_at(judge, at, mode, reach)) {
                 continue;
             }
         }
@@ -134,5 +145,24 @@ const Reach *judge_inputs(Judge *judge, const Attempt *attempt, const Block *wri
     const DatasetPartition start = written
                                        ? (DatasetPartition){written->id.dataset, written->id.partition}
                                        : (DatasetPartition){stage->graph->dataset, launch->task.partition};
-    return walk(judge, start, WALK_THROUGH_CACHES, &judge->reach);
+    // A log does not say which blocks a task found, so only what no cache could spare it is sure.
+    return walk(judge, start, is_log(judge) ? WALK_TO_CACHES : WALK_THROUGH_CACHES, &judge->reach);
+}
+
+const StageList *judge_ancestors(Judge *judge, Stage *stage) {
+    StageList *list = &judge->ancestors;
+    const int64_t listing = stage->listed_in = ++judge->walk;
+    list->count = 0;
+    *ARENA_PUSH(judge->arena, *list) = stage;
+    for (int32_t i = 0; i < list->count; i++) {
+        const Reach *whole = judge_whole_reach(judge, list->items[i]);
+        for (int32_t j = 0; j < whole->shuffles.count; j++) {
+            Stage *parent = whole->shuffles.items[j];
+            if (parent->listed_in != listing) {
+                parent->listed_in = listing;
+                *ARENA_PUSH(judge->arena, *list) = parent;
+            }
+        }
+    }
+    return list;
 }

@@ -21,7 +21,7 @@ static int32_t mark_inputs(Judge *judge, Stage *stage, int32_t index, TaskId nee
         if (is_open(judge, shuffle)) {
             shuffle->needed_in = judge->search;
             shuffle->needed_by = needed_by;
-            shuffle->witness = &stage->partitions[index];
+            shuffle->witness = judge_partition(judge, stage, index);
             shuffle->witness->is_witness = true;
             *ARENA_PUSH(judge->arena, judge->queue) = shuffle;
             marked++;
@@ -40,7 +40,7 @@ static void mark_parents(Judge *judge, Stage *stage, bool as_job) {
         open += is_open(judge, whole->shuffles.items[i]);
     }
     for (int32_t i = 0; open > 0 && i < stage->graph->partitions; i++) {
-        const Partition *partition = &judge_partitions(judge, stage)[i];
+        const Partition *partition = judge_peek(stage, i);
         if (!partition->standing && partition->live == 0 && (!as_job || job_wants(stage, partition))) {
             open -= mark_inputs(judge, stage, i, as_job ? (TaskId){stage->index, i, NONE} : stage->needed_by);
         }
@@ -49,7 +49,7 @@ static void mark_parents(Judge *judge, Stage *stage, bool as_job) {
 
 void judge_search_need(Judge *judge, Stage *only_job) {
     judge->search++;
-    judge->searched_at = judge->now;
+    judge->searched_with = judge->need_changes;
     judge->search_holds = !only_job;
     judge->queue.count = 0;
     for (int32_t i = 0; i < judge->running.count; i++) {
@@ -64,20 +64,16 @@ void judge_search_need(Judge *judge, Stage *only_job) {
 }
 
 bool judge_is_needed(Judge *judge, Stage *stage, int32_t partition, TaskId *needed_by) {
-    if (job_wants(stage, &stage->partitions[partition]) && !happened(stage->job.must_abort_at)) {
+    if (job_wants(stage, judge_peek(stage, partition)) && !happened(stage->job.must_abort_at)) {
         *needed_by = (TaskId){stage->index, partition, NONE};
         return true;
     }
     if (!is_map(stage)) {
         return false;
     }
-    // Need may have grown since the search, but not by launches alone.
-    const bool may_have_grown =
-        judge->searched_at != judge->now - 1 || judge->events[judge->now - 1].type != EVENT_LAUNCH;
-    if (!judge->search_holds || (stage->needed_in != judge->search && may_have_grown)) {
+    if (!judge->search_holds ||
+        (stage->needed_in != judge->search && judge->searched_with != judge->need_changes)) {
         judge_search_need(judge, NULL);
-    } else if (!may_have_grown) {
-        judge->searched_at = judge->now;
     }
     if (stage->needed_in == judge->search) {
         *needed_by = stage->needed_by;

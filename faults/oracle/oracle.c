@@ -1,61 +1,25 @@
+// One pass over a trace: start each rule, follow the events, then ask each rule what it could not see.
 #include "faults/oracle/follow.h"
 #include "faults/oracle/rules/rules.h"
-#include "faults/oracle/spark/spark.h"
 
-enum {
-    KEPT_FOR_EACH_RULE = 5
+static const struct {
+    void (*start)(Judge *judge);
+    const char *(*finish)(Judge *judge);
+} RULES[ORACLE_RULE_COUNT] = {
+#define RULE(constant, prefix, name, kind) {prefix##_start, prefix##_finish},
+#include "faults/oracle/rules.def"
 };
 
-const char *const ORACLE_RULE_NAMES[ORACLE_RULE_COUNT] = {
-    [RULE_ONLY_MISSING] = "only-missing", [RULE_ONLY_NEEDED] = "only-needed",
-    [RULE_ONE_ROUND] = "one-round",       [RULE_PARENTS_FIRST] = "parents-first",
-    [RULE_NO_DUPLICATE] = "no-duplicate", [RULE_NO_STALE] = "no-stale",
-    [RULE_ONE_VERSION] = "one-version",   [RULE_COMMIT_ONCE] = "commit-once",
-    [RULE_SAME_RESULT] = "same-result",   [RULE_PROGRESS] = "progress",
-    [RULE_CLEAN_EXIT] = "clean-exit",
-};
-
-const char *const RULE_STATUS_NAMES[RULE_SKIPPED + 1] = {"held", "broken", "not judged", "skipped"};
-
-const char *const CAUSE_NAMES[CAUSE_COUNT] = {
-    [CAUSE_FIRST] = "first",
-    [CAUSE_RETRY] = "retry",
-    [CAUSE_SPECULATIVE] = "speculative",
-    [CAUSE_LOST] = "lost",
-    [CAUSE_COLLATERAL] = "collateral",
-    [CAUSE_ROLLBACK] = "rollback",
-    [CAUSE_UNEXPLAINED] = "unexplained",
-};
-
-bool judge_count_violation(Judge *judge, OracleRule rule) {
-    judge->judgement->status[rule] = RULE_BROKEN;
-    judge->judgement->lacking[rule] = NULL;
-    return judge->judgement->times_broken[rule]++ < KEPT_FOR_EACH_RULE;
-}
-
-void judge_keep_violation(Judge *judge, OracleRule rule, const Attempt *attempt, const char *message) {
-    *ARENA_PUSH(judge->arena, judge->judgement->violations) = (Violation){
-        .rule = rule, .event = judge->now, .message = message, .attempt = attempt ? attempt->index : NONE};
-}
-
-void judge_lacks(Judge *judge, OracleRule rule, const char *events) {
-    if (judge->judgement->status[rule] == RULE_HELD) {
-        judge->judgement->status[rule] = RULE_NOT_JUDGED;
-        judge->judgement->lacking[rule] = events;
+static void prepare(Judge *judge) {
+    for (int32_t i = 0; i < judge->event_count; i++) {
+        judge->launch_count += judge->events[i].type == EVENT_LAUNCH;
     }
-}
-
-static void prepare(Judge *judge, const EventList *events) {
-    for (int32_t i = 0; i < events->count; i++) {
-        judge->launch_count += events->items[i].type == EVENT_LAUNCH;
-    }
-    const int32_t launches = judge->launch_count;
     Arena *arena = judge->arena;
     judge->judgement = ARENA_NEW(arena, Judgement, 1);
-    judge->judgement->attempts.items = ARENA_NEW(arena, AttemptRecord, launches);
-    judge->judgement->attempts.capacity = launches;
-    judge->attempts = ARENA_NEW(arena, Attempt, launches);
-    judge->executors_left = judge->header->setup.cluster.executors;
+    judge->judgement->attempts.items = ARENA_TAKE(arena, AttemptRecord, judge->launch_count);
+    judge->judgement->attempts.capacity = judge->launch_count;
+    judge->attempts = ARENA_TAKE(arena, Attempt, judge->launch_count);
+    judge->executors_left = judge->cluster->executors;
     judge->executors = ARENA_NEW(arena, Executor, judge->executors_left);
 
     const Graph *graph = judge->graph;
@@ -71,56 +35,83 @@ static void prepare(Judge *judge, const EventList *events) {
         stage->index = i;
         stage->last_read_at = stage->last_outdated_at = stage->last_stale_at = stage->marked_at = NONE;
     }
-    only_missing_start(judge);
-    one_round_start(judge);
-    no_duplicate_start(judge);
-    one_version_start(judge);
-    commit_once_start(judge);
-    same_result_start(judge);
-    progress_start(judge);
-    clean_exit_start(judge);
+    task_sets_start(judge);
+    wide_need_start(judge);
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        RULES[rule].start(judge);
+    }
+}
+
+const char *lacking_launches(const Judge *judge) {
+    return judge->launch_count > 0 || (judge->any_job && judge->run_ended) ? NULL : "launch events";
+}
+
+static const char *why_unfinished(const Judge *judge) {
+    int32_t jobs_done = 0;
+    for (int32_t i = 0; !judge->run_ended && i < judge->event_count; i++) {
+        jobs_done += judge->events[i].type == EVENT_JOB_DONE;
+    }
+    if (judge->running.count > 0 && judge->judgement->status[RULE_PROGRESS] == RULE_NOT_JUDGED) {
+        return arena_printf(judge->arena, "it stops in the middle of the job %s",
+                            judge->running.items[0]->graph->name);
+    }
+    if (!judge->run_ended && !judge->any_job && judge->live > 0) {
+        return "it stops while tasks are running";
+    }
+    if (!judge->run_ended && judge->header->source == SOURCE_SEAT && jobs_done < judge->graph->job_count) {
+        return "it stops before its last job";
+    }
+    return NULL;
 }
 
 static void finish(Judge *judge) {
-    if (judge->judgement->attempts.count == 0 && !(judge->any_job && judge->run_ended)) {
-        static const OracleRule ABOUT_LAUNCHES[] = {RULE_ONLY_MISSING,  RULE_ONLY_NEEDED,  RULE_ONE_ROUND,
-                                                    RULE_PARENTS_FIRST, RULE_NO_DUPLICATE, RULE_NO_STALE,
-                                                    RULE_ONE_VERSION,   RULE_COMMIT_ONCE};
-        for (size_t i = 0; i < G_N_ELEMENTS(ABOUT_LAUNCHES); i++) {
-            judge_lacks(judge, ABOUT_LAUNCHES[i], "launch events");
+    Judgement *judgement = judge->judgement;
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        judge_lacks(judge, rule, RULES[rule].finish(judge));
+        if (judgement->status[rule] != RULE_BROKEN) {
+            judgement->status[rule] = judgement->lacking[rule] ? RULE_NOT_JUDGED : RULE_HELD;
         }
     }
-    if (judge->policy->recovery != RECOVERY_PRECISE) {
-        judge_lacks(judge, RULE_ONE_ROUND, "a run under precise recovery");
+    judgement->unfinished = why_unfinished(judge);
+    if (judge->possible) {
+        possible_finish(judge);
     }
-    if (judge->running.count > 0 && !judge->run_ended) {
-        judge_lacks(judge, RULE_COMMIT_ONCE, "the end of a running job");
-        if (judge->any_replaced) {
-            judge_lacks(judge, RULE_ONE_VERSION, "the end of a running job");
-        }
-    }
-    if (!judge->run_ended || !judge->any_job) {
-        judge_lacks(judge, RULE_PROGRESS, judge->run_ended ? "job_submitted events" : "a run_ended event");
-    }
-    same_result_finish(judge);
-    clean_exit_finish(judge);
 }
 
-const Judgement *oracle_judge(const TraceHeader *header, const EventList *events, Arena *arena) {
+Judgement *judge_events(const TraceHeader *header, const EventList *events, Design design, Retrial *retrial,
+                        bool ask_if_possible, Arena *arena) {
     Judge judge = {.arena = arena,
                    .header = header,
                    .graph = &header->setup.graph,
                    .policy = &header->setup.policy,
+                   .cluster = &header->setup.cluster,
+                   .design = design,
+                   .retrial = retrial,
                    .events = events->items,
+                   .event_count = events->count,
                    .last_told_at = NONE,
+                   .step_ended_at = NONE,
                    .search = 1};
-    prepare(&judge, events);
-    SparkJudge *spark = header->source == SOURCE_LOG ? spark_judge_new(&judge) : NULL;
+    prepare(&judge);
+    if (ask_if_possible) {
+        possible_start(&judge);
+    }
     for (; judge.now < events->count; judge.now++) {
-        const Event *event = &events->items[judge.now];
-        spark ? spark_follow(spark, event) : judge_follow(&judge, event);
+        judge_follow(&judge, &events->items[judge.now]);
     }
     finish(&judge);
     g_clear_pointer(&judge.visited, g_hash_table_unref);
     return judge.judgement;
+}
+
+Judgement *oracle_judge_briefly(const TraceHeader *header, const EventList *events, Arena *arena) {
+    return judge_events(header, events, header->setup.policy.design, NULL, false, arena);
+}
+
+const Judgement *oracle_judge(const TraceHeader *header, const EventList *events, Arena *arena) {
+    // A log's reader has made what sense of it there is to make.
+    Judgement *judgement =
+        judge_events(header, events, header->setup.policy.design, NULL, header->source != SOURCE_LOG, arena);
+    oracle_name_traits(header, events, judgement);
+    return judgement;
 }

@@ -1,40 +1,41 @@
-// Judges a run from its trace alone.
+// Judges a run from its trace alone, against the design that its header declares.
 #pragma once
 
 #include "engine/trace/trace.h"
 
 typedef enum {
-    RULE_ONLY_MISSING,
-    RULE_ONLY_NEEDED,
-    RULE_ONE_ROUND,
-    RULE_PARENTS_FIRST,
-    RULE_NO_DUPLICATE,
-    RULE_NO_STALE,
-    RULE_ONE_VERSION,
-    RULE_COMMIT_ONCE,
-    RULE_SAME_RESULT,
-    RULE_PROGRESS,
-    RULE_CLEAN_EXIT,
-
+#define RULE(constant, prefix, name, kind) RULE_##constant,
+#include "faults/oracle/rules.def"
     ORACLE_RULE_COUNT
 } OracleRule;
 
+typedef enum {
+    RULE_OF_SAFETY,
+    RULE_OF_ECONOMY,
+} RuleKind;
+
 extern const char *const ORACLE_RULE_NAMES[ORACLE_RULE_COUNT];
+bool oracle_rule_is_safety(OracleRule rule);
 
 typedef enum {
     RULE_HELD,
     RULE_BROKEN,
     RULE_NOT_JUDGED,
     RULE_SKIPPED, // at a user's wish; the oracle itself skips nothing
+
+    RULE_STATUS_COUNT
 } RuleStatus;
 
-extern const char *const RULE_STATUS_NAMES[RULE_SKIPPED + 1];
+extern const char *const RULE_STATUS_NAMES[RULE_STATUS_COUNT];
 
 typedef struct {
     OracleRule rule;
+    const char *kind;    // which check of the rule, as a static name that reports show and scripts rely on
     int32_t event;       // where it broke
     const char *message; // expected against actual
     int32_t attempt;     // the entry of `attempts` that it is about, or NONE
+    IndexList causes;    // the earlier events that led to it, in order
+    Design allowed_by;   // further traits that together would allow it, with none to spare; or 0
 } Violation;
 
 // Why a launch happened.
@@ -42,7 +43,7 @@ typedef enum {
     CAUSE_FIRST,       // the partition had not been launched before
     CAUSE_RETRY,       // no earlier attempt had finished
     CAUSE_SPECULATIVE, // another attempt of the partition is live
-    CAUSE_LOST,        // from here on, the partition had finished before
+    CAUSE_LOST,
     CAUSE_COLLATERAL,
     CAUSE_ROLLBACK,
     CAUSE_UNEXPLAINED,
@@ -51,6 +52,11 @@ typedef enum {
 } Cause;
 
 extern const char *const CAUSE_NAMES[CAUSE_COUNT];
+
+// Whether the partition had finished before.
+static inline bool cause_is_rerun(Cause cause) {
+    return cause != CAUSE_FIRST && cause != CAUSE_RETRY && cause != CAUSE_SPECULATIVE;
+}
 
 // An attempt's life. The event numbers are NONE where there is no such event.
 typedef struct {
@@ -61,7 +67,8 @@ typedef struct {
     int32_t registered_at; // its own output
     int32_t destroyed_at;  // what really happened to the copy or attempt that it replaces
     int32_t noticed_at;    // how the scheduler learned of that
-    TaskId needed_by;      // a running job's partition (for Spark, just a stage); stage NONE: nothing
+    TaskId needed_by;      // a running job's partition, or just its stage; stage NONE: nothing
+    Design allowed_by;     // the declared traits to which its time is charged
 } AttemptRecord;
 
 typedef struct {
@@ -70,10 +77,25 @@ typedef struct {
     int32_t times_broken[ORACLE_RULE_COUNT];
     ARENA_LIST(Violation) violations;   // in trace order; a rule's first few only
     ARENA_LIST(AttemptRecord) attempts; // in launch order
+    int32_t trait_uses[TRAIT_COUNT];    // how often each declared trait allowed something
+
+    // Each is NULL, or a sentence.
+    const char *impossible; // the first thing in the trace that cannot have happened
+    const char *omitted;    // the first thing that it leaves out, though it promises it
+    const char *unfinished; // why its end says nothing of how the run ended
 } Judgement;
 
 // The judgement is in `arena`. The events must be valid for the header's setup, and may be in any order.
 const Judgement *oracle_judge(const TraceHeader *header, const EventList *events, Arena *arena);
+
+// For a search, which makes its own traces and drops most: leaves out `impossible`, `omitted` and the
+// violations' `allowed_by`. The second function adds the last, by judging again under more traits.
+Judgement *oracle_judge_briefly(const TraceHeader *header, const EventList *events, Arena *arena);
+void oracle_name_traits(const TraceHeader *header, const EventList *events, Judgement *judgement);
+
+// Marks each rule of "RULE,RULE" in `chosen`, which has an entry for every rule.
+bool oracle_parse_rules(const char *names, bool *chosen, GError **error);
+Judgement *oracle_skip_rules(const Judgement *judgement, const bool *skipped, Arena *arena);
 
 // Appends "pairs[3] ran again: deleted at #41, fetch by counts[0] failed at #52, needed by job0[1]".
 void oracle_explain(GString *out, const TraceHeader *header, const EventList *events,

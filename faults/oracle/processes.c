@@ -1,5 +1,7 @@
-// Executors: their real deaths, and the news of them.
+// Executors: their real deaths, the news of them, and what speaks against the ones that live.
 #include "faults/oracle/rules/rules.h"
+
+static const Host UNTROUBLED_HOST = {.blamed_at = NONE, .failed_at = NONE};
 
 Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
     Process **link = &judge->executors[executor].processes;
@@ -7,24 +9,45 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
         link = &(*link)->older;
     }
     if (!*link || (*link)->incarnation != incarnation) {
-        Process *process = ARENA_NEW(judge->arena, Process, 1);
+        Process *process = ARENA_TAKE(judge->arena, Process, 1);
         *process = (Process){.index = judge->process_count++,
                              .older = *link,
                              .executor = executor,
                              .incarnation = incarnation,
+                             .announced = incarnation == 0,
                              .died_at = NONE,
                              .files_gone_at = NONE,
                              .known_lost_at = NONE,
-                             .known_files_lost_at = NONE};
+                             .known_files_lost_at = NONE,
+                             .blamed_at = NONE};
         *link = process;
     }
     return *link;
 }
 
+const Host *judge_host(const Judge *judge, int32_t executor) {
+    return judge->hosts ? &judge->hosts[cluster_host_of(judge->cluster, executor)] : &UNTROUBLED_HOST;
+}
+
+static Host *troubled_host(Judge *judge, const Process *process) {
+    if (!judge->hosts) {
+        judge->hosts = ARENA_TAKE(judge->arena, Host, judge->cluster->hosts);
+        for (int32_t i = 0; i < judge->cluster->hosts; i++) {
+            judge->hosts[i] = UNTROUBLED_HOST;
+        }
+    }
+    return &judge->hosts[cluster_host_of(judge->cluster, process->executor)];
+}
+
+// A log's reader knows when an executor's outputs had moved away.
+static bool files_outlive(const Judge *judge, bool files_lost) {
+    return !files_lost && (judge->policy->shuffle_service || is_log(judge));
+}
+
 void judge_process_down(Judge *judge, const Event *event) {
     Process *process = judge_process(judge, event->executor, event->incarnation);
     note_first(&process->died_at, judge->now);
-    if (judge->policy->shuffle_service && !event->files_lost) {
+    if (files_outlive(judge, event->files_lost)) {
         return;
     }
     for (; process && !process->files_deleted; process = process->older) {
@@ -32,20 +55,24 @@ void judge_process_down(Judge *judge, const Event *event) {
         process->files_deleted = event->type == EVENT_EXECUTOR_DIED;
         for (Attempt *copy = process->attempts; copy && process->files_deleted;
              copy = copy->next_on_process) {
-            one_round_destroyed(judge, copy);
+            judge_note_destroyed(judge, copy);
         }
     }
 }
 
 static void end_attempts(Judge *judge, Process *process, bool counted) {
     process->known_lost_at = judge->now;
+    judge->need_changes++; // its cache blocks are gone
     for (Attempt *attempt = process->attempts; attempt; attempt = attempt->next_on_process) {
-        if (attempt->live) {
-            judge_end_attempt(judge, attempt);
-            if (counted) {
-                progress_task_failed(judge, attempt, REASON_EXECUTOR_LOST);
-            }
+        // A log has a report for each.
+        if (counted && (attempt->live || attempt->awaited) && !is_log(judge)) {
+            limits_task_failed(judge, attempt, REASON_EXECUTOR_LOST);
         }
+        if (attempt->live) {
+            troubled_host(judge, process)->took_tasks_down = true;
+            judge_end_attempt(judge, attempt);
+        }
+        judge_set_awaited(judge, attempt, false);
     }
 }
 
@@ -71,7 +98,7 @@ void judge_process_lost(Judge *judge, const Event *event) {
     for (Process *process = named; process && !happened(process->known_lost_at); process = process->older) {
         end_attempts(judge, process, announced);
     }
-    if (!judge->policy->shuffle_service || (announced && event->files_lost)) {
+    if (!files_outlive(judge, announced && event->files_lost)) {
         for (Process *process = named; process && !happened(process->known_files_lost_at);
              process = process->older) {
             lose_files(judge, process);
@@ -85,8 +112,72 @@ void judge_process_lost(Judge *judge, const Event *event) {
 
 void judge_executor_added(Judge *judge, const Event *event) {
     Executor *executor = &judge->executors[event->executor];
-    const Process *process = judge_process(judge, event->executor, event->incarnation);
+    Process *process = judge_process(judge, event->executor, event->incarnation);
+    process->announced = true;
     if (executor->processes == process && !happened(process->known_lost_at)) {
         set_gone_for_good(judge, executor, false);
     }
+}
+
+void judge_failure_on(Judge *judge, const Process *process) {
+    troubled_host(judge, process)->failed_at = judge->now;
+}
+
+bool judge_blames_hosts(const Judge *judge) {
+    return judge->policy->recovery == RECOVERY_HOST || declares(judge, TRAIT_DROP_HOST);
+}
+
+bool judge_same_host(const Judge *judge, int32_t executor, int32_t other) {
+    return cluster_host_of(judge->cluster, executor) == cluster_host_of(judge->cluster, other);
+}
+
+static void doubt_blocks(Judge *judge, Process *process) {
+    for (; process && process->blocks; process->blocks = process->blocks->next_on_process) {
+        judge_doubt_block(judge, process->blocks);
+    }
+}
+
+void judge_blame_process(Judge *judge, Process *process) {
+    Host *host = troubled_host(judge, process);
+    process->blamed_at = host->blamed_at = host->failed_at = judge->now;
+    if (!declares(judge, TRAIT_DISTRUST_EXECUTOR) || judge->block_count == 0) {
+        return;
+    }
+    doubt_blocks(judge, process);
+    for (int32_t other = 0; judge_blames_hosts(judge) && other < judge->cluster->executors; other++) {
+        doubt_blocks(judge, judge_same_host(judge, other, process->executor)
+                                ? judge->executors[other].processes
+                                : NULL);
+    }
+}
+
+int32_t judge_blamed_at(const Judge *judge, const Process *process) {
+    return judge_blames_hosts(judge) ? judge_host(judge, process->executor)->blamed_at : process->blamed_at;
+}
+
+bool judge_is_alive(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    return !process || (process->announced && !happened(process->known_lost_at));
+}
+
+int32_t judge_live_on(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    return process ? process->live : 0;
+}
+
+// A cancelled attempt may keep its core until it reports.
+int32_t judge_free_cores(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    const int32_t taken = process ? process->live + process->awaited : 0;
+    return judge_is_alive(judge, executor) ? MAX(judge->cluster->cores - taken, 0) : 0;
+}
+
+int32_t judge_pinned_to(const Judge *judge, TaskId task) {
+    for (const Pin *pin = judge->cluster->pins; pin && pin < judge->cluster->pins + judge->cluster->pin_count;
+         pin++) {
+        if (pin->stage == task.stage && pin->partition == task.partition && task.attempt < pin->count) {
+            return pin->executors[task.attempt];
+        }
+    }
+    return NONE;
 }

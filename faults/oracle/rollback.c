@@ -29,20 +29,20 @@ static void outdate_stage(Judge *judge, Stage *stage, bool declared) {
     for (int32_t i = 0; i < stage->graph->partitions; i++) {
         if (reads_marked(judge, judge_reach(judge, stage, i, WALK_THROUGH_CACHES))) {
             stage->marked_at = judge->now;
-            if (!stage->partitions) {
+            if (!stage->attempts) {
                 return;
             }
-            outdate_attempts(judge, &stage->partitions[i], declared);
+            outdate_attempts(judge, judge_peek(stage, i), declared);
         }
     }
 }
 
 static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
-    if (!slot->blocks || !reads_marked(judge, judge_block_reach(judge, slot->id))) {
+    if (!slot || !slot->blocks || !reads_marked(judge, judge_block_reach(judge, slot->id))) {
         return;
     }
     for (Block *block = slot->blocks; block; block = block->next) {
-        block->doubtful = true;
+        judge_doubt_block(judge, block);
         if (declared) {
             note_first(&block->stale_at, judge->now);
         }
@@ -52,6 +52,12 @@ static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
 void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
     const bool declared = old->declared_indeterminate || copy->declared_indeterminate;
     if (!declared && !old->indeterminate && !copy->indeterminate) {
+        return;
+    }
+    if (is_log(judge)) {
+        if (old->indeterminate || copy->indeterminate) {
+            judge_lacks(judge, RULE_ONE_VERSION, "which copies the tasks read");
+        }
         return;
     }
     judge->any_replaced = true;
@@ -66,9 +72,9 @@ void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
         outdate_stage(judge, &judge->stages[i], declared);
     }
     for (int32_t i = replaced->graph->dataset + 1; i < judge->graph->dataset_count; i++) {
-        const CacheSlot *slots = judge->datasets[i].slots;
-        for (int32_t partition = 0; slots && partition < judge->graph->datasets[i].partitions; partition++) {
-            outdate_blocks(judge, &slots[partition], declared);
+        void *const *pages = judge->datasets[i].pages;
+        for (int32_t partition = 0; pages && partition < judge->graph->datasets[i].partitions; partition++) {
+            outdate_blocks(judge, pages_peek(pages, sizeof(CacheSlot), partition), declared);
         }
     }
 }

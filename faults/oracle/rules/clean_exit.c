@@ -14,12 +14,10 @@ void clean_exit_checked(Judge *judge) {
 }
 
 void clean_exit_leftover(Judge *judge, const Event *leftover) {
-    BLAME(judge, RULE_CLEAN_EXIT, NULL, "expected nothing to outlive the run; this did: %s",
+    BLAME(judge, RULE_CLEAN_EXIT, "leftover", NULL, "expected nothing to outlive the run; this did: %s",
           leftover->text ? leftover->text : "(not named)");
 }
 
-void clean_exit_finish(Judge *judge) {
-    if (!judge->clean_exit->checked) {
-        judge_lacks(judge, RULE_CLEAN_EXIT, "a cleanup_checked event");
-    }
+const char *clean_exit_finish(Judge *judge) {
+    return judge->clean_exit->checked ? NULL : "a cleanup_checked event";
 }

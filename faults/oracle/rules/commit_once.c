@@ -28,23 +28,25 @@ void commit_once_reply(Judge *judge, const Event *reply) {
     if (!reply->granted) {
         if (asker && asker == holder && asker->live && !happened(asker->stale_at) &&
             asker->stage->job.running) {
-            BLAME(judge, RULE_COMMIT_ONCE, asker,
+            BLAME(judge, RULE_COMMIT_ONCE, "holder-refused", asker,
                   "expected %s, which holds the right to commit, to be granted it again; it was refused",
                   judge_name(judge, reply->task));
         }
         return;
     }
-    if (!asker || (!asker->live && asker != holder)) {
-        BLAME(judge, RULE_COMMIT_ONCE, asker,
+    if (!asker || (!asker->live && asker != holder &&
+                   !(asker->awaited && judge_allows(judge, TRAIT_AWAIT_CANCELLED, NULL)))) {
+        BLAME(judge, RULE_COMMIT_ONCE, "granted-to-dead", asker,
               "expected %s to be refused the right to commit, as it is not live; it was granted",
               judge_name(judge, reply->task));
     } else if (holder && holder != asker) {
-        BLAME(judge, RULE_COMMIT_ONCE, asker,
+        BLAME(judge, RULE_COMMIT_ONCE, "granted-twice", asker,
               "expected %s to be refused the right to commit, as attempt %d %s; it was granted",
               judge_name(judge, reply->task), holder->record->task.attempt,
               holder->live ? "holds it" : "has committed");
     }
     if (asker) {
+        limits_delivered(judge, asker);
         judge->commit_once->granted[asker->index] = true;
         judge->commit_once->committers[asker->partition->index] = asker;
     }
@@ -56,13 +58,14 @@ void commit_once_register(Judge *judge, const Attempt *attempt) {
     }
     const Attempt *counted = attempt->partition->registered;
     if (counted) {
-        BLAME(judge, RULE_COMMIT_ONCE, attempt,
+        BLAME(judge, RULE_COMMIT_ONCE, "counted-twice", attempt,
               "expected %s to be counted once; attempt %d was counted at #%d, and now attempt %d is",
               judge_partition_name(judge, attempt->stage, attempt->record->task.partition),
-              counted->record->task.attempt, counted->record->registered_at, attempt->record->task.attempt);
+              counted->record->task.attempt, judge_cause(judge, counted->record->registered_at),
+              attempt->record->task.attempt);
     } else if (attempt->stage->graph->commits &&
                judge->commit_once->committers[attempt->partition->index] != attempt) {
-        BLAME(judge, RULE_COMMIT_ONCE, attempt,
+        BLAME(judge, RULE_COMMIT_ONCE, "counted-without-right", attempt,
               "expected only the holder of the right to commit to be counted; %s was, and %s",
               judge_attempt_name(judge, attempt),
               judge->commit_once->granted[attempt->index] ? "the right had passed on"
@@ -71,12 +74,19 @@ void commit_once_register(Judge *judge, const Attempt *attempt) {
 }
 
 void commit_once_job_succeeded(Judge *judge, Stage *stage) {
-    for (int32_t i = 0; i < stage->graph->partitions; i++) {
-        if (job_wants(stage, &stage->partitions[i]) && !stage->partitions[i].registered) {
-            BLAME(judge, RULE_COMMIT_ONCE, NULL,
+    // A log may have the loss of a map output before the end of the job that made it.
+    for (int32_t i = 0; !(is_log(judge) && is_map(stage)) && i < stage->graph->partitions; i++) {
+        if (job_wants(stage, judge_peek(stage, i)) && !judge_peek(stage, i)->registered) {
+            BLAME(judge, RULE_COMMIT_ONCE, "not-counted", NULL,
                   "expected every partition of %s to be counted; it succeeded without %s", stage->graph->name,
                   judge_partition_name(judge, stage, i));
             return;
         }
     }
+}
+
+const char *commit_once_finish(Judge *judge) {
+    return !lacking_launches(judge) && judge->running.count > 0 && !judge->run_ended
+               ? "the end of a running job"
+               : lacking_launches(judge);
 }

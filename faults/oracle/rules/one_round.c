@@ -3,6 +3,7 @@
 
 typedef struct {
     ARENA_LIST(const Attempt *) destroyed; // registered copies, since the last fetch failure
+    int32_t checked_at;                    // the last check_outputs
     int32_t overdue; // how many registered copies a fetch failure should have brought to light
 } Shuffle;
 
@@ -39,20 +40,21 @@ void one_round_register(Judge *judge, const Attempt *old, const Attempt *copy) {
     }
 }
 
-static int32_t destruction(const Attempt *copy) {
-    return happened(copy->destroyed_at) || !copy->process->files_deleted ? copy->destroyed_at
-                                                                         : copy->process->files_gone_at;
+const char *one_round_finish(Judge *judge) {
+    return judge->policy->recovery == RECOVERY_PRECISE || lacking_launches(judge)
+               ? lacking_launches(judge)
+               : "a run under precise recovery";
 }
 
-void one_round_destroyed(Judge *judge, Attempt *copy) {
-    if (happened(destruction(copy)) && copy->partition->registered == copy && is_map(copy->stage)) {
+void one_round_destroyed(Judge *judge, const Attempt *copy) {
+    if (judge->policy->recovery == RECOVERY_PRECISE) {
         *ARENA_PUSH(judge->arena, shuffle_of(judge, copy->stage)->destroyed) = copy;
     }
 }
 
 void one_round_handled(Judge *judge, const Stage *stage, int32_t failure) {
     Shuffle *shuffle = shuffle_of(judge, stage);
-    if (!judge->header->ground_truth) {
+    if (!judge->header->ground_truth && judge->policy->recovery == RECOVERY_PRECISE) {
         judge_lacks(judge, RULE_ONE_ROUND, "ground truth: output_destroyed and executor_died events");
     }
     for (int32_t i = 0; i < shuffle->destroyed.count; i++) {
@@ -65,24 +67,37 @@ void one_round_handled(Judge *judge, const Stage *stage, int32_t failure) {
     shuffle->destroyed.count = 0;
 }
 
-static const char *describe_overdue(const Judge *judge, const Stage *shuffle) {
-    const Partition *partition = shuffle->partitions;
-    while (!is_overdue(judge, partition->registered)) {
-        partition++;
+// A failure that names an old copy may be ignored, but a scheduler that looks into it must finish the job.
+void one_round_check(Judge *judge, const Stage *stage) {
+    shuffle_of(judge, stage)->checked_at = judge->now;
+    if (happened(judge->last_told_at) && judge->events[judge->last_told_at].type == EVENT_FETCH_FAILED) {
+        one_round_handled(judge, stage, judge->last_told_at);
     }
-    const Attempt *copy = partition->registered;
-    return arena_printf(
-        judge->arena, "expected the fetch failure at #%d to bring to light that %s was destroyed at #%d",
-        judge->one_round->overdue_since[copy->index], judge_attempt_name(judge, copy), destruction(copy));
+}
+
+static const Attempt *find_overdue(const Judge *judge, Stage *stage) {
+    while (!is_overdue(judge, judge_peek(stage, stage->gap)->registered)) {
+        stage->gap = (stage->gap + 1) % stage->graph->partitions;
+    }
+    return judge_peek(stage, stage->gap)->registered;
 }
 
 void one_round_inputs(Judge *judge, const Attempt *attempt, const Reach *inputs) {
     for (int32_t i = 0; i < inputs->shuffles.count; i++) {
-        const Stage *shuffle = inputs->shuffles.items[i];
+        Stage *stage = inputs->shuffles.items[i];
         // A shuffle with a known gap is a matter for parents-first.
-        if (shuffle_of(judge, shuffle)->overdue > 0 && shuffle->readable == shuffle->graph->partitions) {
-            BLAME(judge, RULE_ONE_ROUND, attempt, "%s; %s was given that copy to read",
-                  describe_overdue(judge, shuffle), judge_attempt_name(judge, attempt));
+        if (shuffle_of(judge, stage)->overdue == 0 || !is_readable(stage)) {
+            continue;
+        }
+        const Attempt *copy = find_overdue(judge, stage);
+        const int32_t failure = judge->one_round->overdue_since[copy->index];
+        const bool checked = shuffle_of(judge, stage)->checked_at > failure;
+        if (checked || !judge_allows(judge, TRAIT_NO_CHECKS, attempt)) {
+            BLAME(judge, RULE_ONE_ROUND, checked ? "check-unheeded" : "no-check", attempt,
+                  "expected the fetch failure at #%d to bring to light that %s was destroyed at #%d; %s was "
+                  "given that copy to read",
+                  judge_cause(judge, failure), judge_attempt_name(judge, copy),
+                  judge_cause(judge, judge_destroyed_at(copy)), judge_attempt_name(judge, attempt));
         }
     }
 }

@@ -71,14 +71,20 @@ static int by_launch(const void *a, const void *b) {
            (*(const Attempt *const *)b)->record->launched_at;
 }
 
+static const char *name_reader(Judge *judge, const Survivor *survivor) {
+    judge_cause(judge, survivor->copy->record->registered_at);
+    judge_cause(judge, launched_at(survivor->reader));
+    return judge_attempt_name(judge, survivor->reader);
+}
+
 static void blame_mixture(Judge *judge, const Stage *job, const Survivor *old, const Survivor *new) {
     const bool declared = old->copy->declared_indeterminate || new->copy->declared_indeterminate;
-    BLAME(judge, RULE_ONE_VERSION, new->copy,
+    BLAME(judge, RULE_ONE_VERSION, declared ? "mixed-copies" : "undeclared-indeterminate", new->copy,
           "expected %s to derive from one copy of the indeterminate %s; %s read attempt %d and %s read "
           "attempt %d%s",
           job->graph->name, judge_partition_name(judge, old->copy->stage, old->copy->record->task.partition),
-          judge_attempt_name(judge, old->reader), old->copy->record->task.attempt,
-          judge_attempt_name(judge, new->reader), new->copy->record->task.attempt,
+          name_reader(judge, old), old->copy->record->task.attempt, name_reader(judge, new),
+          new->copy->record->task.attempt,
           declared ? "" : ". It was declared determinate, so the scheduler could not know to roll back");
 }
 
@@ -119,8 +125,8 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
                              .readers = ARENA_NEW(arena, Readers, judge->graph->stage_count),
                              .traced = ARENA_NEW(arena, bool, judge->block_count)};
     for (int32_t i = 0; i < stage->graph->partitions; i++) {
-        if (stage->partitions[i].registered) {
-            survives(&provenance, stage->partitions[i].registered);
+        if (judge_peek(stage, i)->registered) {
+            survives(&provenance, judge_peek(stage, i)->registered);
         }
     }
     for (int32_t i = stage->index - 1; i >= 0; i--) {
@@ -128,4 +134,9 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
             trace_shuffle(&provenance, stage, &judge->stages[i]);
         }
     }
+}
+
+const char *one_version_finish(Judge *judge) {
+    return judge->any_replaced && judge->running.count > 0 && !judge->run_ended ? "the end of a running job"
+                                                                                : lacking_launches(judge);
 }

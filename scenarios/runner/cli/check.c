@@ -1,99 +1,80 @@
-#include "engine/base/names.h"
 #include "engine/base/text.h"
 #include "scenarios/runner/cli/command.h"
+#include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/report/violations.h"
 
-#include <string.h>
+typedef struct {
+    bool skipped[ORACLE_RULE_COUNT];
+    bool has_design;
+    Design design;
+    gboolean as_json;
+} Check;
 
-static bool parse_skipped(GStrv names, bool *skipped, GError **error) {
-    g_autofree char *joined = names ? g_strjoinv(",", names) : g_strdup("");
-    g_auto(GStrv) split = g_strsplit(joined, ",", -1);
-    for (char **name = split; *name; name++) {
-        const int32_t rule = find_name(*name, ORACLE_RULE_NAMES, ORACLE_RULE_COUNT);
-        if (rule == NONE) {
-            return fail_input(error, "--skip: unknown rule '%s'; did you mean '%s'?", *name,
-                              nearest_name(*name, ORACLE_RULE_NAMES, ORACLE_RULE_COUNT));
+static bool parse_skipped(const GStrv values, bool *skipped, GError **error) {
+    for (char *const *value = values; value && *value; value++) {
+        if (!oracle_parse_rules(*value, skipped, error)) {
+            g_prefix_error(error, "--skip: ");
+            return false;
         }
-        skipped[rule] = true;
     }
     return true;
 }
 
-static Judgement without_rules(const Judgement *judgement, const bool *skipped, Arena *arena) {
-    Judgement kept = *judgement;
-    memset(&kept.violations, 0, sizeof kept.violations);
-    for (int32_t i = 0; i < judgement->violations.count; i++) {
-        if (!skipped[judgement->violations.items[i].rule]) {
-            *ARENA_PUSH(arena, kept.violations) = judgement->violations.items[i];
-        }
-    }
-    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
-        if (skipped[rule]) {
-            kept.status[rule] = RULE_SKIPPED;
-            kept.times_broken[rule] = 0;
-        }
-    }
-    return kept;
-}
-
-static void print_json(const char *path, const Trace *trace, const Judgement *judgement) {
+static void print_verdict(const char *path, const Trace *trace, const Judgement *judgement, bool as_json) {
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autoptr(Json) json = json_new(out);
-    verdict_of_trace_to_json(json, path, trace, judgement);
-    json_end_line(json);
-    fputs(out->str, stdout);
-}
-
-static bool judges_anything(const Judgement *judgement) {
-    for (int rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
-        if (judgement->status[rule] == RULE_HELD || judgement->status[rule] == RULE_BROKEN) {
-            return true;
-        }
+    if (as_json) {
+        g_autoptr(Json) json = json_new(out);
+        verdict_of_trace_to_json(json, path, trace, judgement);
+        json_end_line(json);
+        fputs(out->str, stdout);
+    } else {
+        verdict_describe_trace(out, path, trace, judgement);
+        print_text(stdout, "%s", out->str);
     }
-    return false;
 }
 
-static ExitStatus check_trace(const char *path, const bool *skipped, bool as_json) {
+static ExitStatus check_trace(const char *path, const Check *check) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Trace) trace = trace_read(path, &error);
     if (!trace) {
         return report_error(error);
     }
-    const Judgement judgement =
-        without_rules(oracle_judge(&trace->header, &trace->events, trace->arena), skipped, trace->arena);
-    if (!judges_anything(&judgement)) {
-        fail_input(&error, "%s: nothing to judge: every rule is skipped or lacks its events", path);
+    if (check->has_design) {
+        trace->header.setup.policy.design = check->design;
+    }
+    const Judgement *whole = oracle_judge(&trace->header, &trace->events, trace->arena);
+    if (why_trace_is_unsound(whole)) {
+        fail_input(&error, "%s: %s", path, why_trace_is_unsound(whole));
         return report_error(error);
     }
-    if (as_json) {
-        print_json(path, trace, &judgement);
-    } else {
-        g_autoptr(GString) out = g_string_new(NULL);
-        verdict_describe_trace(out, path, trace, &judgement);
-        print_text(stdout, "%s", out->str);
-    }
-    return judgement.violations.count > 0 ? EXIT_VERDICT_FAILED : EXIT_PASSED;
+    Judgement *judgement = oracle_skip_rules(whole, check->skipped, trace->arena);
+    judgement->omitted = NULL; // a violation accounted for it, skipped or not
+    print_verdict(path, trace, judgement, check->as_json);
+    return (ExitStatus)status_of_trace(judgement);
 }
 
 ExitStatus command_check(int argc, char **argv) {
-    gboolean as_json = false;
+    Check check = {0};
     g_auto(GStrv) skip = NULL;
+    g_auto(GStrv) design = NULL;
     const GOptionEntry options[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print a JSON object for each trace", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &check.as_json, "Print a JSON object for each trace", NULL},
         {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &skip, "Leave a rule out; may be repeated", "RULE"},
+        DESIGN_FLAG_ENTRY(design),
         {0}};
     const CommandLine line = {"TRACE...",
                               "Judges binary or JSON Lines traces, from any engine, by the oracle's rules.",
                               options, 1, G_MAXUINT};
     g_auto(GStrv) paths = NULL;
     g_autoptr(GError) error = NULL;
-    bool skipped[ORACLE_RULE_COUNT] = {0};
-    if (!command_line_parse(&line, argc, argv, &paths, &error) || !parse_skipped(skip, skipped, &error)) {
+    if (!command_line_parse(&line, argc, argv, &paths, &error) ||
+        !parse_skipped(skip, check.skipped, &error) || !parse_design(design, &check.design, &error)) {
         return report_error(error);
     }
+    check.has_design = design != NULL;
     ExitStatus worst = EXIT_PASSED;
     for (char **path = paths; *path; path++) {
-        const ExitStatus status = check_trace(*path, skipped, as_json);
+        const ExitStatus status = check_trace(*path, &check);
         worst = MAX(worst, status);
     }
     return worst;

@@ -162,6 +162,10 @@ RestageVerdict *restage_run(const char *scenario_file, const RestageOptions *opt
 }
 
 RestageVerdict *restage_check(const char *trace_file) {
+    return restage_check_design(trace_file, NULL);
+}
+
+RestageVerdict *restage_check_design(const char *trace_file, const char *design) {
     Answer *answer = answer_new();
     g_autoptr(GError) error = NULL;
     g_autoptr(Verdict) verdict = verdict_new(NULL);
@@ -169,9 +173,18 @@ RestageVerdict *restage_check(const char *trace_file) {
     if (!verdict->trace) {
         return refuse(answer, error);
     }
+    Design *traits = &verdict->trace->header.setup.policy.design;
+    *traits = design ? 0 : *traits;
+    if (design && !design_parse(traits, design, &error)) {
+        return refuse(answer, error);
+    }
     verdict_read_trace(verdict);
+    if (why_trace_is_unsound(verdict->judgement)) {
+        fail_input(&error, "%s: %s", trace_file, why_trace_is_unsound(verdict->judgement));
+        return refuse(answer, error);
+    }
     publish_facts(&answer->first, answer->arena, verdict);
-    answer->first.status = verdict->judgement->violations.count > 0 ? RESTAGE_FAILED : RESTAGE_PASSED;
+    answer->first.status = (RestageStatus)status_of_trace(verdict->judgement);
     answer->first.trace = arena_strdup(answer->arena, trace_file);
 
     g_autoptr(GString) text = g_string_new(NULL);

@@ -92,7 +92,7 @@ typedef enum {
     RESTAGE_PASSED = 0,
     RESTAGE_FAILED = 1,
     RESTAGE_BAD_INPUT = 2,
-    RESTAGE_COULD_NOT_RUN = 3,
+    RESTAGE_COULD_NOT_RUN = 3, // or the verdict is inconclusive
 } RestageStatus;
 
 typedef struct {
@@ -120,9 +120,11 @@ struct RestageVerdict {
     const RestageVerdict *next; // for the next combination of a matrix
 };
 
-// Neither returns NULL: a mistake is a verdict with that status. `options` may be NULL.
+// None returns NULL: a mistake is a verdict with that status. `options` may be NULL.
 RestageVerdict *restage_run(const char *scenario_file, const RestageOptions *options);
 RestageVerdict *restage_check(const char *trace_file);
+// As `check --design`. For a run, put "cluster.design=[TRAIT, TRAIT]" in `set`.
+RestageVerdict *restage_check_design(const char *trace_file, const char *design);
 
 // Frees what one of them returned, and all that it points to.
 void restage_free(RestageVerdict *verdict);

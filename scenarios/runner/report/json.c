@@ -111,6 +111,7 @@ void report_json_members(Json *json, const Verdict *verdict) {
     if (verdict->judgement) {
         violations_to_json(json, verdict->judgement);
         rule_statuses_to_json(json, verdict->judgement);
+        trait_costs_to_json(json, verdict->trace, verdict->judgement);
     } else {
         json_open_array(json, "violations");
         json_close_array(json);
@@ -126,7 +127,7 @@ void report_json_members(Json *json, const Verdict *verdict) {
     if (verdict->counterpart) {
         write_side_by_side(json, verdict);
     }
-    const Collateral collateral = verdict_collateral(verdict);
+    const Cost collateral = verdict_collateral(verdict);
     json_open_object(json, "collateral");
     json_int(json, "tasks", collateral.tasks);
     json_double(json, "task_seconds", collateral.seconds);

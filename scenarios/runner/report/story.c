@@ -60,7 +60,7 @@ void story_of_failure(GString *out, const Verdict *verdict) {
 }
 
 static void tell_collateral(GString *out, const Verdict *verdict) {
-    const Collateral collateral = verdict_collateral(verdict);
+    const Cost collateral = verdict_collateral(verdict);
     if (collateral.tasks > 0) {
         g_string_append_printf(out, " (%d collateral, %.3f s of task time)", collateral.tasks,
                                collateral.seconds);
@@ -107,6 +107,7 @@ void story_of_run(GString *out, const Verdict *verdict) {
     tell_rules(out, verdict);
     tell_last_job(out, verdict);
     g_string_append_c(out, '\n');
+    trait_costs_describe(out, "", &verdict->trace->events, verdict->judgement);
     side_by_side_describe(out, verdict);
     for (int32_t i = 0; i < verdict->notes.count; i++) {
         g_string_append_printf(out, "%s\n", verdict->notes.items[i]);

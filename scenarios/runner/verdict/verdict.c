@@ -138,9 +138,8 @@ void verdict_judge(Verdict *verdict) {
     }
 }
 
-Collateral verdict_collateral(const Verdict *verdict) {
-    return verdict->judgement ? judgement_collateral(verdict->judgement, &verdict->trace->events)
-                              : (Collateral){0};
+Cost verdict_collateral(const Verdict *verdict) {
+    return verdict->judgement ? judgement_collateral(verdict->judgement, &verdict->trace->events) : (Cost){0};
 }
 
 int verdict_status(const Verdict *verdict) {

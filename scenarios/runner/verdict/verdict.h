@@ -1,7 +1,7 @@
 // How a run came out.
 #pragma once
 
-#include "faults/oracle/collateral.h"
+#include "faults/oracle/cost.h"
 #include "scenarios/runner/load/scenario.h"
 #include "scenarios/runner/verdict/summary.h"
 
@@ -68,4 +68,4 @@ void verdict_judge(Verdict *verdict);
 // The exit status that it calls for.
 int verdict_status(const Verdict *verdict);
 
-Collateral verdict_collateral(const Verdict *verdict);
+Cost verdict_collateral(const Verdict *verdict);

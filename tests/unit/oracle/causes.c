@@ -9,7 +9,7 @@ Test(oracle, the_last_launch_has_its_chain_of_causes) {
         const char *header, *script, *explanation;
     } cases[] = {
         {PAIR POLICY("'spark':true"), "job_submitted r; stage_started a; launch a0",
-         "a[0] ran for the first time: needed by r"},
+         "a[0] ran for the first time: needed by r[0]"},
         {PAIR, MAPS A0_LOST "launch a0.1",
          "a[0] ran again: deleted at #7, fetch by r[0] failed at #9, needed by r[0]"},
         {PAIR, MAPS "do r0;" KILL(1) "launch a1.1",

@@ -1,0 +1,92 @@
+// What can be told of a scheduler's task sets. A task set is the tasks of a stage that were submitted
+// together; a retired one launches nothing more, though its attempts may run on.
+//
+// Only a log marks its sets. Elsewhere the oracle goes by what could have ended one: a set may have been
+// retired by any setback of its stage, by the loss of an input, or by the completion of its stage or an
+// input. Only traits rest on this, and each takes the reading that is kinder to the scheduler.
+#include "faults/oracle/judge.h"
+
+void task_sets_start(Judge *judge) {
+    for (Stage *stage = judge->stages; stage < judge->stages + judge->graph->stage_count; stage++) {
+        stage->history = (StageHistory){.in_use_since = NONE,
+                                        .orphaned_at = NONE,
+                                        .first_completed_at = NONE,
+                                        .completed_at = NONE,
+                                        .incomplete_since = NONE,
+                                        .lost_at = NONE,
+                                        .fetch_failed_at = NONE,
+                                        .set_failed_at = NONE,
+                                        .unfetched_at = NONE,
+                                        .setback_at = NONE,
+                                        .dropped_whole_at = NONE,
+                                        .marked_at = NONE};
+        if (!judge->any_indeterminate || !judge->design) {
+            continue;
+        }
+        const Reach *whole = judge_whole_reach(judge, stage);
+        stage->may_differ = whole->declared_indeterminate;
+        for (int32_t i = 0; i < whole->shuffles.count; i++) {
+            stage->may_differ |= whole->shuffles.items[i]->may_differ;
+        }
+    }
+}
+
+void judge_setback(Judge *judge, Stage *stage) {
+    stage->history.setbacks += stage->history.setback_at < judge->last_told_at;
+    stage->history.setback_at = judge->now;
+}
+
+int32_t judge_input_lost_at(Judge *judge, Stage *stage) {
+    const Reach *whole = judge_whole_reach(judge, stage);
+    int32_t latest = NONE;
+    for (int32_t i = 0; i < whole->shuffles.count; i++) {
+        latest = MAX(latest, whole->shuffles.items[i]->history.lost_at);
+    }
+    return latest;
+}
+
+static int32_t set_retired_at(Judge *judge, Stage *stage) {
+    const StageHistory *history = &stage->history;
+    if (is_log(judge)) {
+        return history->marked_at;
+    }
+    int32_t latest = MAX(history->setback_at, MAX(history->completed_at, history->dropped_whole_at));
+    const Reach *whole = judge_whole_reach(judge, stage);
+    for (int32_t i = 0; i < whole->shuffles.count; i++) {
+        const StageHistory *input = &whole->shuffles.items[i]->history;
+        latest = MAX(latest, MAX(input->lost_at, input->completed_at));
+    }
+    return latest;
+}
+
+// The last event at which a new set may have taken over, for the same job or a later one.
+int32_t judge_set_renewed_at(Judge *judge, Stage *stage) {
+    const int32_t retired_at = set_retired_at(judge, stage);
+    return MAX(retired_at, stage->history.orphaned_at);
+}
+
+// Whether its set may have been retired while its job ran.
+bool judge_set_is_retired(Judge *judge, const Attempt *attempt) {
+    return launched_at(attempt) < set_retired_at(judge, attempt->stage);
+}
+
+// Whether the scheduler may think of it as left over. A set has no more use for a task that has succeeded.
+bool judge_is_retired(Judge *judge, const Attempt *attempt) {
+    const Attempt *success = attempt->partition->last_success;
+    const bool overtaken = success && success != attempt && success->succeeded_at > launched_at(attempt);
+    return launched_at(attempt) < judge_set_renewed_at(judge, attempt->stage) ||
+           (!is_log(judge) && (overtaken || happened(attempt->outdated_at)));
+}
+
+// The last sign that an indeterminate stage in its lineage will give other records than it has.
+int32_t judge_input_may_change_at(Judge *judge, Stage *stage) {
+    const StageList *ancestors = judge_ancestors(judge, stage);
+    int32_t latest = NONE;
+    for (int32_t i = 1; i < ancestors->count; i++) {
+        const Stage *ancestor = ancestors->items[i];
+        if (ancestor->may_differ) {
+            latest = MAX(latest, MAX(ancestor->history.setback_at, ancestor->history.dropped_whole_at));
+        }
+    }
+    return latest;
+}

@@ -1,0 +1,170 @@
+// Need as three traits widen it. It goes by stage, and is worked out afresh whenever need may have changed.
+//
+// eager-repair: a running partition needs its inputs, as a waiting one does.
+// whole-parents: a stage needs whatever any of its partitions would read.
+// launch-after-need: an incomplete stage that was needed lingers, until it is complete or no job could use
+// it.
+#include "faults/oracle/judge.h"
+
+typedef struct {
+    int32_t found_in; // a search
+    Design traits;    // on the way to it
+    int32_t job;      // or the lingering stage that needs it
+    int32_t lingering_since;
+    bool listed; // among the lingering
+} Mark;
+
+typedef struct WideNeed {
+    Mark *stages;
+    int32_t search;
+    int32_t searched_with; // judge->need_changes
+    StageList queue;
+    StageList lingering;
+} WideNeed;
+
+static const Design WIDENING_TRAITS =
+    DESIGN_OF(TRAIT_EAGER_REPAIR) | DESIGN_OF(TRAIT_WHOLE_PARENTS) | DESIGN_OF(TRAIT_LAUNCH_AFTER_NEED);
+
+void wide_need_start(Judge *judge) {
+    if (judge->design & WIDENING_TRAITS) {
+        judge->wide_need = ARENA_NEW(judge->arena, WideNeed, 1);
+        *judge->wide_need = (WideNeed){.stages = ARENA_NEW(judge->arena, Mark, judge->graph->stage_count),
+                                       .searched_with = NONE};
+    }
+}
+
+static bool is_complete(const Stage *stage) {
+    return stage->standing == stage->graph->partitions;
+}
+
+void wide_need_linger(Judge *judge, Stage *stage) {
+    if (!declares(judge, TRAIT_LAUNCH_AFTER_NEED) || stage->users == 0 || !is_map(stage)) {
+        return;
+    }
+    Mark *mark = &judge->wide_need->stages[stage->index];
+    mark->lingering_since = judge->now;
+    if (!mark->listed) {
+        mark->listed = true;
+        *ARENA_PUSH(judge->arena, judge->wide_need->lingering) = stage;
+    }
+}
+
+static void reach(Judge *judge, Stage *stage, Design traits, int32_t job) {
+    WideNeed *need = judge->wide_need;
+    Mark *mark = &need->stages[stage->index];
+    if (mark->found_in != need->search) {
+        mark->found_in = need->search;
+        mark->traits = traits;
+        mark->job = job;
+        *ARENA_PUSH(judge->arena, need->queue) = stage;
+    }
+}
+
+static void reach_all(Judge *judge, const Reach *inputs, Design traits, int32_t job) {
+    for (int32_t i = 0; i < inputs->shuffles.count; i++) {
+        reach(judge, inputs->shuffles.items[i], traits, job);
+    }
+}
+
+static void reach_parents(Judge *judge, Stage *stage) {
+    const Mark mark = judge->wide_need->stages[stage->index];
+    const bool eager = declares(judge, TRAIT_EAGER_REPAIR);
+    const Design running = mark.traits | DESIGN_OF(TRAIT_EAGER_REPAIR);
+    if (declares(judge, TRAIT_WHOLE_PARENTS)) {
+        // One that lingers after a fetch failure is submitted again with whatever it has left to do. A log
+        // gives no partitions for a stage that it never submits.
+        const bool waits = count_waiting(stage) > 0 || design_has(mark.traits, TRAIT_LAUNCH_AFTER_NEED) ||
+                           (is_log(judge) && !stage->attempts);
+        if (waits || (eager && stage->running > 0)) {
+            reach_all(judge, judge_reach(judge, stage, NONE, WALK_TO_KNOWN_BLOCKS),
+                      waits ? mark.traits : running, mark.job);
+        }
+        return;
+    }
+    const bool varies = judge_whole_reach(judge, stage)->varies;
+    for (int32_t i = 0; i < stage->graph->partitions; i++) {
+        const Partition *partition = judge_peek(stage, i);
+        if (!partition->standing && (eager || partition->live == 0) &&
+            (is_map(stage) || job_wants(stage, partition))) {
+            reach_all(judge, judge_reach(judge, stage, i, WALK_TO_KNOWN_BLOCKS),
+                      partition->live > 0 ? running : mark.traits, mark.job);
+            if (!varies) {
+                return;
+            }
+        }
+    }
+}
+
+static void reach_down_from(Judge *judge, int32_t first) {
+    const StageList *queue = &judge->wide_need->queue;
+    const int32_t roots = queue->count;
+    for (int32_t i = first; i < queue->count; i++) {
+        Stage *stage = queue->items[i];
+        if (!is_complete(stage)) {
+            wide_need_linger(judge, stage);
+        }
+        if (!is_complete(stage) || i < roots) {
+            reach_parents(judge, stage);
+        }
+    }
+}
+
+static void reach_lingering(Judge *judge) {
+    WideNeed *need = judge->wide_need;
+    int32_t kept = 0;
+    for (int32_t i = 0; i < need->lingering.count; i++) {
+        Stage *stage = need->lingering.items[i];
+        Mark *mark = &need->stages[stage->index];
+        mark->listed = stage->users > 0 &&
+                       mark->lingering_since > MAX(stage->history.completed_at, stage->history.orphaned_at);
+        if (mark->listed) {
+            need->lingering.items[kept++] = stage;
+            mark->found_in = is_complete(stage) ? 0 : mark->found_in;
+            reach(judge, stage, DESIGN_OF(TRAIT_LAUNCH_AFTER_NEED), stage->index);
+        }
+    }
+    need->lingering.count = kept;
+}
+
+static void search(Judge *judge) {
+    WideNeed *need = judge->wide_need;
+    if (need->searched_with == judge->need_changes) {
+        return;
+    }
+    need->searched_with = judge->need_changes;
+    need->search++;
+    need->queue.count = 0;
+    for (int32_t i = 0; i < judge->running.count; i++) {
+        if (!happened(judge->running.items[i]->job.must_abort_at)) {
+            reach(judge, judge->running.items[i], 0, judge->running.items[i]->index);
+        }
+    }
+    reach_down_from(judge, 0);
+    const int32_t needed_now = need->queue.count;
+    reach_lingering(judge);
+    reach_down_from(judge, needed_now);
+}
+
+void wide_need_step_ended(Judge *judge) {
+    if (declares(judge, TRAIT_LAUNCH_AFTER_NEED)) {
+        search(judge);
+    }
+}
+
+Design wide_need_of(Judge *judge, const Stage *stage, TaskId *needed_by) {
+    if (!judge->wide_need || !is_map(stage)) {
+        return 0;
+    }
+    search(judge);
+    const Mark *mark = &judge->wide_need->stages[stage->index];
+    if (mark->found_in != judge->wide_need->search) {
+        return 0;
+    }
+    *needed_by = (TaskId){mark->job, NONE, NONE};
+    // With no trait on the way to it, a stage that is not needed strictly is a whole parent, or was needed
+    // until a moment ago.
+    return mark->traits                               ? mark->traits
+           : declares(judge, TRAIT_WHOLE_PARENTS)     ? DESIGN_OF(TRAIT_WHOLE_PARENTS)
+           : declares(judge, TRAIT_LAUNCH_AFTER_NEED) ? DESIGN_OF(TRAIT_LAUNCH_AFTER_NEED)
+                                                      : DESIGN_OF(TRAIT_EAGER_REPAIR);
+}
