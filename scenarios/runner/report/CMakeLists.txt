@@ -13,5 +13,6 @@ endfunction()
 
 embed_assets(html page.html)
 embed_assets(css page.css)
-embed_assets(js dom.js run.js lists.js details.js stages.js timeline.js zoom.js summary.js application.js folder.js main.js)
+embed_assets(js dom.js run.js lists.js details.js stages.js timeline.js zoom.js summary.js
+             costs.js application.js folder.js main.js)
 target_include_directories(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,4 @@
-// What is selected, and the panel that tells its history. A link to #event-41 or #attempt-7 selects that.
+// What is selected, and the panel that tells its history. A link to #event-41, #attempt-7 or #task-0-3 selects that.
 const EVENTS_AROUND = 6;
 
 // `task` has a stage and a partition; `attempt` and `event` are what the timeline marks. Any may be missing.
@@ -76,11 +76,13 @@ function focusDetails() {
 }
 
 function follow(hash) {
-    const [, kind, number] = /^#(event|attempt)-(\d+)$/.exec(hash) ?? [];
+    const [, kind, number, partition] = /^#(event|attempt|task)-(\d+)(?:-(\d+))?$/.exec(hash) ?? [];
     if (kind === "event" && +number < run.eventCount) {
         selectEvent(+number);
     } else if (kind === "attempt" && +number < run.attempts.length) {
         selectAttempt(run.attempts[number]);
+    } else if (kind === "task" && +partition < run.stages[number]?.partitions) {
+        select({task: {stage: +number, partition: +partition}});
     } else {
         return;
     }

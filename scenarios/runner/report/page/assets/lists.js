@@ -56,7 +56,7 @@ function drawMarkList() {
     const notable = run.marks.filter(mark => !mark.routine), routine = run.marks.filter(mark => mark.routine);
     const rows = marks => list(marks, mark => eventRow(mark.event));
     byId("marks").append(...rows(notable));
-    if (routine.length) {
+    if (routine.length && run.listsRoutineMarks) {
         const executors = new Set(routine.map(mark => mark.executor)).size;
         byId("marks").append(disclosure(`${counted(executors, "routine removal")} of an executor, which cost nothing`, () => rows(routine)));
     }

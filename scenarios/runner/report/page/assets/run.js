@@ -37,7 +37,9 @@ class Run {
     constructor(data) {
         Object.assign(this, data.facts);
         this.stages = data.stages.map(stage => ({...stage, histories: new Map(), fates: new Map()}));
-        this.eventText = unpackSentences(data.events);
+        const sentenceOf = unpackSentences(data.events);
+        this.remarks = new Map(); // by event, what a report knows beyond the trace
+        this.eventText = event => sentenceOf(event) + (this.remarks.get(event) ?? "");
         this.causeText = unpackSentences(data.causes);
         this.readTimes(runningSums(data.microseconds));
         this.readAttempts(data);
@@ -46,6 +48,7 @@ class Run {
         this.findFates(data.withdrawn);
         this.executors = data.executors;
         this.executorNames = new Map();
+        this.listsRoutineMarks = true;
     }
 
     // An event with no time of its own takes that of the event before it.

@@ -71,8 +71,8 @@ function stageCard(index) {
 // Of a large graph, the stages where something happened stand for the rest until all are asked for.
 function stagesToDraw() {
     const all = [...run.stages.keys()], rank = index => RANK[run.stages[index].worst];
-    const troubled = all.filter(index => rank(index) > RANK.once).sort((a, b) => rank(b) - rank(a));
-    const busy = all.filter(index => rank(index) === RANK.once);
+    const troubled = all.filter(index => rank(index) > RANK.unrepaired).sort((a, b) => rank(b) - rank(a));
+    const busy = all.filter(index => rank(index) > RANK.idle);
     const few = allStages || all.length <= FEW_STAGES ? all : troubled.length ? troubled.slice(0, MOST_STAGES) : busy.slice(0, FEW_STAGES);
     byId("all-stages").hidden = all.length <= FEW_STAGES;
     byId("all-stages").textContent = allStages ? "Show fewer" : `Show all ${figure(all.length)} stages`;

@@ -13,11 +13,12 @@ function badge(verdict, caveat = "") {
                    verdict === "fail" ? "FAIL" : verdict, isQualified && `, but ${caveat}`);
 }
 
-function drawSummary({verdict, caveat, name, facts, problems}) {
+function drawSummary({verdict, caveat, name, reason, facts, problems}) {
     byId("verdict").append(badge(verdict, caveat));
     byId("verdict").dataset.verdict = verdict;
     byId("name").textContent = name;
     document.title = `${name} - restage`;
+    byId("reason").textContent = problems.some(item => item.textContent.includes(reason)) ? "" : reason ?? "";
     byId("facts").textContent = dotted(facts);
     byId("problems").after(inPortions(byId("problems"), problems, item => item, MOST_PROBLEMS));
 }
@@ -55,14 +56,13 @@ const runFacts = () => [counted(run.executors.length, "executor"), counted(run.a
 function presentRun() {
     const verdict = run.verdict ?? report.verdict, aborts = abortProblems();
     drawSummary({
-        verdict, name: page.name ?? "A run",
+        verdict, name: page.name ?? "A run", reason: run.verdict ? "" : report.reason,
         caveat: aborts.length ? "a job aborted" : report.violations.length ? "a rule was broken, as expected" : "",
         facts: [`engine ${run.engine}`, run.defect && `defect ${run.defect}`, run.scheduler && `scheduler ${run.scheduler}`,
                 `${run.recovery} recovery`, ...runFacts()],
         problems: [
             ...run.failures.map(failure => problem(TONES[verdict], "The run failed a check.", withLinks(failure))),
             ...violationProblems(),
-            ...(report.why ? [problem("warn", "No verdict:", report.why)] : []),
             ...(report.cut_short ? [problem("warn", "The trace is cut off.", "This is all that it holds.")] : []),
             ...aborts,
         ],

@@ -65,8 +65,10 @@ function drawAxis(context, colours) {
     const rough = (to - from) / clamp(Math.floor(plotWidth() / room), 1, 8), power = 10 ** Math.floor(Math.log10(rough));
     const step = Math.max(timeline.axis === "events" ? 1 : 0, power * [1, 2, 5, 10].find(factor => power * factor >= rough * (1 - 1e-9)));
     timeline.labels = [];
-    for (let tick = Math.ceil(from / step); tick * step <= to; tick++) {
-        const text = positionName(tick * step, step), x = xOf(tick * step), width = context.measureText(text).width;
+    // Times of day are round by the clock, not from the run's start.
+    const shift = timeline.axis === "seconds" && run.startsAt ? run.startsAt / 1000 % step : 0;
+    for (let tick = Math.ceil((from + shift) / step); tick * step - shift <= to; tick++) {
+        const text = positionName(tick * step - shift, step), x = xOf(tick * step - shift), width = context.measureText(text).width;
         const left = clamp(x - width / 2, 0, canvasWidth - width);
         context.fillStyle = colours.line;
         context.fillRect(x, TOP, 1, timeline.bottom - TOP);
