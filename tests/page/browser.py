@@ -115,7 +115,14 @@ class PageTest(unittest.TestCase):
         self.browser.switch_to.active_element.send_keys(*keys)
 
     def mouse(self, kind: str, x: float, y: float, shift: bool = False) -> None:
-        event = {"type": kind, "x": x, "y": y, "button": "left", "buttons": 1, "clickCount": 1}
+        event: dict[str, Any] = {
+            "type": kind,
+            "x": x,
+            "y": y,
+            "button": "left",
+            "buttons": 1,
+            "clickCount": 1,
+        }
         self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {**event, "modifiers": 8 * shift})
 
     def corner(self, selector: str) -> tuple[float, float]:
@@ -139,7 +146,8 @@ class PageTest(unittest.TestCase):
                 f"""const shape = timeline.shapes.find(shape => {shape});
                 const pixel = byId("timeline").getContext("2d").getImageData(
                     shape.x + Math.min(shape.width / 2, 2.5), shape.y + shape.height / 2, 1, 1).data;
-                const colour = "#" + [...pixel.slice(0, 3)].map(part => part.toString(16).padStart(2, 0)).join("");
+                const digits = [...pixel.slice(0, 3)].map(part => part.toString(16).padStart(2, 0));
+                const colour = "#" + digits.join("");
                 return FATE_ORDER.find(fate => colourOf(fate) === colour) ?? colour;"""
             )
         )

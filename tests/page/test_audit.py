@@ -63,7 +63,12 @@ class Application:
         info = self.stage_info(stage, attempt, len(places))
         self.add("StageSubmitted", {"Stage Info": info})
         for index, (partition, executor) in enumerate(places):
-            task = {"Task ID": self.tasks, "Index": index, "Attempt": 0, "Launch Time": self.now()}
+            task: dict[str, Any] = {
+                "Task ID": self.tasks,
+                "Index": index,
+                "Attempt": 0,
+                "Launch Time": self.now(),
+            }
             whose = {"Executor ID": str(executor), "Host": f"node{executor}", "Partition ID": partition}
             members = {"Stage ID": stage, "Stage Attempt ID": attempt, "Task Info": {**task, **whose}}
             self.add("TaskStart", members)
@@ -83,7 +88,7 @@ class Application:
 
 
 def log_with_a_retried_stage(maps: int) -> list[dict[str, Any]]:
-    """Of the executors 250 to 254, the last is idle and released, and the first dies with a quarter of the maps."""
+    """Executor 254 is idle and released. Executor 250 dies, with a quarter of the maps."""
     success = {"Reason": "Success"}
     application = Application(maps, list(range(250, 255)))
     application.run_stage(0, 0, [(partition, 250 + partition % 4) for partition in range(maps)], success)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 from typing import Any
 
 from browser import SOURCE, PageTest
@@ -180,7 +181,7 @@ class Reading(PageTest):
         for _ in range(16):
             labels = self.value("timeline.labels")
             self.assertEqual(len({label["text"] for label in labels}), len(labels))
-            self.assertTrue(all(a["right"] < b["left"] for a, b in zip(labels, labels[1:])))
+            self.assertTrue(all(a["right"] < b["left"] for a, b in pairwise(labels)))
             self.find("#timeline").send_keys("+")
         self.click_in(".stage canvas", 5, 5)
         self.assertIn("pairs[0] ran again", self.text("#details"))
