@@ -102,6 +102,15 @@ class Verdicts(PageTest):
         link.click()
         self.assertTrue(self.text("#details-title").startswith(f"{number} "))
 
+    def test_a_trace_that_stops_short_or_cannot_have_happened_is_no_pass(self) -> None:
+        trace = lost_executor(4, 2)
+        self.open("show", self.write_lines("short.jsonl", trace[:8]))
+        self.assertEqual(self.texts("#verdict .warn"), ["inconclusive"])
+        trace[3]["executor"] = 1
+        self.open("show", self.write_lines("impossible.jsonl", trace))
+        self.assertEqual(self.texts("#verdict .good"), [])
+        self.assertIn("cannot be trusted", self.text("#problems"))
+
     def test_names_stay_text(self) -> None:
         name = "</script><!--<u>é007"
         trace = json.loads(json.dumps(lost_executor(4, 2)).replace("pairs", name))

@@ -3,6 +3,7 @@
 #include "engine/model/stage_inputs.h"
 #include "engine/trace/fields.h"
 #include "scenarios/runner/report/page/sentences.h"
+#include "scenarios/runner/report/violations.h"
 
 typedef enum {
     OUTCOME_SUCCEEDED,
@@ -41,6 +42,7 @@ static void write_facts(const Writer *writer) {
     json_string(writer->json, "scheduler", writer->header->scheduler);
     json_string(writer->json, "verdict", writer->header->verdict);
     write_strings(writer->json, "failures", writer->header->failures, writer->header->failure_count);
+    json_string(writer->json, "whyUnsound", why_trace_is_unsound(writer->judgement));
     json_string(writer->json, "recovery", RECOVERY_NAMES[writer->header->setup.policy.recovery]);
     json_close_object(writer->json);
 }
@@ -259,7 +261,6 @@ static void write_violations(const Writer *writer) {
         json_string(writer->json, "rule", ORACLE_RULE_NAMES[violation->rule]);
         json_int(writer->json, "event", violation->event);
         json_int32s(writer->json, "attempts", &attempt, attempt != NONE);
-        json_int32s(writer->json, "causes", NULL, 0);
         json_close_object(writer->json);
     }
     json_close_array(writer->json);

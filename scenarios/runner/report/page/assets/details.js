@@ -6,16 +6,16 @@ let selection = {};
 let focusBeforeDetails = null;
 
 // The violation's own causes, those that its message cites, and the recent past of the attempts that it blames.
-function eventsLeadingTo({event, causes, offenders}, message = "") {
-    const blamed = offenders.flatMap(attempt =>
+function eventsLeadingTo(violation) {
+    const {event, causes, message} = violation;
+    const blamed = run.offendersOf(violation).flatMap(attempt =>
         [attempt.launchedAt, ...run.citedBy(run.whyItRan(attempt)), ...run.lastEventsNaming(attempt, event, EVENTS_AROUND)]);
     return [...new Set([...causes, ...run.citedBy(message), ...blamed, event])].filter(cause => cause >= 0).sort((a, b) => a - b);
 }
 
 function violationsOf({task, event}) {
     const isOfTask = attempt => attempt.stage === task?.stage && attempt.partition === task?.partition;
-    return report.violations.filter(violation =>
-        violation.event === event || run.violations.get(`${violation.rule} ${violation.event}`)?.offenders.some(isOfTask));
+    return report.violations.filter(violation => violation.event === event || run.offendersOf(violation).some(isOfTask));
 }
 
 function describeSelection() {

@@ -94,11 +94,11 @@ class Run {
     }
 
     findOffenders(violations) {
-        this.violations = new Map();
-        for (const {rule, event, attempts, causes} of violations) {
+        this.offenders = new Map();
+        for (const {rule, event, attempts} of violations) {
             const offenders = attempts.map(index => this.attempts[index]);
             offenders.forEach(attempt => attempt.offends = true);
-            this.violations.set(`${rule} ${event}`, {rule, event, offenders, causes});
+            this.offenders.set(`${rule} ${event}`, offenders);
         }
         this.offendingEvents = new Set(violations.map(violation => violation.event));
     }
@@ -123,6 +123,10 @@ class Run {
             stage.counts.idle = stage.partitions - stage.fates.size;
             stage.worst = FATE_ORDER.findLast(fate => stage.counts[fate] > 0) ?? "idle";
         }
+    }
+
+    offendersOf({rule, event}) {
+        return this.offenders.get(`${rule} ${event}`) ?? [];
     }
 
     executorName(executor) {

@@ -23,11 +23,11 @@ function drawSummary({verdict, caveat, name, reason, facts, problems}) {
     byId("problems").after(inPortions(byId("problems"), problems, item => item, MOST_PROBLEMS));
 }
 
-function describeViolation({rule, event, message, allowed_by: traits = []}) {
-    const known = run?.violations.get(`${rule} ${event}`);
-    return [element("b", "", `${rule} broken`, known && event >= 0 && [" at ", withLinks(`#${event}`)], ":"), " ", withLinks(message),
-            traits.length > 0 && element("div", "quiet", `A design with ${traits.join(" or ")} would allow it.`),
-            known && element("div", "short", list(eventsLeadingTo(known, message), cause => eventRow(cause)))];
+function describeViolation(violation) {
+    const {rule, event, message, allowed_by: traits} = violation;
+    return [element("b", "", `${rule} broken`, run && event >= 0 && [" at ", withLinks(`#${event}`)], ":"), " ", withLinks(message),
+            traits.length > 0 && element("div", "quiet", `A design with ${traits.join(" and ")} would allow it.`),
+            run && element("div", "short", list(eventsLeadingTo(violation), cause => eventRow(cause)))];
 }
 
 const violationProblems = () => report.violations.map(violation => element("li", "bad", describeViolation(violation)));
@@ -41,6 +41,11 @@ function drawRules() {
         const chip = element("span", isJudged ? status : "", rule, !isJudged && ` (${status})`);
         chip.title = rule in report.lacking ? `for lack of ${report.lacking[rule]}` : status;
         byId("rules").append(chip);
+    }
+    const used = (report.trait_costs ?? []).filter(cost => cost.uses > 0);
+    if (used.length) {
+        byId("rules").after(element("p", "quiet", "Allowed by the declared design: ", dotted(used.map(cost =>
+            `${cost.trait}, ${counted(cost.uses, "time")}${cost.tasks ? ` (${counted(cost.tasks, "task")}, ${duration(cost.task_seconds)})` : ""}`))));
     }
     const lacking = Object.entries(report.lacking);
     if (lacking.length) {
@@ -56,11 +61,12 @@ const runFacts = () => [counted(run.executors.length, "executor"), counted(run.a
 function presentRun() {
     const verdict = run.verdict ?? report.verdict, aborts = abortProblems();
     drawSummary({
-        verdict, name: page.name ?? "A run", reason: run.verdict ? "" : report.reason,
+        verdict, name: page.name ?? "A run", reason: report.why_inconclusive,
         caveat: aborts.length ? "a job aborted" : report.violations.length ? "a rule was broken, as expected" : "",
         facts: [`engine ${run.engine}`, run.defect && `defect ${run.defect}`, run.scheduler && `scheduler ${run.scheduler}`,
                 `${run.recovery} recovery`, ...runFacts()],
         problems: [
+            ...(run.whyUnsound ? [problem("bad", "The trace cannot be trusted:", withLinks(run.whyUnsound))] : []),
             ...run.failures.map(failure => problem(TONES[verdict], "The run failed a check.", withLinks(failure))),
             ...violationProblems(),
             ...(report.cut_short ? [problem("warn", "The trace is cut off.", "This is all that it holds.")] : []),
