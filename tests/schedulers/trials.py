@@ -105,7 +105,8 @@ class Trials:
         for finding in findings:
             if not finding["confirmed"]:
                 complaints.append(f"not confirmed: {self.show(finding)}")
-            if not designs and self.rules[mistake] not in [finding["rule"], *finding["also_breaks"]]:
+            broken = {finding["rule"], *finding["also_breaks"]}
+            if not designs and not broken & set(self.rules[mistake].split(",")):
                 complaints.append(f"expected {self.rules[mistake]}, not {self.show(finding)}")
             without = self.start(designs, "run", finding["scenario"])
             if without.returncode != 0:

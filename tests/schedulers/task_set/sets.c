@@ -1,8 +1,8 @@
 // After each event: which stages are needed, which set each has, and what those launch.
 //
-// A stage has at most one active set. A new one opens, and retires the old, when a partition could start and
-// is no member. A set also retires when one of its tasks fails a fetch, when a member that has yet to start
-// loses an input, and when nothing is left for it to do.
+// A stage has at most one active set, which its partitions join as their inputs become ready. A set retires
+// when one of its tasks fails a fetch, when a member that has yet to start loses an input, and when nothing
+// is left for it to do.
 #include "state.h"
 
 static bool is_waiting(const Partition *partition) {
@@ -19,7 +19,9 @@ static bool has_task_in(const Partition *partition, const TaskSet *set) {
 
 static bool is_pending(const State *state, const Partition *partition) {
     const TaskSet *set = partition->stage->active;
-    return set && set->members[partition->index] && is_missing(partition) &&
+    // Beside an attempt that has the right to commit, another could only be denied, again and again.
+    return set && !(partition->committer && partition->running > 0) && set->members[partition->index] &&
+           is_missing(partition) &&
            (state->on[RELAUNCH_RUNNING] ? !has_task_in(partition, set) : partition->running == 0);
 }
 
@@ -86,13 +88,15 @@ void ts_set_retire(Stage *stage) {
     }
 }
 
-static void open_set(State *state, Stage *stage) {
-    ts_set_retire(stage);
-    TaskSet *set = stage->active = ARENA_NEW(state->arena, TaskSet, 1);
-    set->members = ARENA_NEW(state->arena, bool, stage->size);
-    set->failures = ARENA_NEW(state->arena, int32_t, stage->size);
+static void submit_ready_partitions(State *state, Stage *stage) {
+    if (!stage->active) {
+        stage->active = ARENA_NEW(state->arena, TaskSet, 1);
+        stage->active->members = ARENA_NEW(state->arena, bool, stage->size);
+        stage->active->failures = ARENA_NEW(state->arena, int32_t, stage->size);
+    }
     FOR_EACH_PARTITION (partition, stage) {
-        set->members[partition->index] = is_missing(partition) && ts_inputs_are_ready(state, partition);
+        stage->active->members[partition->index] |=
+            is_missing(partition) && ts_inputs_are_ready(state, partition);
     }
 }
 
@@ -108,7 +112,7 @@ static bool set_is_over(State *state, Stage *stage) {
     return !unfinished;
 }
 
-static bool wants_new_set(State *state, Stage *stage) {
+static bool has_unsubmitted_work(State *state, Stage *stage) {
     FOR_EACH_PARTITION (partition, stage) {
         if (is_waiting(partition) && !is_pending(state, partition) && ts_inputs_are_ready(state, partition)) {
             return true;
@@ -184,8 +188,8 @@ void ts_sets_advance(State *state) {
         if (!stage->needed || stage->checks > 0) {
             continue;
         }
-        if (!state->resubmit_timer && wants_new_set(state, stage)) {
-            open_set(state, stage);
+        if (!state->resubmit_timer && has_unsubmitted_work(state, stage)) {
+            submit_ready_partitions(state, stage);
         }
         FOR_EACH_PARTITION (partition, stage) {
             if (!stage->limit && is_pending(state, partition)) {

@@ -91,6 +91,9 @@ static int32_t emptiest_other(const State *state, int32_t executor) {
 // Like any task, a speculative attempt takes a free slot. With none, the straggler is left to run alone.
 void ts_speculate(State *state, Task *straggler, int32_t executor) {
     straggler->speculated = true;
+    if (straggler->set->retired) {
+        return;
+    }
     if (executor == NONE) {
         executor =
             state->on[SPECULATE_BESIDE] ? straggler->executor : emptiest_other(state, straggler->executor);
