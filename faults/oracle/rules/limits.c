@@ -17,18 +17,11 @@ typedef struct {
     Count most, least;
 } Counts;
 
-// Launches of a stage with nothing between them that could have ended a task set.
-typedef struct {
-    int32_t began_at;
-    bool failed;
-} PossibleSet;
-
 typedef struct {
     Counts charges;                            // against max_stage_attempts
     int32_t most_cleared_at, least_cleared_at; // its partitions' failures count only from then on
     uint64_t reached;           // the limits that it may have reached at this event, as reasons
     const char *surely_reached; // in words
-    PossibleSet *newest_set;
     // Of the job that ends in this stage:
     uint64_t abort_reasons;
     const char *why; // it must abort
@@ -38,7 +31,6 @@ typedef struct {
 typedef struct Limits {
     Counts *partitions; // against max_task_failures
     StageLimits *stages;
-    PossibleSet **sets;  // by attempt, under charge-per-set
     StageList exhausted; // at this event
 } Limits;
 
@@ -114,35 +106,11 @@ static int32_t least_failures_cleared_at(Judge *judge, Stage *stage) {
     return MAX(limits_of(judge, stage)->least_cleared_at, renewed_at);
 }
 
-void limits_launch(Judge *judge, const Attempt *attempt) {
-    if (!declares(judge, TRAIT_CHARGE_PER_SET) || is_log(judge)) {
-        return;
-    }
-    Limits *state = judge->limits;
-    state->sets = state->sets ? state->sets : ARENA_NEW(judge->arena, PossibleSet *, judge->launch_count);
-    PossibleSet **newest = &limits_of(judge, attempt->stage)->newest_set;
-    if (!*newest || (*newest)->began_at < judge_set_renewed_at(judge, attempt->stage)) {
-        *newest = ARENA_NEW(judge->arena, PossibleSet, 1);
-        (*newest)->began_at = judge->now;
-    }
-    state->sets[attempt->index] = *newest;
-}
-
-// A set that the loss of an input retired may fail a fetch after its successor has.
-static bool is_first_failure_of_its_set(const Judge *judge, const Attempt *reader) {
-    PossibleSet *set = judge->limits->sets ? judge->limits->sets[reader->index] : NULL;
-    const bool first = set && !set->failed;
-    if (first) {
-        set->failed = true;
-    }
-    return first;
-}
-
 static void charge(Judge *judge, const Attempt *reader, bool surely) {
     Stage *stage = reader->stage;
     Counts *charges = &limits_of(judge, stage)->charges;
     const bool per_set = declares(judge, TRAIT_CHARGE_PER_SET);
-    if (is_first_failure_of_its_set(judge, reader) || launched_at(reader) > charges->most.counted_at) {
+    if (launched_at(reader) > charges->most.counted_at) {
         // One left over from before the stage was complete leaves the newest set still to be charged.
         const bool left_over =
             per_set && launched_at(reader) < MAX(stage->history.completed_at, stage->history.orphaned_at);
@@ -175,9 +143,7 @@ void limits_fetch_failed(Judge *judge, const Attempt *reader, FetchFailure failu
 }
 
 static bool surely_counts(Judge *judge, const Attempt *attempt, Reason reason) {
-    const Attempt *winner = attempt->partition->last_success;
-    const bool is_loser = winner && winner->succeeded_at > launched_at(attempt);
-    return attempt->live && !(is_loser && declares(judge, TRAIT_LEAVE_LOSERS)) &&
+    return attempt->live &&
            !(reason == REASON_EXECUTOR_LOST && judge_allows(judge, TRAIT_UNCOUNTED_DEATHS, NULL)) &&
            !(declares(judge, TRAIT_FAILURES_PER_SET) && judge_is_retired(judge, attempt) &&
              judge_allows(judge, TRAIT_FAILURES_PER_SET, NULL));

@@ -12,7 +12,6 @@ const char *progress_finish(Judge *judge) {
 }
 
 void progress_launch(Judge *judge, const Attempt *attempt) {
-    limits_launch(judge, attempt);
     if (is_log(judge)) {
         if (limits_are_used_up(judge, attempt)) {
             BLAME(judge, RULE_PROGRESS, "past-limit", attempt,

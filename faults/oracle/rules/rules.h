@@ -77,7 +77,6 @@ typedef struct {
     bool retired; // its reader may be of a retired set
 } FetchFailure;
 void limits_start(Judge *judge);
-void limits_launch(Judge *judge, const Attempt *attempt);
 void limits_job_submitted(Judge *judge, const Stage *stage);
 void limits_job_cancelled(Judge *judge, Stage *stage);
 void limits_job_ended(Judge *judge, const Stage *stage, bool succeeded);
