@@ -75,7 +75,7 @@ Test(spark, submit_refuses_faults_that_it_cannot_or_may_not_inject) {
         {"{corrupt_output: {stage: 0}, at: {stage_done: 0}}", "--allow-damage"},
         {"{truncate_output: {stage: map0}, at: {stage_done: map0}}", "--allow-damage"},
         {"{kill_task: {stage: pairs}}", "'pairs' names no stage of a Spark application"},
-        {"{kill_task: {stage: 1, point: before_commit}}", "Spark cannot take the point before_commit"},
+        {"{kill_task: {stage: 1, point: write}}", "Spark cannot take the point write"},
         {"{kill_host: 0, at: {job_done: 0}}", "Spark cannot take kill_host"},
         {"{kill_executor: 0, at: {job_done: 0}}", "whose only executor is the driver"},
     };

@@ -6,11 +6,15 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
+import java.util.List;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.apache.spark.storage.BlockId;
+import org.apache.spark.storage.BlockManager;
+import org.apache.spark.storage.RDDBlockId;
 import scala.Option;
 
-/** Deletes, corrupts or truncates a map output of this executor, whose files only Spark's own resolver names. */
+/** Deletes, corrupts or truncates a map output of this executor, whose files only Spark's resolver names. */
 final class Damage {
     private Damage() {}
 
@@ -29,6 +33,16 @@ final class Damage {
             harm(fault, index, new long[] {index.length()});
         }
         return harmsData || harmsIndex;
+    }
+
+    /** Drops cache blocks as a full memory would, and returns whether there was one. No partitions means all. */
+    static boolean evict(int rdd, List<?> partitions) {
+        BlockManager manager = SparkEnv.get().blockManager();
+        List<BlockId> blocks = Scala.toJava(manager.getMatchingBlockIds(
+            id -> id instanceof RDDBlockId block && block.rddId() == rdd &&
+                (partitions.isEmpty() || partitions.contains(block.splitIndex()))));
+        blocks.forEach(block -> manager.removeBlock(block, true));
+        return !blocks.isEmpty();
     }
 
     private static long[] blockEnds(File index, File data) throws IOException {

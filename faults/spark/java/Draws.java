@@ -60,7 +60,7 @@ final class Draws implements Serializable {
         };
     }
 
-    private static long mix(long bits) {
+    static long mix(long bits) {
         bits = (bits ^ bits >>> 30) * 0xbf58476d1ce4e5b9L;
         bits = (bits ^ bits >>> 27) * 0x94d049bb133111ebL;
         return bits ^ bits >>> 31;

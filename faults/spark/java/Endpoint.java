@@ -32,6 +32,11 @@ record Endpoint(RpcEnv rpcEnv, BiConsumer<Message, RpcCallContext> handler) impl
         REACHED,  // task id, stage name or "", point, records -> whether to die
         ATTEMPT,  // task id -> the number of earlier launches of its partition
         FETCHING, // reader's task id or -1, map id, first reducer, end reducer -> whether to drop it
+        BRIEF,    // task id -> a Briefing, as JSON
+        WRITING,  // task id, somewhere beyond the local disk
+        OBSERVED, // task id, a report as JSON, a list of its shadow's map output or of nothing
+        SHADOWS,  // shuffle -> the shadow of each map output
+        EVICT,    // RDD, partitions -> whether any block was there
         DAMAGE,   // fault, shuffle, map id, data, index -> whether any file was there
         DIE,      // never answered
     }

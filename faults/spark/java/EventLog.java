@@ -19,6 +19,7 @@ import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerLogStart;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.util.JsonProtocol;
 import org.apache.spark.util.Utils;
 import scala.Tuple2;
@@ -28,22 +29,42 @@ import scala.Tuple2;
  * any log that the application keeps, and drops nothing.
  */
 final class EventLog {
-    static final String FILE_NAME = "events.jsonl";
     private static final Set<String> LOGGED = Set.of(
         "SparkListenerApplicationStart", "SparkListenerApplicationEnd", "SparkListenerJobStart",
         "SparkListenerJobEnd", "SparkListenerStageSubmitted", "SparkListenerStageCompleted",
         "SparkListenerTaskStart", "SparkListenerTaskEnd", "SparkListenerExecutorAdded",
         "SparkListenerExecutorRemoved", "SparkListenerBlockManagerAdded", "SparkListenerBlockManagerRemoved",
-        "SparkListenerUnpersistRDD", "SparkListenerEnvironmentUpdate");
+        "SparkListenerUnpersistRDD", "SparkListenerEnvironmentUpdate", "SparkListenerSQLExecutionStart",
+        "SparkListenerSQLAdaptiveExecutionUpdate", "SparkListenerSQLExecutionEnd");
 
     private final SparkConf conf;
+    private final int contextNumber;
     private final Writer out;
 
     EventLog(SparkContext context, Path folder) throws IOException {
         conf = context.conf();
-        out = Files.newBufferedWriter(folder.resolve(FILE_NAME));
+        contextNumber = claimNumber(folder);
+        out = Files.newBufferedWriter(pathOf(folder, contextNumber));
         write(JsonProtocol.sparkEventToJsonString(new SparkListenerLogStart(context.version())));
         add(truth("Started"));
+    }
+
+    private static Path pathOf(Path folder, int context) {
+        return folder.resolve(context == 0 ? "events.jsonl" : "events-" + context + ".jsonl");
+    }
+
+    /** A test run may have SparkContexts in several processes at once. */
+    private static int claimNumber(Path folder) throws IOException {
+        int number = 0;
+        while (!pathOf(folder, number).toFile().createNewFile()) {
+            number++;
+        }
+        return number;
+    }
+
+    /** The application's SparkContexts count from 0. */
+    int contextNumber() {
+        return contextNumber;
     }
 
     static ObjectNode truth(String name) {
@@ -56,7 +77,8 @@ final class EventLog {
 
     void add(SparkListenerEvent event) {
         boolean wanted = event instanceof SparkListenerBlockUpdated update
-            ? update.blockUpdatedInfo().blockId().isRDD() : LOGGED.contains(event.getClass().getSimpleName());
+            ? update.blockUpdatedInfo().blockId() instanceof RDDBlockId block && block.rddId() < Pass.SHADOW_RDDS
+            : LOGGED.contains(event.getClass().getSimpleName());
         if (wanted) {
             write(JsonProtocol.sparkEventToJsonString(redacted(event)));
         }

@@ -1,13 +1,13 @@
 package restage.spark;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.util.TaskCompletionListener;
@@ -22,20 +22,24 @@ final class ExecutorAgent implements ExecutorPlugin {
     private RpcEndpointRef driver;
     private boolean watchesCommits;
     private boolean dropsFetches;
+    private boolean prepared;
+    private boolean seesReads;
 
     @Override
     public void init(PluginContext context, Map<String, String> fromDriver) {
-        if (fromDriver.containsKey(FaultPlugin.ACTIVE_KEY)) {
-            driver = Endpoint.findDriver();
-            dropsFetches = fromDriver.containsKey(FaultPlugin.DROPS_KEY);
-            RpcEndpointRef self = Endpoint.open(Endpoint.EXECUTOR, ExecutorAgent::obey);
-            watchesCommits = (Boolean) Endpoint.askDriver(driver, Verb.HELLO, context.executorID(), self);
-        }
+        driver = Endpoint.findDriver();
+        dropsFetches = fromDriver.containsKey(FaultPlugin.DROPS_KEY);
+        RpcEndpointRef self = Endpoint.open(Endpoint.EXECUTOR, ExecutorAgent::obey);
+        watchesCommits = (Boolean) Endpoint.askDriver(driver, Verb.HELLO, context.executorID(), self);
     }
 
     private static void obey(Message order, RpcCallContext call) {
         if (order.verb() == Verb.DIE) {
             Runtime.getRuntime().halt(KILLED_STATUS); // as abrupt as SIGKILL: no hook runs, nothing is said
+        }
+        if (order.verb() == Verb.EVICT) {
+            call.reply(Damage.evict((int) order.number(1), (List<?>) order.items().get(2)));
+            return;
         }
         try {
             call.reply(Damage.inflict(order.text(1), (int) order.number(2), order.number(3), order.flag(4),
@@ -47,16 +51,13 @@ final class ExecutorAgent implements ExecutorPlugin {
 
     @Override
     public void onTaskStart() {
-        if (driver == null) {
-            return;
-        }
         prepare();
         TaskContext task = TaskContext.get();
-        if ((Boolean) Endpoint.askDriver(driver, Verb.START, task.taskAttemptId())) {
-            Thread.currentThread().setContextClassLoader(new Tripwire());
-        } else if (watchesCommits) {
+        boolean dies = (Boolean) Endpoint.askDriver(driver, Verb.START, task.taskAttemptId());
+        if (watchesCommits) {
             onSuccess(task, () -> reach(driver, "", "after_commit", 0));
         }
+        TaskLoader.handNextTaskTo(new TaskWatch(driver, task, dies, seesReads));
     }
 
     /** Runs a step once the task has done its work, unless it has failed. The step that was added last runs first. */
@@ -72,9 +73,13 @@ final class ExecutorAgent implements ExecutorPlugin {
 
     /** Spark 4 makes its shuffle manager only after its plugins. */
     private synchronized void prepare() {
-        if (dropsFetches) {
-            DroppedFetches.install(SparkEnv.get());
-            dropsFetches = false;
+        if (!prepared) {
+            prepared = true;
+            if (dropsFetches) {
+                DroppedFetches.install(SparkEnv.get());
+            }
+            seesReads = WatchedShuffles.install(SparkEnv.get());
+            TaskLoader.install(SparkEnv.get());
         }
     }
 
@@ -83,25 +88,6 @@ final class ExecutorAgent implements ExecutorPlugin {
         if ((Boolean) Endpoint.askDriver(driver, Verb.REACHED, TaskContext.get().taskAttemptId(), stage, point,
                                          record)) {
             throw new TaskKilledByFault(point);
-        }
-    }
-
-    /**
-     * Fails a task before any of the application's code. Spark swallows what onTaskStart throws, but the task's
-     * next step is to deserialize its RDD through the thread's class loader.
-     */
-    private static final class Tripwire extends ClassLoader {
-        Tripwire() {
-            super(Thread.currentThread().getContextClassLoader());
-        }
-
-        @Override
-        protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-            if (name.equals(RDD.class.getName()) && Thread.currentThread().getContextClassLoader() == this) {
-                Thread.currentThread().setContextClassLoader(getParent());
-                throw new TaskKilledByFault("start");
-            }
-            return super.loadClass(name, resolve);
         }
     }
 }

@@ -16,7 +16,6 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 
 /** Injects restage's faults into an unchanged Spark application, and logs what really happened. */
 public final class FaultPlugin implements SparkPlugin {
-    static final String ACTIVE_KEY = "active";
     static final String DROPS_KEY = "drops";
     private static final String SHUFFLE_MANAGER_KEY = "spark.shuffle.manager";
     private static final String JAR_NAME = "restage-spark.jar";
@@ -44,13 +43,8 @@ public final class FaultPlugin implements SparkPlugin {
                     Files.writeString(folder.resolve("refused"), refusal);
                     throw new IllegalArgumentException("restage: " + refusal);
                 }
-                if (Files.exists(folder.resolve(EventLog.FILE_NAME))) {
-                    System.err.println("restage: only an application's first SparkContext gets the faults");
-                    return Map.of();
-                }
                 install(settings, context, folder);
-                return settings.firstOfKind("drop_fetch") == null ? Map.of(ACTIVE_KEY, "")
-                                                                  : Map.of(ACTIVE_KEY, "", DROPS_KEY, "");
+                return settings.firstOfKind("drop_fetch") == null ? Map.of() : Map.of(DROPS_KEY, "");
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
@@ -60,7 +54,7 @@ public final class FaultPlugin implements SparkPlugin {
     /** The application's own code can change these, out of sight of the checks on its command line. */
     private static String refusal(Settings settings, SparkContext context) {
         SparkConf conf = context.conf();
-        if (!settings.allowCluster() && !context.master().matches("local(\\[.*\\])?|local-cluster\\[.*\\]")) {
+        if (!settings.allowCluster() && !LocalSetup.isLocal(context.master())) {
             return "the application chose the master " + context.master() +
                 ", which is not local; add --allow-cluster if it may be run there under faults";
         }

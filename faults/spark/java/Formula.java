@@ -34,6 +34,7 @@ final class Formula implements Serializable {
         Map.entry("try_element_at", 1), Map.entry("subscript", 1), Map.entry("round", 1));
 
     private final BitSet usedVariables = new BitSet();
+    @SuppressWarnings("serial") // every kind of Expression is a case class
     private final Expression expression;
     /** Each call of rand() is one more variable, so that restage's generator draws it and not Spark's. */
     private final ArrayList<Long> randomSites = new ArrayList<>();

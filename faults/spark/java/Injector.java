@@ -53,6 +53,7 @@ final class Injector {
     private final EventLog log;
     private final Stages stages;
     private final Roster roster = new Roster();
+    private final Observer observer;
     private final Faults faults;
     private final ScheduledExecutorService thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor("restage");
     private final Map<Long, RpcCallContext> waiting = new HashMap<>();
@@ -65,8 +66,9 @@ final class Injector {
         this.context = context;
         this.folder = folder;
         log = new EventLog(context, folder);
-        stages = new Stages(settings.ownJob());
-        faults = new Faults(settings, stages, new Striker(settings, context, stages, roster, log), log);
+        stages = new Stages(settings.ownJob(), log.contextNumber());
+        observer = new Observer(settings, context, stages, log, folder);
+        faults = new Faults(settings, stages, new Striker(settings, context, stages, roster, log, observer), log);
     }
 
     Settings settings() {
@@ -92,7 +94,12 @@ final class Injector {
                                 .put("Name", stages.plannedName(info, job)));
                 }
             }
+            if (event instanceof SparkListenerTaskEnd end) { // the output's digest comes before it in the log
+                long id = end.taskInfo().taskId();
+                complete(() -> observer.onTaskEnd(id, stages.live(id), end.reason() instanceof Success$));
+            }
             log.add(event);
+            observer.onEvent(event);
             dispatch(event);
         });
     }
@@ -112,8 +119,7 @@ final class Injector {
         } else if (event instanceof SparkListenerJobEnd job && !settings.ownJob()) {
             onJobDone(job.jobId());
         } else if (event instanceof SparkListenerStageSubmitted stage && stage.stageInfo().numTasks() > 0) {
-            int id = stage.stageInfo().stageId();
-            complete(() -> faults.reach(Faults.Occurrence.ofStage("stage_start", stages.start(id))));
+            complete(() -> onStageStart(stage));
         } else if (event instanceof SparkListenerStageCompleted stage) {
             complete(() -> onStageCompleted(stage.stageInfo()));
         } else if (event instanceof SparkListenerTaskStart start) {
@@ -132,6 +138,13 @@ final class Injector {
 
     void onJobDone(int job) {
         complete(() -> faults.reach(Faults.Occurrence.ofJob(job)));
+    }
+
+    private void onStageStart(SparkListenerStageSubmitted submitted) {
+        StageInfo info = submitted.stageInfo();
+        Stages.Stage stage = stages.start(info, context.dagScheduler().stageIdToStage().apply(info.stageId()).rdd());
+        observer.onStageStart(stage, submitted);
+        faults.reach(Faults.Occurrence.ofStage("stage_start", stage));
     }
 
     private void onStageCompleted(StageInfo info) {
@@ -191,6 +204,8 @@ final class Injector {
         if (message.verb() == Endpoint.Verb.HELLO) {
             roster.join(message.text(1), (RpcEndpointRef) message.items().get(2));
             call.reply(settings.watches().stream().anyMatch(watch -> watch.point().equals("after_commit")));
+        } else if (message.verb() == Endpoint.Verb.SHADOWS) {
+            call.reply(observer.shadowsOf((int) message.number(1)));
         } else {
             enqueue(() -> answer(message, call));
         }
@@ -212,6 +227,17 @@ final class Injector {
                 } else {
                     faults.arrive(task, message.text(3), message.number(4), call);
                 }
+            }
+            case BRIEF -> call.reply(observer.brief(task));
+            case WRITING -> {
+                observer.noteRemoteWrite(message.text(2));
+                call.reply(true);
+            }
+            case OBSERVED -> {
+                if (task != null) {
+                    observer.onReport(task, message.text(2), (List<?>) message.items().get(3));
+                }
+                call.reply(true);
             }
             case ATTEMPT -> call.reply(task == null ? 0 : task.attempt());
             case FETCHING -> call.reply(faults.dropsFetch(message.number(1), stages.output(message.number(2)),
@@ -262,7 +288,10 @@ final class Injector {
     }
 
     void stop() {
-        complete(() -> leaveNote("stages", stages.describe()));
+        complete(() -> {
+            observer.stop();
+            leaveNote("stages-" + log.contextNumber(), stages.describe());
+        });
     }
 
     private void leaveNote(String name, String text) {

@@ -69,6 +69,10 @@ final class Roster {
         return alive.get(id);
     }
 
+    synchronized List<RpcEndpointRef> endpoints() {
+        return List.copyOf(alive.values());
+    }
+
     synchronized int aliveCount() {
         return alive.size();
     }

@@ -7,19 +7,24 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What restage asks of the plugin, as scenarios/runner/spark/faults.c writes it. A null stage or a negative
+ * What restage asks of the plugin, as faults/spark/launch/plugin_faults.c writes it. A null stage or a negative
  * number means "any". With {@code ownJob}, the application is {@link JobRunner}, which names the stages and
  * numbers the executors and jobs as the scenario does; otherwise Spark's ids count.
  */
-record Settings(boolean ownJob, boolean allowCluster, boolean awaitReplacements, List<Fault> faults) {
+record Settings(boolean ownJob, boolean allowCluster, boolean awaitReplacements, boolean verifySetup, Shadows shadows,
+                boolean samples, boolean reversed, List<Fault> faults) {
+    static final ObjectMapper JSON = new ObjectMapper();
     static final String FOLDER_KEY = "spark.restage.folder";
+
+    /** Which tasks get a {@link Shadow}. */
+    enum Shadows { NONE, HARMLESS, ALL }
 
     record Moment(String kind, String stage, int partition, int attempt, int executor, int job, String point,
                   long record, int nth) {}
 
     record Fault(int number, String kind, String place, String stage, List<Integer> partitions, int attempt,
                  List<Integer> reducers, int times, String point, long record, boolean data, boolean index,
-                 int executor, boolean restart, Moment at, Moment until) {
+                 int executor, String dataset, boolean restart, Moment at, Moment until) {
         boolean names(Stages.Task task) {
             return task.stage().isCalled(stage) && (attempt < 0 || attempt == task.attempt()) &&
                 (partitions.isEmpty() || partitions.contains(task.partition()));
@@ -30,7 +35,7 @@ record Settings(boolean ownJob, boolean allowCluster, boolean awaitReplacements,
     record Watch(String stage, String point, long record) implements java.io.Serializable {}
 
     static Settings read(Path folder) throws IOException {
-        return new ObjectMapper().readValue(folder.resolve("faults.json").toFile(), Settings.class);
+        return JSON.readValue(folder.resolve("faults.json").toFile(), Settings.class);
     }
 
     List<Watch> watches() {

@@ -10,9 +10,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Spark's stages and tasks in the terms of faults. A shuffle is one stage, whatever ids later jobs give it.
@@ -27,15 +29,30 @@ final class Stages {
         private final Map<Integer, Integer> launches = new HashMap<>();
         private final List<Task> successes = new ArrayList<>();
         private final int shuffle;
+        private final String qualifier;
+        private String ordinal;
+        private String signature;
         private boolean started;
         private boolean advanced;
 
-        private Stage(int shuffle) {
+        private Stage(int shuffle, String qualifier) {
             this.shuffle = shuffle;
+            this.qualifier = qualifier;
         }
 
         boolean isCalled(String name) {
-            return name == null || names.contains(name);
+            return name == null || names.contains(unqualified(name, qualifier)) ||
+                unqualified(name, qualifier).equals(signature);
+        }
+
+        /** "map0" or "result0", once it has started. */
+        String ordinal() {
+            return ordinal;
+        }
+
+        /** A name made from what it computes. Adaptive queries start their stages in no fixed order. */
+        String signature() {
+            return signature;
         }
 
         /** Negative for a result stage. */
@@ -67,6 +84,9 @@ final class Stages {
     }
 
     private final boolean ownJob;
+    private final String qualifier;
+    private final List<Integer> caches = new ArrayList<>();
+    private final Map<String, Integer> signatures = new HashMap<>();
     private final Map<Integer, String> shuffleNames = new ConcurrentHashMap<>();
     private final Map<Integer, String> checkpointNames = new ConcurrentHashMap<>();
     private final Map<String, Stage> byIdentity = new HashMap<>();
@@ -76,8 +96,38 @@ final class Stages {
     private int mapsStarted;
     private int resultsStarted;
 
-    Stages(boolean ownJob) {
+    Stages(boolean ownJob, int context) {
         this.ownJob = ownJob;
+        qualifier = "context" + context + "/";
+    }
+
+    private static String unqualified(String name, String qualifier) {
+        return name.startsWith(qualifier) ? name.substring(qualifier.length()) : name;
+    }
+
+    /** Cached RDDs count from 0, in the order in which jobs need them. */
+    int cacheNumber(int rdd) {
+        if (!caches.contains(rdd)) {
+            caches.add(rdd);
+        }
+        return caches.indexOf(rdd);
+    }
+
+    /** The id of the RDD that is called "cache0" or the like, or negative. */
+    int cachedRdd(String name) {
+        return caches.stream()
+            .filter(rdd -> unqualified(name, qualifier).equals("cache" + cacheNumber(rdd)))
+            .findFirst()
+            .orElse(-1);
+    }
+
+    /** The operators that made its RDDs, from first to last, without the numbers that each run gives them. */
+    static List<String> scopesOf(StageInfo info) {
+        return Scala.toJava(info.rddInfos()).stream()
+            .sorted()
+            .map(rdd -> rdd.scope().isDefined() ? rdd.scope().get().name() : rdd.name())
+            .map(name -> name.replaceAll("(?s)\\s*(\\(\\d+\\)|\\n.*)?\\s*$", ""))
+            .toList();
     }
 
     void nameShuffle(int shuffle, String name) {
@@ -105,9 +155,11 @@ final class Stages {
             int shuffle = shuffleOf(info);
             String name = ownJob ? plannedName(info, job) : Integer.toString(info.stageId());
             stage = byIdentity.computeIfAbsent(shuffle < 0 ? "result " + name : "shuffle " + shuffle,
-                                               identity -> new Stage(shuffle));
+                                               identity -> new Stage(shuffle, qualifier));
             stage.names.add(name);
             byId.put(info.stageId(), stage);
+            Scala.toJava(info.rddInfos()).stream().filter(rdd -> rdd.storageLevel().isValid()).sorted()
+                .forEach(rdd -> cacheNumber(rdd.id()));
             for (Object parent : Scala.toJava(info.parentIds())) {
                 stage.parents.add(byId.get(parent));
             }
@@ -125,13 +177,24 @@ final class Stages {
         return byId.get(id);
     }
 
-    Stage start(int id) {
-        Stage stage = get(id);
-        if (!ownJob && !stage.started) {
-            stage.names.add(stage.shuffle < 0 ? "result" + resultsStarted++ : "map" + mapsStarted++);
+    Stage start(StageInfo info, RDD<?> last) {
+        Stage stage = get(info.stageId());
+        if (!stage.started) {
+            stage.ordinal = stage.shuffle < 0 ? "result" + resultsStarted++ : "map" + mapsStarted++;
+            if (!ownJob) {
+                stage.names.add(stage.ordinal);
+                stage.signature = sign(stage, info, Closures.ofRdd(last).schema());
+            }
         }
         stage.started = true;
         return stage;
+    }
+
+    private String sign(Stage stage, StageInfo info, StructType columns) {
+        int hash = List.of(scopesOf(info), columns == null ? List.of() : List.of(columns.fieldNames())).hashCode();
+        String name = "%s-%06x".formatted(stage.shuffle < 0 ? "result" : "map", hash & 0xffffff);
+        int count = signatures.merge(name, 1, Integer::sum);
+        return count == 1 ? name : name + "-" + count;
     }
 
     Task launch(int stageId, TaskInfo info, int executorNumber) {

@@ -9,6 +9,11 @@ const char *spark_application_path(const SparkApplication *application, const ch
     return arena_printf(application->arena, "%s/%s", application->folder, name);
 }
 
+const char *spark_event_log_path(Arena *arena, const char *folder, int32_t context) {
+    return context == 0 ? arena_printf(arena, "%s/" SPARK_EVENT_LOG, folder)
+                        : arena_printf(arena, "%s/events-%d.jsonl", folder, context);
+}
+
 const char *spark_application_note(const SparkApplication *application, const char *name) {
     g_autofree char *text = NULL;
     g_file_get_contents(spark_application_path(application, name), &text, NULL, NULL);
@@ -74,14 +79,23 @@ static void extend(const CommandBuilder *command, const char *property, char sep
 }
 
 // A killed JVM cannot remove its temporary files, so they go where restage will.
-static void add_local_settings(const CommandBuilder *command) {
-    const char *temporary = spark_application_path(command->application, "tmp");
-    g_autofree char *quoted = g_shell_quote(temporary);
-    const char *options =
-        arena_printf(command->application->arena, "-XX:-UsePerfData -Djava.io.tmpdir=%s", quoted);
+static const char *java_options(const SparkApplication *application) {
+    g_autofree char *temporary = g_shell_quote(spark_application_path(application, "tmp"));
+    g_autofree char *jar = g_shell_quote(spark_application_path(application, SPARK_PLUGIN_JAR));
+    Arena *arena = application->arena;
+    return ARENA_JOIN(
+        arena,
+        is_local(application) ? ARENA_JOIN(arena, "-XX:-UsePerfData -Djava.io.tmpdir=", temporary) : "",
+        application->faults.own_job ? "" : ARENA_JOIN(arena, " -javaagent:", jar));
+}
+
+static void add_java_settings(const CommandBuilder *command) {
+    const char *options = java_options(command->application);
     extend(command, "spark.driver.defaultJavaOptions", ' ', options);
-    extend(command, "spark.executor.defaultJavaOptions", ' ', options);
-    set_if_missing(command, "spark.ui.enabled", "false");
+    if (is_local(command->application)) {
+        extend(command, "spark.executor.defaultJavaOptions", ' ', options);
+        set_if_missing(command, "spark.ui.enabled", "false");
+    }
 }
 
 // Spark takes the last value of an option, so ours follow the user's.
@@ -102,11 +116,34 @@ static GStrv build_command(const SparkApplication *application, const char *home
     // Spark adds this list to spark.plugins, even if the application's code sets that.
     extend(&command, "spark.plugins.defaultList", ',', "restage.spark.FaultPlugin");
     set(&command, "spark.restage.folder", application->folder);
-    if (is_local(application)) {
-        add_local_settings(&command);
-    }
+    add_java_settings(&command);
     g_strv_builder_addv(words, (const char **)application->line.application);
     return g_strv_builder_end(words);
+}
+
+static GStrv prepend_variable(GStrv variables, const char *name, const char *item, const char *separator) {
+    const char *own = g_environ_getenv(variables, name);
+    g_autofree char *value = own && *own ? g_strconcat(item, separator, own, NULL) : g_strdup(item);
+    return g_environ_setenv(variables, name, value, TRUE);
+}
+
+// These reach a Spark that the application starts with arguments of its own.
+static GStrv add_hooks(GStrv variables, const SparkApplication *application) {
+    variables = g_environ_setenv(variables, "RESTAGE_SPARK_FOLDER", application->folder, TRUE);
+    variables = application->keeper ? g_environ_setenv(variables, "RESTAGE_KEEPER", application->keeper, TRUE)
+                                    : g_environ_unsetenv(variables, "RESTAGE_KEEPER");
+    variables = prepend_variable(variables, "PYTHONPATH", spark_application_path(application, "python"), ":");
+    return prepend_variable(variables, "SPARK_SUBMIT_OPTS", java_options(application), " ");
+}
+
+// PySpark starts spark-submit with these when a program asks for its first SparkContext.
+static GStrv pass_to_program(GStrv variables, char *const *arguments) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (; *arguments; arguments++) {
+        g_autofree char *quoted = g_shell_quote(*arguments);
+        g_string_append_printf(line, "%s ", quoted);
+    }
+    return g_environ_setenv(variables, "PYSPARK_SUBMIT_ARGS", line->str, TRUE);
 }
 
 static GStrv build_environment(const SparkApplication *application, const char *home) {
@@ -121,22 +158,27 @@ static GStrv build_environment(const SparkApplication *application, const char *
         variables = g_environ_setenv(variables, "SPARK_LOCAL_IP", "127.0.0.1", overwrite);
         variables = g_environ_setenv(variables, "SPARK_LOCAL_HOSTNAME", "localhost", overwrite);
     }
-    return variables;
+    return application->faults.own_job ? variables : add_hooks(variables, application);
 }
 
 bool spark_application_run(const SparkApplication *application, ProcessRequest request, int *status,
                            GError **error) {
     const char *home =
         is_local(application) ? spark_application_path(application, "home") : application->spark.home;
+    const char *python = spark_application_path(application, "python");
     g_autofree char *jar = sources_jar(&PLUGIN_SOURCES, &application->spark, application->folder, error);
     if (!jar || !copy_to_new_file(jar, spark_application_path(application, SPARK_PLUGIN_JAR), error) ||
-        !write_faults(application, error) ||
+        !write_faults(application, error) || !make_folder(python, error) ||
+        !sources_write(&PYTHON_SOURCES, python, error) ||
         (is_local(application) && !make_private_home(application, home, error))) {
         return false;
     }
     g_auto(GStrv) argv = build_command(application, home);
     g_auto(GStrv) environment = build_environment(application, home);
-    request.argv = argv;
+    if (application->program) {
+        environment = pass_to_program(environment, argv + 1);
+    }
+    request.argv = application->program ? (char **)application->program : argv;
     request.environment = environment;
     if (!process_tree_run(&request, status, error)) {
         return false;

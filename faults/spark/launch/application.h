@@ -16,10 +16,15 @@ typedef struct {
     SparkInstallation spark;
     SparkFaults faults;
     SubmitLine line;
-    const char *configuration; // a folder in place of the user's conf/, or NULL
+    const char *configuration;  // a folder in place of the user's conf/, or NULL
+    const char *const *program; // NULL, or a Python program that calls spark-submit itself, with `line`
+    const char *keeper;         // NULL, or a socket to ask before any local file is changed
 } SparkApplication;
 
 const char *spark_application_path(const SparkApplication *application, const char *name);
+
+// An application has a log for each of its SparkContexts, which count from 0.
+const char *spark_event_log_path(Arena *arena, const char *folder, int32_t context);
 
 // A file that the Java side left, or NULL.
 const char *spark_application_note(const SparkApplication *application, const char *name);

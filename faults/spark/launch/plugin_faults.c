@@ -2,6 +2,9 @@
 
 #include <stdarg.h>
 
+static const char *const SHADOWS_NAMES[SHADOWS_COUNT] = {
+    [SHADOWS_NONE] = "NONE", [SHADOWS_HARMLESS] = "HARMLESS", [SHADOWS_ALL] = "ALL"};
+
 static bool is_in_process(const char *master) {
     return g_str_equal(master, "local") ||
            (g_str_has_prefix(master, "local[") && g_str_has_suffix(master, "]"));
@@ -33,21 +36,14 @@ static const char *moment_name(const Moment *moment) {
     return moment->kind == MOMENT_MESSAGE ? MESSAGE_NAMES[moment->message] : MOMENT_NAMES[moment->kind];
 }
 
-// The plugin sees a task's two ends. Points between them are in RDDs that only the job runner can add.
 static bool check_point(const SparkFaults *faults, const Fault *fault, int32_t stage, Point point,
                         GError **error) {
-    if (point == POINT_START || point == POINT_AFTER_COMMIT) {
-        return true;
-    }
     const char *name = POINT_NAMES[point];
-    if (!faults->own_job) {
-        return spark_refuse(error, fault,
-                            "the point %s in an unchanged application, only start and after_commit", name);
-    }
     if (point == POINT_FETCH || point == POINT_WRITE) {
         return spark_refuse(error, fault, "the point %s", name);
     }
-    return faults->stages[stage].kind != STAGE_CHECKPOINT ||
+    const bool is_at_an_end = point == POINT_START || point == POINT_AFTER_COMMIT;
+    return is_at_an_end || !faults->own_job || faults->stages[stage].kind != STAGE_CHECKPOINT ||
            spark_refuse(error, fault, "the point %s in a checkpoint's stage", name);
 }
 
@@ -73,7 +69,8 @@ static bool refuse_kind(const Fault *fault, GError **error) {
 }
 
 static bool check_action(const SparkFaults *faults, const Fault *fault, GError **error) {
-    if (!fault_kind_is(fault->kind, FAULT_IS_ON_SPARK)) {
+    if (!fault_kind_is(fault->kind, FAULT_IS_ON_SPARK) &&
+        (faults->own_job || fault->kind != FAULT_EVICT_CACHE)) {
         return refuse_kind(fault, error);
     }
     if (fault->kind == FAULT_KILL_EXECUTOR && fault->until.kind != MOMENT_NONE) {
@@ -151,6 +148,8 @@ static void write_fault(Json *json, const SparkFaults *faults, int32_t number) {
     json_bool(json, "data", fault->files != FILES_INDEX);
     json_bool(json, "index", fault->files != FILES_DATA);
     json_int(json, "executor", fault->executor);
+    json_string(json, "dataset",
+                fault->kind == FAULT_EVICT_CACHE ? faults->stages[fault->dataset].name : NULL);
     json_bool(json, "restart", fault->restart);
     write_moment(json, "at", faults, &fault->at);
     write_moment(json, "until", faults, &fault->until);
@@ -162,6 +161,10 @@ void spark_faults_to_json(const SparkFaults *faults, Json *json) {
     json_bool(json, "ownJob", faults->own_job);
     json_bool(json, "allowCluster", faults->allow_cluster);
     json_bool(json, "awaitReplacements", faults->await_replacements);
+    json_bool(json, "verifySetup", faults->verify_setup);
+    json_string(json, "shadows", SHADOWS_NAMES[faults->shadows]);
+    json_bool(json, "samples", faults->samples);
+    json_bool(json, "reversed", faults->reversed);
     json_open_array(json, "faults");
     for (int32_t i = 0; i < faults->list.count; i++) {
         write_fault(json, faults, i);

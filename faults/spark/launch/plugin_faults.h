@@ -5,12 +5,25 @@
 #include "engine/base/json.h"
 #include "faults/inject/fault.h"
 
+// Which tasks the plugin computes a second time, without Spark's knowing, to compare the two.
+typedef enum {
+    SHADOWS_NONE,
+    SHADOWS_HARMLESS, // those that were not seen to have side effects
+    SHADOWS_ALL,
+
+    SHADOWS_COUNT
+} Shadows;
+
 typedef struct {
     FaultList list;
-    const GraphStage *stages; // for another application than restage's own, only their names
+    const GraphStage *stages; // for another application than restage's own, only names, of caches too
     bool own_job;             // the application is restage's job runner
     bool allow_cluster;
     bool await_replacements; // a kill is complete only once the executor has been replaced
+    bool verify_setup;       // docs/verify.md, "The local set-up"
+    Shadows shadows;
+    bool samples;  // of each result's values, to count lost rows by
+    bool reversed; // every task gets its shuffle blocks in the opposite order
 } SparkFaults;
 
 // Refuses, by name, the first fault, point or moment that Spark cannot take.

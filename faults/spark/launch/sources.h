@@ -14,7 +14,7 @@ typedef struct {
     size_t count;
 } SourceSet;
 
-extern const SourceSet PLUGIN_SOURCES;
+extern const SourceSet PLUGIN_SOURCES, PYTHON_SOURCES;
 
 // Writes each file into `folder`, which must exist.
 bool sources_write(const SourceSet *sources, const char *folder, GError **error);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-// Every other option of spark-submit takes a value.
-static const char *const SWITCHES[] = {"--help",    "-h", "--supervise", "--usage-error",
-                                       "--verbose", "-v", "--version",   "--load-spark-defaults",
-                                       NULL};
+// Every other option of spark-submit, or of spark-sql, takes a value.
+static const char *const SWITCHES[] = {"--help",    "-h",       "--supervise", "--usage-error",
+                                       "--verbose", "-v",       "--version",   "--load-spark-defaults",
+                                       "-S",        "--silent", NULL};
 
 static const SubmitSetting ENVIRONMENT[] = {
     {.name = "spark.master", .origin = "MASTER"},

@@ -14,6 +14,7 @@ Node *faults_to_node(Arena *arena, const Fault *faults, int32_t count, const Gra
 typedef int32_t (*StageFinder)(void *context, const Located *name, GError **error);
 
 // Loads a file that holds `faults` and no job, or just the list. With no job to check them against, any
-// partition, executor, host or job number is taken, and evict_cache is refused.
+// partition, executor, host or job number is taken, and `find_stage` names caches too. `verify_setup` is
+// whether it says `setup: verify`.
 bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, FaultList *faults,
-                 GError **error);
+                 bool *verify_setup, GError **error);

@@ -180,7 +180,9 @@ static void read_tasks(Reader *reader, const Scope *scope, const Given *given, F
 static void read_cache_blocks(Reader *reader, const Scope *scope, const Given *given, Fault *fault) {
     const Located name = read_text(reader, given->of[KEY_DATASET]);
     if (!scope->scenario) {
-        reader_fail(reader, &name, "evict_cache needs a scenario with datasets");
+        fault->dataset = read_stage(reader, scope, given->of[KEY_DATASET]);
+        fault->partitions = read_partition_set(reader, given->of[KEY_PARTITIONS], NULL, NONE);
+        return;
     }
     fault->dataset = reader->error ? NONE : plan_find_dataset(scope->scenario->plan, &name, &reader->error);
     if (fault->dataset == NONE) {
@@ -259,11 +261,14 @@ FaultList read_faults(Reader *reader, const Scope *scope, const Node *list) {
 }
 
 bool faults_load(const char *path, StageFinder find_stage, void *context, Arena *arena, FaultList *faults,
-                 GError **error) {
+                 bool *verify_setup, GError **error) {
     Reader reader = {.arena = arena};
     const Node *list = read_with_includes(&reader, path);
+    *verify_setup = false;
     if (list && list->kind != NODE_LIST) {
-        allow_keys(&reader, list, "fault file", NAMES("faults", "name", "description", "include"));
+        allow_keys(&reader, list, "fault file", NAMES("faults", "name", "description", "include", "setup"));
+        *verify_setup =
+            read_choice(&reader, node_get(list, "setup"), "setup", NAMES("verify"), 1, NONE) != NONE;
         list = require_key(&reader, list, "a fault file", "faults");
     }
     *faults = read_faults(&reader, &(Scope){.find_stage = find_stage, .context = context}, list);

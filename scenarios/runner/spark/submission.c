@@ -13,17 +13,28 @@ typedef struct {
 // Whether such a stage exists is known only once the application has run.
 static int32_t accept_stage(void *context, const Located *name, GError **error) {
     StageNames *names = context;
-    if (!g_regex_match_simple("^(stage|map|result|job)?(0|[1-9][0-9]{0,8})\\z", name->text, G_REGEX_RAW, 0)) {
+    if (!g_regex_match_simple("^(context[0-9]{1,9}/)?((stage|map|result|job|cache)?(0|[1-9][0-9]{0,8})|"
+                              "(map|result)-[0-9a-f]{6}(-[0-9]{1,9})?)\\z",
+                              name->text, G_REGEX_RAW, 0)) {
         located_fail(
             error, name,
             "'%s' names no stage of a Spark application. Use Spark's stage id (3), the order in which "
-            "stages start (map0, result0), or a job's last stage (job0)",
+            "stages start (map0, result0), or a job's last stage (job0); or for a cache, cache0",
             name->text);
         return NONE;
     }
-    const size_t prefix = g_str_has_prefix(name->text, "stage") ? strlen("stage") : 0; // as `audit` writes it
-    *ARENA_PUSH(names->arena, names->stages) = (GraphStage){.name = name->text + prefix};
+    g_auto(GStrv) parts = g_strsplit(name->text, "stage", 2); // as `audit` writes an id
+    *ARENA_PUSH(names->arena, names->stages) =
+        (GraphStage){.name = ARENA_JOIN(names->arena, parts[0], parts[1])};
     return names->stages.count - 1;
+}
+
+bool submission_load_faults(const char *path, Arena *arena, SparkFaults *faults, GError **error) {
+    StageNames names = {.arena = arena};
+    const bool loaded =
+        faults_load(path, accept_stage, &names, arena, &faults->list, &faults->verify_setup, error);
+    faults->stages = names.stages.items;
+    return loaded;
 }
 
 static bool check_damage(const SparkFaults *faults, GError **error) {
@@ -66,20 +77,67 @@ static bool check_master(const SubmitLine *line, const SparkFaults *faults, GErr
     return spark_faults_check_master(faults, master ? master->value : NULL, error);
 }
 
+static bool is_command(const char *word, const char *pattern) {
+    return g_regex_match_simple(pattern, strrchr(word, '/') ? strrchr(word, '/') + 1 : word, G_REGEX_RAW, 0);
+}
+
+static bool is_python(const char *word) {
+    return is_command(word, "^(python[0-9.]*|py\\.?test)\\z");
+}
+
+const char *submission_name(Arena *arena, const char *const *arguments) {
+    for (const char *const *word = arguments; *word; word++) {
+        const bool is_value =
+            word > arguments &&
+            g_regex_match_simple("^--(jars|py-files|files|conf|driver-)[^=]*$", word[-1], G_REGEX_RAW, 0);
+        if (**word != '-' && !is_value && is_command(*word, "\\.(py|jar|sql|R)\\z")) {
+            g_autofree char *name = g_path_get_basename(*word);
+            return arena_strdup(arena, name);
+        }
+    }
+    g_autofree char *first = g_path_get_basename(arguments[0]);
+    return *first == '-' ? "application" : arena_strdup(arena, first);
+}
+
+// What spark-submit will be given, when the user's words start with another command.
+static const char *const *submit_arguments(SparkApplication *application, const char *const *words,
+                                           GError **error) {
+    Arena *arena = application->arena;
+    ARENA_LIST(const char *) arguments = {0};
+    g_auto(GStrv) inherited = NULL;
+    if (is_python(words[0])) {
+        const char *line = g_getenv("PYSPARK_SUBMIT_ARGS");
+        g_autofree char *found = g_find_program_in_path(words[0]);
+        if (!found || !g_shell_parse_argv(line && *line ? line : "pyspark-shell", NULL, &inherited, NULL)) {
+            fail_input(error, found ? "%s: PYSPARK_SUBMIT_ARGS is no command line" : "%s was not found",
+                       words[0]);
+            return NULL;
+        }
+        application->program = words;
+        words = (const char *const *)inherited;
+    } else if (is_command(words[0], "^spark-(sql|submit)\\z") && g_str_has_suffix(*words++, "sql")) {
+        *ARENA_PUSH(arena, arguments) = "--class=org.apache.spark.sql.hive.thriftserver.SparkSQLCLIDriver";
+    }
+    do {
+        *ARENA_PUSH(arena, arguments) = arena_strdup(arena, *words);
+    } while (*words++);
+    return arguments.items;
+}
+
 bool submission_prepare(const Submission *submission, SparkApplication *application, GError **error) {
     Arena *arena = application->arena;
     SparkFaults *faults = &application->faults;
-    StageNames names = {.arena = arena};
     *faults = (SparkFaults){.allow_cluster = submission->allow_cluster};
-    if (!faults_load(submission->faults_path, accept_stage, &names, arena, &faults->list, error)) {
+    const char *const *arguments = submit_arguments(application, submission->arguments, error);
+    if (!arguments ||
+        (submission->faults_path && !submission_load_faults(submission->faults_path, arena, faults, error))) {
         return false;
     }
-    faults->stages = names.stages.items;
     // The user's mistakes come first, so that they show on a machine without Spark too.
     g_autoptr(GError) missing = NULL;
     const bool installed = spark_find(arena, &application->spark, &missing);
     if (!spark_faults_check(faults, error) || !(submission->allow_damage || check_damage(faults, error)) ||
-        !submit_line_read(&application->line, submission->arguments, application->spark.home, arena, error) ||
+        !submit_line_read(&application->line, arguments, application->spark.home, arena, error) ||
         !check_master(&application->line, faults, error) || !check_driver(&application->line, error)) {
         return false;
     }

@@ -59,7 +59,7 @@ Test(load, faults_are_read_and_written_back) {
                                      "- kill_task: {stage: 12, partitions: [900, 4], point: {record: 9}}\n"
                                      "- {kill_executor: 70, restart: false, at: {report: last, nth: 5}}\n");
     FaultList faults;
-    cr_assert(faults_load(path, find_by_length, "", arena, &faults, NULL));
+    cr_assert(faults_load(path, find_by_length, "", arena, &faults, &(bool){0}, NULL));
     cr_assert_eq(faults.count, 2);
     const Fault *kill = &faults.items[0];
     cr_expect(kill->stage == 2 && kill->partitions.items[1] == 900 && kill->point == POINT_RECORD &&
@@ -71,7 +71,7 @@ Test(load, faults_are_read_and_written_back) {
     cr_expect(loss->at.message == MESSAGE_REPORT && loss->at.task.stage == 4 &&
               loss->at.task.partition == NONE);
     g_autoptr(GError) error = NULL;
-    cr_expect_not(faults_load(path, find_by_length, "last", arena, &faults, &error));
+    cr_expect_not(faults_load(path, find_by_length, "last", arena, &faults, &(bool){0}, &error));
     expect_mistake(error, "f.yaml:3:52: not that one");
 }
 

@@ -1,0 +1,42 @@
+package restage.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.TaskContext;
+
+/** What faults/spark/python/sitecustomize.py saw one task's Python code do, in a file that a task property names. */
+record PythonNotes(Path file) {
+    static final String PROPERTY = "restage.notes";
+
+    static PythonNotes open(TaskContext task) {
+        Path file = Path.of(System.getProperty("java.io.tmpdir"), "restage-notes-" + UUID.randomUUID());
+        task.getLocalProperties().setProperty(PROPERTY, file.toString());
+        return new PythonNotes(file);
+    }
+
+    void moveTo(Pass pass) throws IOException {
+        if (!Files.exists(file)) {
+            return;
+        }
+        for (String line : Files.readAllLines(file)) {
+            JsonNode note = Settings.JSON.readTree(line);
+            String path = note.path("path").textValue();
+            if (note.has("effect")) {
+                pass.effects.add(note.get("effect").asText());
+            } else if (note.has("modified") && note.get("modified").asLong() != modified(Path.of(path))) {
+                pass.effects.add("writes to the database " + path);
+            } else {
+                pass.sources.add(path);
+            }
+        }
+        Files.delete(file);
+    }
+
+    private static long modified(Path path) throws IOException {
+        return Files.exists(path) ? Files.getLastModifiedTime(path).to(TimeUnit.NANOSECONDS) : 0;
+    }
+}
