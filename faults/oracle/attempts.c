@@ -39,6 +39,9 @@ Attempt *judge_add_attempt(Judge *judge, const Event *launch) {
                   .stage = stage,
                   .partition = partition,
                   .process = process,
+                  .holder = process,
+                  .joined_set_at = judge->now,
+                  .moved_at = NONE,
                   .earlier = partition->latest,
                   .next_on_process = process->attempts,
                   .next_in_stage = stage->attempts,
@@ -50,6 +53,10 @@ Attempt *judge_add_attempt(Judge *judge, const Event *launch) {
                   .known_lost_at = NONE,
                   .outdated_at = NONE,
                   .stale_at = NONE};
+    for (const Attempt *other = attempt->earlier; other && launch->speculative; other = other->earlier) {
+        attempt->joined_set_at = other->live && attempt->joined_set_at == judge->now ? other->joined_set_at
+                                                                                     : attempt->joined_set_at;
+    }
     partition->index = partition->latest ? partition->index : index;
     partition->latest = process->attempts = stage->attempts = attempt;
     for (int32_t i = 0; i < launch->count; i++) {
@@ -157,11 +164,11 @@ bool judge_answer_has(const Judge *judge, EventType type, const Attempt *attempt
 }
 
 int32_t judge_destroyed_at(const Attempt *copy) {
-    return happened(copy->destroyed_at) || !copy->process->files_deleted ? copy->destroyed_at
-                                                                         : copy->process->files_gone_at;
+    return happened(copy->destroyed_at) || !copy->holder->files_deleted ? copy->destroyed_at
+                                                                        : copy->holder->files_gone_at;
 }
 
-void judge_note_destroyed(Judge *judge, const Attempt *copy) {
+void judge_note_destroyed(Judge *judge, Attempt *copy) {
     if (happened(judge_destroyed_at(copy)) && copy->partition->registered == copy && is_map(copy->stage)) {
         one_round_destroyed(judge, copy);
         possible_destroyed(judge, copy);

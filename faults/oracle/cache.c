@@ -13,7 +13,7 @@ CacheSlot *judge_slot(Judge *judge, int32_t dataset, int32_t partition) {
 }
 
 int32_t judge_block_gone(const Block *block) {
-    return happened(block->missed_at) ? block->missed_at : block->writer->process->known_lost_at;
+    return happened(block->missed_at) ? block->missed_at : block->holder->known_lost_at;
 }
 
 bool judge_block_is_usable(const Block *block) {
@@ -90,6 +90,7 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool 
                          .index = judge->block_count++,
                          .id = id,
                          .writer = writer,
+                         .holder = writer->process,
                          .reported_at = judge->now,
                          .missed_at = NONE,
                          .stale_at = writer->stale_at,
@@ -97,6 +98,27 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool 
         judge->need_changes += happened(block->doubted_at);
         slot->blocks = writer->process->blocks = block;
         judge->search_holds &= slot->passed_in != judge->search;
+    }
+}
+
+void judge_move_blocks(Judge *judge, const Event *move) {
+    Process *holder = judge_process(judge, move->executor, move->incarnation);
+    for (int32_t i = 0; i < move->count; i++) {
+        const Block *old = judge_block(judge, move->blocks[i]);
+        if (!old || !judge_block_is_usable(old)) {
+            continue;
+        }
+        CacheSlot *slot = judge_slot(judge, old->id.dataset, old->id.partition);
+        forget_holder(slot, old->id.executor);
+        forget_holder(slot, holder->executor);
+        Block *moved = arena_copy(judge->arena, old, sizeof *old);
+        moved->next = slot->blocks;
+        moved->next_on_process = holder->blocks;
+        moved->id.executor = holder->executor;
+        moved->holder = holder;
+        moved->reported_at = judge->now;
+        slot->blocks = holder->blocks = moved;
+        judge->need_changes++;
     }
 }
 

@@ -47,6 +47,10 @@ static void append_step(GString *out, const Setup *setup, const Event *event, co
         g_string_append_printf(out, "executor %d %s", event->executor,
                                event->type == EVENT_EXECUTOR_DIED ? "died" : "stopped");
         break;
+    case EVENT_CUT_FROM_PEERS:
+    case EVENT_CUT_FROM_DRIVER:
+        g_string_append_printf(out, "executor %d was cut off", event->executor);
+        break;
     case EVENT_LAUNCH_FAILED:
     case EVENT_EXECUTOR_SILENT:
     case EVENT_EXECUTOR_LOST:
@@ -77,7 +81,7 @@ static void append_step(GString *out, const Setup *setup, const Event *event, co
                                REASON_NAMES[event->reason]);
         break;
     case EVENT_UNREGISTER:
-        g_string_append(out, "dropped with the rest of an indeterminate stage");
+        g_string_append(out, "dropped with the rest of its stage");
         break;
     case EVENT_CANCEL_TASK:
         g_string_append_printf(out, "attempt %d was cancelled", event->task.attempt);

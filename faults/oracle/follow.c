@@ -17,6 +17,7 @@ static void read_inputs(Judge *judge, Attempt *attempt) {
     only_needed_inputs(judge, attempt, inputs);
     parents_first_inputs(judge, attempt, inputs);
     one_round_inputs(judge, attempt, inputs);
+    exclusion_launch(judge, attempt, inputs);
     possible_inputs(judge, attempt, inputs);
 }
 
@@ -28,6 +29,8 @@ static void on_launch(Judge *judge, const Event *event) {
     only_needed_launch(judge, attempt, !permitted);
     read_inputs(judge, attempt);
     progress_launch(judge, attempt);
+    barrier_launch(judge, attempt);
+    limits_launch(judge, attempt);
     no_idle_launch(judge, attempt);
     if (!happened(attempt->process->known_lost_at)) {
         judge_start_attempt(judge, attempt);
@@ -118,6 +121,7 @@ static void on_set_marked(Judge *judge, const Event *event) {
 static void end_step(Judge *judge) {
     if (happened(judge->step_ended_at)) {
         wide_need_step_ended(judge);
+        exclusion_step_ended(judge);
         within_cores_step_ended(judge);
         no_waste_step_ended(judge);
         no_idle_step_ended(judge);
@@ -149,6 +153,15 @@ static void follow_told(Judge *judge, const Event *event) {
         break;
     case EVENT_EXECUTOR_ADDED:
         judge_executor_added(judge, event);
+        break;
+    case EVENT_EXECUTOR_LEAVING:
+        note_first(&judge_process(judge, event->executor, event->incarnation)->leaving_at, judge->now);
+        break;
+    case EVENT_OUTPUT_MOVED:
+        judge_output_moved(judge, event);
+        break;
+    case EVENT_BLOCK_MOVED:
+        judge_move_blocks(judge, event);
         break;
     case EVENT_OUTPUTS_CHECKED:
         on_outputs_checked(judge, event);
@@ -184,6 +197,9 @@ static void follow_command(Judge *judge, const Event *event) {
     case EVENT_SET_TIMER:
         no_idle_awaits(judge, event);
         break;
+    case EVENT_EXCLUDE_EXECUTOR:
+        exclusion_command(judge, event);
+        break;
     case EVENT_COMMIT_REPLY:
         commit_once_reply(judge, event);
         break;
@@ -206,7 +222,12 @@ static void follow_unseen(Judge *judge, const Event *event) {
         break;
     case EVENT_EXECUTOR_DIED:
     case EVENT_EXECUTOR_STOPPED:
+    case EVENT_CUT_FROM_DRIVER:
         judge_process_down(judge, event);
+        break;
+    case EVENT_CUT_FROM_PEERS:
+    case EVENT_RECONNECTED:
+        judge_connection_changed(judge, event);
         break;
     case EVENT_STAGE_STARTED:
     case EVENT_STAGE_DONE:

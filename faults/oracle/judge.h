@@ -23,16 +23,22 @@ typedef struct Process {
     bool announced;              // the scheduler has heard that it can take tasks
     int32_t known_lost_at;       // as told
     int32_t known_files_lost_at; // as told
-    int32_t blamed_at;           // the last fetch failure that named a copy on it
-    int32_t live;                // attempts
-    int32_t awaited;             // attempts that were cancelled and have not reported
-    Attempt *attempts;           // newest first, through next_on_process
-    struct Block *blocks;        // since it was last blamed, through next_on_process
+    int32_t leaving_at;
+    int32_t excluded_at;
+    int32_t blamed_at;              // the last fetch failure that named a copy on it
+    int32_t live;                   // attempts
+    int32_t awaited;                // attempts that were cancelled and have not reported
+    Attempt *attempts;              // newest first, through next_on_process
+    ARENA_LIST(Attempt *) moved_in; // map outputs
+    struct Block *blocks;           // since it was last blamed, through next_on_process
 } Process;
 
 typedef struct {
     Process *processes; // newest first
     bool gone_for_good;
+    bool being_replaced;
+    bool was_cut; // from its peers, at `cut_at`, and then until `rejoined_at`
+    int32_t cut_at, rejoined_at;
 } Executor;
 
 // What might make a scheduler shun a host, or an executor on it.
@@ -49,6 +55,7 @@ typedef struct Block {
     int32_t index; // in order of report
     BlockId id;
     Attempt *writer;
+    Process *holder;
     int32_t reported_at;
     int32_t missed_at;
     int32_t stale_at;
@@ -83,10 +90,14 @@ struct Attempt {
     Stage *stage;
     Partition *partition;
     Process *process;
+    Process *holder; // of its output, which may move
     Attempt *earlier;
     Attempt *next_on_process;
     Attempt *next_in_stage;
-    Block **sources; // for each block that its launch lists; NULL for an unknown one
+    Block **sources;       // for each block that its launch lists; NULL for an unknown one
+    uint64_t digest;       // of its output; 0 if the trace does not say
+    int32_t joined_set_at; // its launch or, if it is speculative, its straggler's
+    int32_t moved_at;
     int32_t reported_at;
     int32_t succeeded_at;
     int32_t destroyed_at;     // really
@@ -135,8 +146,9 @@ typedef struct {
     int32_t setback_at;      // something happened that calls for a new set
     int32_t setbacks;        // how often, counting each step once
     int32_t dropped_whole_at;
-    int32_t marked_at; // a log's last stage_started
-    bool marked_done;  // and a stage_done since
+    int32_t replaced_at; // a copy by one that may differ
+    int32_t marked_at;   // a log's last stage_started
+    bool marked_done;    // and a stage_done since
 } StageHistory;
 
 struct Stage {
@@ -208,7 +220,7 @@ typedef struct {
     int32_t live, awaited; // attempts
     StageList running;     // the stages of the running jobs
     bool any_job;
-    bool any_indeterminate;
+    bool any_indeterminate; // or there are digests, which may show one
     bool any_replaced;
     bool run_ended;
     int32_t launch_count;               // in the whole trace
@@ -223,6 +235,7 @@ typedef struct {
     struct CommitOnce *commit_once;
     struct SameResult *same_result;
     struct Limits *limits;
+    struct Exclusion *exclusion; // NULL without exclude_after
     struct CleanExit *clean_exit;
     struct WithinCores *within_cores;
     struct NoIdle *no_idle;
@@ -337,9 +350,9 @@ void judge_end_attempt(Judge *judge, Attempt *attempt);
 void judge_set_awaited(Judge *judge, Attempt *attempt, bool awaited);
 void judge_set_copies(Judge *judge, Stage *stage, Partition *partition, Attempt *registered,
                       Attempt *standing);
-void judge_give_up(Judge *judge, Attempt *copy);              // the scheduler is bound to from now on
-int32_t judge_destroyed_at(const Attempt *copy);              // really, and for good
-void judge_note_destroyed(Judge *judge, const Attempt *copy); // if it is, and is registered
+void judge_give_up(Judge *judge, Attempt *copy);        // the scheduler is bound to from now on
+int32_t judge_destroyed_at(const Attempt *copy);        // really, and for good
+void judge_note_destroyed(Judge *judge, Attempt *copy); // if it is, and is registered
 // Whether the rest of this step has such a command, for that attempt or, with NULL, for any.
 bool judge_answer_has(const Judge *judge, EventType type, const Attempt *attempt);
 
@@ -349,13 +362,19 @@ const Host *judge_host(const Judge *judge, int32_t executor);
 void judge_process_down(Judge *judge, const Event *event); // really
 void judge_process_lost(Judge *judge, const Event *event); // as told
 void judge_executor_added(Judge *judge, const Event *event);
+void judge_output_moved(Judge *judge, const Event *event);
+void judge_connection_changed(Judge *judge, const Event *event);
+int32_t judge_cut_since(const Judge *judge, int32_t executor, int32_t event); // the cut, or NONE
+void judge_each_output(Judge *judge, Process *holder, void (*visit)(Judge *judge, Attempt *copy));
 void judge_failure_on(Judge *judge, const Process *process);
 void judge_blame_process(Judge *judge, Process *process); // a fetch from it failed
 bool judge_blames_hosts(const Judge *judge);              // and not just the process
 int32_t judge_blamed_at(const Judge *judge, const Process *process);
 bool judge_same_host(const Judge *judge, int32_t executor, int32_t other);
 // As far as the scheduler knows.
+Process *judge_known_process(Judge *judge, int32_t executor); // the newest incarnation
 bool judge_is_alive(const Judge *judge, int32_t executor);
+bool judge_takes_tasks(const Judge *judge, int32_t executor); // alive, and neither leaving nor excluded
 int32_t judge_live_on(const Judge *judge, int32_t executor);
 int32_t judge_free_cores(const Judge *judge, int32_t executor);
 int32_t judge_pinned_to(const Judge *judge, TaskId task); // or NONE
@@ -369,6 +388,7 @@ const Block *judge_possible_block(const CacheSlot *slot); // one that it may use
 bool judge_block_is_usable(const Block *block);
 bool judge_is_cached_whole(Judge *judge, int32_t dataset);
 void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool doubted);
+void judge_move_blocks(Judge *judge, const Event *move);
 void judge_doubt_block(Judge *judge, Block *block);
 void judge_miss_blocks(Judge *judge, const Attempt *reader, const Event *miss);
 
@@ -417,6 +437,7 @@ void judge_job_ended(Judge *judge, const Event *event);
 void judge_report(Judge *judge, const Event *report);
 
 // rollback.c
+bool judge_copies_differ(const Judge *judge, const Attempt *old, const Attempt *copy);
 void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy);
 
 // possible.c

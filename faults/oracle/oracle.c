@@ -13,6 +13,8 @@ static const struct {
 static void prepare(Judge *judge) {
     for (int32_t i = 0; i < judge->event_count; i++) {
         judge->launch_count += judge->events[i].type == EVENT_LAUNCH;
+        judge->any_indeterminate |=
+            judge->events[i].type == EVENT_TASK_SUCCEEDED && judge->events[i].digest != 0;
     }
     Arena *arena = judge->arena;
     judge->judgement = ARENA_NEW(arena, Judgement, 1);

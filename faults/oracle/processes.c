@@ -19,6 +19,8 @@ Process *judge_process(Judge *judge, int32_t executor, int32_t incarnation) {
                              .files_gone_at = NONE,
                              .known_lost_at = NONE,
                              .known_files_lost_at = NONE,
+                             .leaving_at = NONE,
+                             .excluded_at = NONE,
                              .blamed_at = NONE};
         *link = process;
     }
@@ -44,18 +46,61 @@ static bool files_outlive(const Judge *judge, bool files_lost) {
     return !files_lost && (judge->policy->shuffle_service || is_log(judge));
 }
 
+void judge_each_output(Judge *judge, Process *holder, void (*visit)(Judge *judge, Attempt *copy)) {
+    for (Attempt *copy = holder->attempts; copy; copy = copy->next_on_process) {
+        if (is_map(copy->stage) && copy->holder == holder) {
+            visit(judge, copy);
+        }
+    }
+    for (int32_t i = 0; i < holder->moved_in.count; i++) {
+        if (holder->moved_in.items[i]->holder == holder) {
+            visit(judge, holder->moved_in.items[i]);
+        }
+    }
+}
+
+// A move of what the scheduler has given up changes nothing for it.
+void judge_output_moved(Judge *judge, const Event *event) {
+    Attempt *copy = judge_find(judge, event->copy);
+    if (copy && is_map(copy->stage)) {
+        copy->holder = judge_process(judge, event->executor, event->incarnation);
+        copy->moved_at = judge->now;
+        *ARENA_PUSH(judge->arena, copy->holder->moved_in) = copy;
+        only_missing_finished(judge, copy);
+    }
+}
+
+void judge_connection_changed(Judge *judge, const Event *event) {
+    Executor *executor = &judge->executors[event->executor];
+    if (event->type == EVENT_CUT_FROM_PEERS) {
+        executor->was_cut = true;
+        executor->cut_at = judge->now;
+        executor->rejoined_at = NONE;
+    } else if (executor->was_cut) {
+        note_first(&executor->rejoined_at, judge->now);
+    }
+}
+
+int32_t judge_cut_since(const Judge *judge, int32_t executor, int32_t event) {
+    const Executor *state = &judge->executors[executor];
+    return state->was_cut && (!happened(state->rejoined_at) || state->rejoined_at > event) ? state->cut_at
+                                                                                           : NONE;
+}
+
 void judge_process_down(Judge *judge, const Event *event) {
     Process *process = judge_process(judge, event->executor, event->incarnation);
     note_first(&process->died_at, judge->now);
+    if (event->type == EVENT_EXECUTOR_DIED) {
+        judge_connection_changed(judge, event);
+    }
     if (files_outlive(judge, event->files_lost)) {
         return;
     }
     for (; process && !process->files_deleted; process = process->older) {
         note_first(&process->files_gone_at, judge->now);
         process->files_deleted = event->type == EVENT_EXECUTOR_DIED;
-        for (Attempt *copy = process->attempts; copy && process->files_deleted;
-             copy = copy->next_on_process) {
-            judge_note_destroyed(judge, copy);
+        if (process->files_deleted) {
+            judge_each_output(judge, process, judge_note_destroyed);
         }
     }
 }
@@ -65,7 +110,8 @@ static void end_attempts(Judge *judge, Process *process, bool counted) {
     judge->need_changes++; // its cache blocks are gone
     for (Attempt *attempt = process->attempts; attempt; attempt = attempt->next_on_process) {
         // A log has a report for each.
-        if (counted && (attempt->live || attempt->awaited) && !is_log(judge)) {
+        if (counted && !happened(process->leaving_at) && (attempt->live || attempt->awaited) &&
+            !is_log(judge)) {
             limits_task_failed(judge, attempt, REASON_EXECUTOR_LOST);
         }
         if (attempt->live) {
@@ -76,14 +122,9 @@ static void end_attempts(Judge *judge, Process *process, bool counted) {
     }
 }
 
-static void lose_files(Judge *judge, Process *process) {
-    process->known_files_lost_at = judge->now;
-    for (Attempt *copy = process->attempts; copy; copy = copy->next_on_process) {
-        if (is_map(copy->stage)) {
-            note_first(&copy->reported_lost_at, judge->now);
-            judge_give_up(judge, copy);
-        }
-    }
+static void lose_output(Judge *judge, Attempt *copy) {
+    note_first(&copy->reported_lost_at, judge->now);
+    judge_give_up(judge, copy);
 }
 
 static void set_gone_for_good(Judge *judge, Executor *executor, bool gone) {
@@ -101,10 +142,12 @@ void judge_process_lost(Judge *judge, const Event *event) {
     if (!files_outlive(judge, announced && event->files_lost)) {
         for (Process *process = named; process && !happened(process->known_files_lost_at);
              process = process->older) {
-            lose_files(judge, process);
+            process->known_files_lost_at = judge->now;
+            judge_each_output(judge, process, lose_output);
         }
     }
     Executor *executor = &judge->executors[event->executor];
+    executor->being_replaced |= announced && event->replaced && executor->processes == named;
     if (announced && !event->replaced && executor->processes == named) {
         set_gone_for_good(judge, executor, true);
     }
@@ -113,7 +156,11 @@ void judge_process_lost(Judge *judge, const Event *event) {
 void judge_executor_added(Judge *judge, const Event *event) {
     Executor *executor = &judge->executors[event->executor];
     Process *process = judge_process(judge, event->executor, event->incarnation);
-    process->announced = true;
+    if (!process->announced) {
+        process->announced = true;
+        executor->being_replaced = false;
+        exclusion_executor_added(judge, event->executor);
+    }
     if (executor->processes == process && !happened(process->known_lost_at)) {
         set_gone_for_good(judge, executor, false);
     }
@@ -155,9 +202,23 @@ int32_t judge_blamed_at(const Judge *judge, const Process *process) {
     return judge_blames_hosts(judge) ? judge_host(judge, process->executor)->blamed_at : process->blamed_at;
 }
 
+Process *judge_known_process(Judge *judge, int32_t executor) {
+    Process *process = judge->executors[executor].processes;
+    while (process && !process->announced && !happened(process->known_lost_at)) {
+        process = process->older;
+    }
+    return process ? process : judge_process(judge, executor, 0);
+}
+
 bool judge_is_alive(const Judge *judge, int32_t executor) {
     const Process *process = judge->executors[executor].processes;
     return !process || (process->announced && !happened(process->known_lost_at));
+}
+
+bool judge_takes_tasks(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    return !process || (judge_is_alive(judge, executor) && !happened(process->leaving_at) &&
+                        !happened(process->excluded_at));
 }
 
 int32_t judge_live_on(const Judge *judge, int32_t executor) {
@@ -169,7 +230,7 @@ int32_t judge_live_on(const Judge *judge, int32_t executor) {
 int32_t judge_free_cores(const Judge *judge, int32_t executor) {
     const Process *process = judge->executors[executor].processes;
     const int32_t taken = process ? process->live + process->awaited : 0;
-    return judge_is_alive(judge, executor) ? MAX(judge->cluster->cores - taken, 0) : 0;
+    return judge_takes_tasks(judge, executor) ? MAX(judge->cluster->cores - taken, 0) : 0;
 }
 
 int32_t judge_pinned_to(const Judge *judge, TaskId task) {

@@ -9,6 +9,7 @@ static void on_success(Judge *judge, Attempt *attempt, const Event *report) {
         only_missing_success(judge, attempt);
         limits_success(judge, attempt);
         attempt->succeeded_at = judge->now;
+        attempt->digest = report->digest;
         partition->last_success = attempt;
     }
     if (attempt->awaited && declares(judge, TRAIT_AWAIT_CANCELLED)) {
@@ -18,6 +19,7 @@ static void on_success(Judge *judge, Attempt *attempt, const Event *report) {
     if (!attempt->live || is_log(judge)) {
         return;
     }
+    exclusion_success(judge, attempt);
     const bool has_a_use = is_map(attempt->stage) || attempt->stage->job.running;
     const bool is_news = has_a_use && !partition->standing && !happened(attempt->known_lost_at);
     const bool disregarded = is_news && only_missing_disregards(judge, attempt);
@@ -44,7 +46,11 @@ static void fail_set(Judge *judge, const Attempt *reader, bool retired) {
     StageHistory *history = &reader->stage->history;
     history->fetch_failed_at = judge->now;
     history->set_failed_at = reader->live && !retired ? judge->now : history->set_failed_at;
+    // The readers of one set fail one after the other, and call for one new set between them.
+    const int32_t setbacks = history->setbacks;
+    const bool is_news = launched_at(reader) > history->setback_at;
     judge_setback(judge, reader->stage);
+    history->setbacks = is_news ? history->setbacks : setbacks;
     judge_failure_on(judge, reader->process);
     wide_need_linger(judge, reader->stage);
 }
@@ -52,26 +58,33 @@ static void fail_set(Judge *judge, const Attempt *reader, bool retired) {
 static void on_fetch_failed(Judge *judge, const Attempt *reader, const Event *report) {
     Stage *shuffle = &judge->stages[report->copy.stage];
     Attempt *copy = is_map(shuffle) ? judge_find(judge, report->copy) : NULL;
-    const bool registered = copy && copy->partition->registered == copy;
+    // A reader that was launched before a copy moved has looked in the old place.
+    const bool outpaced = copy && launched_at(reader) < copy->moved_at;
+    const bool registered = copy && copy->partition->registered == copy && !outpaced;
     const bool retired = judge_is_retired(judge, reader);
     const bool binds = reader->live && !(registered && is_ignored(judge, copy, retired));
-    limits_fetch_failed(judge, reader, (FetchFailure){registered, binds, retired});
+    if (!copy || !happened(copy->holder->leaving_at)) {
+        limits_fetch_failed(judge, reader, (FetchFailure){registered, binds, retired});
+    }
     if (!happened(reader->reported_at)) {
         fail_set(judge, reader, retired);
         wide_need_linger(judge, shuffle);
         judge->need_changes++;
     }
-    if (!copy) {
+    only_missing_fetch_failed(judge, reader, outpaced ? NULL : copy, binds && registered);
+    if (!copy || outpaced) {
         return;
     }
-    judge_blame_process(judge, copy->process);
-    only_missing_fetch_failed(judge, reader, copy, binds && registered);
+    judge_blame_process(judge, copy->holder);
     if (binds && registered) {
         shuffle->history.unfetched_at = judge->now;
         one_round_handled(judge, shuffle, judge->now);
     }
     if (binds) {
         judge_give_up(judge, copy);
+    }
+    if (binds && registered) {
+        exclusion_fetch_failed(judge, copy);
     }
 }
 
@@ -87,6 +100,9 @@ static void on_failure(Judge *judge, const Attempt *attempt, Reason reason) {
     } else if (reason != REASON_COMMIT_DENIED && reason != REASON_CANCELLED) {
         limits_task_failed(judge, attempt, reason);
         judge_failure_on(judge, attempt->process);
+        if (attempt->live && reason != REASON_FATAL) {
+            exclusion_task_failed(judge, attempt);
+        }
     }
 }
 

@@ -49,19 +49,32 @@ static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
     }
 }
 
-void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
-    const bool declared = old->declared_indeterminate || copy->declared_indeterminate;
-    if (!declared && !old->indeterminate && !copy->indeterminate) {
-        return;
+// Digests tell for sure. Without them a log's "indeterminate" only says that Spark thinks they may differ.
+bool judge_copies_differ(const Judge *judge, const Attempt *old, const Attempt *copy) {
+    if (old->digest != 0 && copy->digest != 0) {
+        return old->digest != copy->digest;
     }
+    return !is_log(judge) && (old->indeterminate || copy->indeterminate);
+}
+
+void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
+    const bool has_digests = old->digest != 0 && copy->digest != 0;
+    const bool differ = judge_copies_differ(judge, old, copy);
+    judge->any_replaced |= differ;
     if (is_log(judge)) {
-        if (old->indeterminate || copy->indeterminate) {
-            judge_lacks(judge, RULE_ONE_VERSION, "which copies the tasks read");
+        if (!has_digests && (old->indeterminate || copy->indeterminate)) {
+            judge_lacks(judge, RULE_ONE_VERSION, "the digests of an indeterminate output's copies");
         }
         return;
     }
-    judge->any_replaced = true;
+    const bool declared = has_digests && judge->policy->checksums
+                              ? differ
+                              : old->declared_indeterminate || copy->declared_indeterminate;
+    if (!declared && !differ) {
+        return;
+    }
     Stage *replaced = copy->stage;
+    replaced->history.replaced_at = judge->now;
     // Replacing many partitions in a row outdates nothing new after the first.
     int32_t *last = declared ? &replaced->last_stale_at : &replaced->last_outdated_at;
     if (replaced->last_read_at <= *last) {

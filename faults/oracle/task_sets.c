@@ -2,8 +2,8 @@
 // together; a retired one launches nothing more, though its attempts may run on.
 //
 // Only a log marks its sets. Elsewhere the oracle goes by what could have ended one: a set may have been
-// retired by any setback of its stage, by the loss of an input, or by the completion of its stage or an
-// input. Only traits rest on this, and each takes the reading that is kinder to the scheduler.
+// retired by any setback of its stage, by the loss of an input, by a rollback, or by the completion of its
+// stage or an input. Only traits rest on this, and each takes the reading that is kinder to the scheduler.
 #include "faults/oracle/judge.h"
 
 void task_sets_start(Judge *judge) {
@@ -19,6 +19,7 @@ void task_sets_start(Judge *judge) {
                                         .unfetched_at = NONE,
                                         .setback_at = NONE,
                                         .dropped_whole_at = NONE,
+                                        .replaced_at = NONE,
                                         .marked_at = NONE};
         if (!judge->any_indeterminate || !judge->design) {
             continue;
@@ -56,6 +57,10 @@ static int32_t set_retired_at(Judge *judge, Stage *stage) {
         const StageHistory *input = &whole->shuffles.items[i]->history;
         latest = MAX(latest, MAX(input->lost_at, input->completed_at));
     }
+    const StageList *lineage = judge->any_replaced ? judge_ancestors(judge, stage) : NULL;
+    for (int32_t i = 1; lineage && i < lineage->count; i++) {
+        latest = MAX(latest, lineage->items[i]->history.replaced_at);
+    }
     return latest;
 }
 
@@ -65,16 +70,21 @@ int32_t judge_set_renewed_at(Judge *judge, Stage *stage) {
     return MAX(retired_at, stage->history.orphaned_at);
 }
 
+// A speculative attempt may be of its straggler's set, unless the sets are marked.
+static int32_t joined_set_at(const Judge *judge, const Attempt *attempt) {
+    return is_log(judge) ? launched_at(attempt) : attempt->joined_set_at;
+}
+
 // Whether its set may have been retired while its job ran.
 bool judge_set_is_retired(Judge *judge, const Attempt *attempt) {
-    return launched_at(attempt) < set_retired_at(judge, attempt->stage);
+    return joined_set_at(judge, attempt) < set_retired_at(judge, attempt->stage);
 }
 
 // Whether the scheduler may think of it as left over. A set has no more use for a task that has succeeded.
 bool judge_is_retired(Judge *judge, const Attempt *attempt) {
     const Attempt *success = attempt->partition->last_success;
     const bool overtaken = success && success != attempt && success->succeeded_at > launched_at(attempt);
-    return launched_at(attempt) < judge_set_renewed_at(judge, attempt->stage) ||
+    return joined_set_at(judge, attempt) < judge_set_renewed_at(judge, attempt->stage) ||
            (!is_log(judge) && (overtaken || happened(attempt->outdated_at)));
 }
 

@@ -23,7 +23,9 @@ typedef ARENA_LIST(const Attempt *) Outputs;
 typedef struct OnlyMissing {
     Grounds *attempts;
     ARENA_LIST(Outputs) processes; // the map outputs of each, since a fetch failure last had it in scope
-    bool reader_was_live, copy_was_registered; // at the last fetch failure
+    // At the last fetch failure:
+    const Attempt *unfetched;
+    bool reader_was_live, copy_was_registered;
 } OnlyMissing;
 
 void only_missing_start(Judge *judge) {
@@ -48,15 +50,21 @@ static Outputs *outputs_of(const Judge *judge, const Process *process) {
 
 void only_missing_finished(Judge *judge, const Attempt *copy) {
     if (is_map(copy->stage) && judge->policy->recovery != RECOVERY_PRECISE && !is_log(judge)) {
-        Outputs *outputs = outputs_of(judge, copy->process);
+        Outputs *outputs = outputs_of(judge, copy->holder);
         *ARENA_PUSH(judge->arena, *outputs) = copy;
     }
+}
+
+void only_missing_in_scope(Judge *judge, const Attempt *copy) {
+    note_first(&grounds_of(judge, copy)->in_scope_at, judge->now);
 }
 
 static void widen_to_process(Judge *judge, const Process *process) {
     Outputs *outputs = outputs_of(judge, process);
     for (int32_t i = 0; i < outputs->count; i++) {
-        note_first(&grounds_of(judge, outputs->items[i])->in_scope_at, judge->now);
+        if (outputs->items[i]->holder == process) {
+            only_missing_in_scope(judge, outputs->items[i]);
+        }
     }
     outputs->count = 0;
 }
@@ -75,9 +83,9 @@ static void widen_to_host(Judge *judge, const Process *failed) {
 static void widen_loss(Judge *judge, const Attempt *unfetched) {
     const int32_t before = grounds_of(judge, unfetched)->in_scope_at;
     if (judge->policy->recovery == RECOVERY_EXECUTOR) {
-        widen_to_process(judge, unfetched->process);
+        widen_to_process(judge, unfetched->holder);
     } else if (judge->policy->recovery == RECOVERY_HOST) {
-        widen_to_host(judge, unfetched->process);
+        widen_to_host(judge, unfetched->holder);
     }
     grounds_of(judge, unfetched)->in_scope_at = before;
 }
@@ -112,8 +120,15 @@ static void note_spoiled_tries(Judge *judge, const Attempt *reader, const Attemp
 
 void only_missing_fetch_failed(Judge *judge, const Attempt *reader, Attempt *copy, bool widens) {
     judge->only_missing->reader_was_live = reader->live;
+    judge->only_missing->unfetched = copy;
+    if (!copy) {
+        return;
+    }
     judge->only_missing->copy_was_registered = copy->partition->registered == copy;
     note_spoiled_tries(judge, reader, copy);
+    const int32_t reader_cut_at = judge_cut_since(judge, reader->process->executor, launched_at(reader));
+    const int32_t holder_cut_at = judge_cut_since(judge, copy->holder->executor, launched_at(reader));
+    note_first(&grounds_of(judge, copy)->unfetchable_at, MAX(reader_cut_at, holder_cut_at));
     // Of a log, only what its reader infers that Spark dropped is excused.
     if (!is_log(judge)) {
         note_first(&copy->reported_lost_at, judge->now);
@@ -129,12 +144,14 @@ static int32_t earliest(int32_t a, int32_t b) {
 
 // A result is with the driver, so it outlives its executor.
 static int32_t real_loss(const Judge *judge, const Attempt *copy) {
-    const int32_t with_executor = is_map(copy->stage) ? copy->process->files_gone_at : NONE;
+    const int32_t with_executor = is_map(copy->stage) ? copy->holder->files_gone_at : NONE;
     return earliest(earliest(copy->destroyed_at, grounds_of(judge, copy)->unfetchable_at), with_executor);
 }
 
 bool only_missing_explains_failure(const Judge *judge, const Attempt *reader, const Attempt *copy) {
-    return happened(real_loss(judge, copy)) || !happened(copy->succeeded_at) ||
+    return happened(real_loss(judge, copy)) || !happened(copy->succeeded_at) || happened(copy->moved_at) ||
+           happened(judge_cut_since(judge, reader->process->executor, launched_at(reader))) ||
+           happened(judge_cut_since(judge, copy->holder->executor, launched_at(reader))) ||
            grounds_of(judge, reader)->spoiled;
 }
 
@@ -142,8 +159,8 @@ bool only_missing_explains_failure(const Judge *judge, const Attempt *reader, co
 static bool is_in_scope(const Judge *judge, const Attempt *named, const Attempt *copy, Design *traits) {
     const Recovery recovery = judge->policy->recovery;
     const bool same_place =
-        is_log(judge) ? copy->process->executor == named->process->executor : copy->process == named->process;
-    const bool same_host = judge_same_host(judge, copy->process->executor, named->process->executor);
+        is_log(judge) ? copy->holder->executor == named->holder->executor : copy->holder == named->holder;
+    const bool same_host = judge_same_host(judge, copy->holder->executor, named->holder->executor);
     *traits =
         (judge->only_missing->reader_was_live || is_log(judge) ? 0 : DESIGN_OF(TRAIT_BELIEVE_DEAD_READERS)) |
         (judge->only_missing->copy_was_registered ? 0 : DESIGN_OF(TRAIT_BLAME_BY_ADDRESS));
@@ -158,7 +175,7 @@ static bool is_in_scope(const Judge *judge, const Attempt *named, const Attempt 
 
 static bool drops_as_collateral(Judge *judge, Attempt *copy, Reason reason) {
     const Event *told = happened(judge->last_told_at) ? &judge->events[judge->last_told_at] : NULL;
-    const Attempt *named = told && told->type == EVENT_FETCH_FAILED ? judge_find(judge, told->copy) : NULL;
+    const Attempt *named = told && told->type == EVENT_FETCH_FAILED ? judge->only_missing->unfetched : NULL;
     Design traits = 0;
     if (!named || !is_map(copy->stage) || !is_in_scope(judge, named, copy, &traits) ||
         (is_log(judge) ? reason == REASON_ROLLBACK : named == copy)) {
@@ -211,6 +228,10 @@ static bool drops_for_what_may_change(Judge *judge, const Attempt *copy, Reason 
 }
 
 Cause only_missing_unregister(Judge *judge, Attempt *copy, Reason reason) {
+    if (barrier_is_broken(copy->stage) && copy->partition->standing == copy && !is_log(judge)) {
+        grounds_of(judge, copy)->dropped_at = judge->now;
+        return CAUSE_ROLLBACK;
+    }
     if (!judge->design && !is_log(judge)) {
         return CAUSE_UNEXPLAINED;
     }

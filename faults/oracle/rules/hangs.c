@@ -67,6 +67,9 @@ static void append_executor(GString *out, const Judge *judge, int32_t executor) 
     g_string_append_printf(out, "executor %d ", executor);
     if (!judge_is_alive(judge, executor)) {
         g_string_append(out, judge->executors[executor].gone_for_good ? "is gone" : "is lost");
+    } else if (!judge_takes_tasks(judge, executor)) {
+        g_string_append(out, happened(judge->executors[executor].processes->leaving_at) ? "is leaving"
+                                                                                        : "is excluded");
     } else if (judge->cluster->cores > 0) {
         g_string_append_printf(out, "has %d of %d core%s free", MAX(judge->cluster->cores - live, 0),
                                judge->cluster->cores, plural(judge->cluster->cores));

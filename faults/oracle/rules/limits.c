@@ -17,7 +17,16 @@ typedef struct {
     Count most, least;
 } Counts;
 
+// Launches of a stage with nothing between them that could have ended a task set.
 typedef struct {
+    int32_t began_at;
+    bool charged;
+} PossibleSet;
+
+typedef struct {
+    PossibleSet *newest_set;
+    int32_t lifetime_charges;
+    int32_t interruptions;                     // by the loss of an input
     Counts charges;                            // against max_stage_attempts
     int32_t most_cleared_at, least_cleared_at; // its partitions' failures count only from then on
     uint64_t reached;           // the limits that it may have reached at this event, as reasons
@@ -30,6 +39,7 @@ typedef struct {
 
 typedef struct Limits {
     Counts *partitions; // against max_task_failures
+    PossibleSet **sets; // by attempt, under charge-per-set
     StageLimits *stages;
     StageList exhausted; // at this event
 } Limits;
@@ -41,6 +51,9 @@ static uint64_t reason_bit(Reason reason) {
 void limits_start(Judge *judge) {
     Limits *state = judge->limits = ARENA_NEW(judge->arena, Limits, 1);
     state->partitions = ARENA_NEW(judge->arena, Counts, judge->launch_count);
+    state->sets = declares(judge, TRAIT_CHARGE_PER_SET)
+                      ? ARENA_TAKE(judge->arena, PossibleSet *, judge->launch_count)
+                      : NULL;
     state->stages = ARENA_TAKE(judge->arena, StageLimits, judge->graph->stage_count);
     for (int32_t i = 0; i < judge->graph->stage_count; i++) {
         state->stages[i] = (StageLimits){.charges = {{0, NONE}, {0, NONE}},
@@ -106,15 +119,49 @@ static int32_t least_failures_cleared_at(Judge *judge, Stage *stage) {
     return MAX(limits_of(judge, stage)->least_cleared_at, renewed_at);
 }
 
+bool limits_may_be_outlived(const Judge *judge, const Stage *stage) {
+    const StageLimits *limits = limits_of(judge, stage);
+    return MAX(limits->lifetime_charges, stage->history.setbacks + limits->interruptions) >=
+           judge->policy->max_stage_attempts;
+}
+
+void limits_launch(Judge *judge, const Attempt *attempt) {
+    const Attempt *before = attempt->next_in_stage;
+    if (declares(judge, TRAIT_LIFETIME_ATTEMPTS) && before &&
+        launched_at(before) > attempt->stage->history.setback_at) {
+        limits_of(judge, attempt->stage)->interruptions +=
+            judge_input_lost_at(judge, attempt->stage) > launched_at(before);
+    }
+    if (!judge->limits->sets) {
+        return;
+    }
+    PossibleSet **newest = &limits_of(judge, attempt->stage)->newest_set;
+    if (!*newest || (*newest)->began_at < judge_set_renewed_at(judge, attempt->stage)) {
+        *newest = ARENA_NEW(judge->arena, PossibleSet, 1);
+        (*newest)->began_at = judge->now;
+    }
+    judge->limits->sets[attempt->index] = *newest;
+}
+
+// An old set may fail a fetch after a newer one has. A speculative attempt may be of its straggler's set.
+static bool charges_a_set(const Judge *judge, const Attempt *reader) {
+    for (const Attempt *member = reader; judge->limits->sets && member; member = member->earlier) {
+        PossibleSet *set = judge->limits->sets[member->index];
+        if (member->joined_set_at == reader->joined_set_at && !set->charged) {
+            set->charged = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void charge(Judge *judge, const Attempt *reader, bool surely) {
     Stage *stage = reader->stage;
     Counts *charges = &limits_of(judge, stage)->charges;
     const bool per_set = declares(judge, TRAIT_CHARGE_PER_SET);
-    if (launched_at(reader) > charges->most.counted_at) {
-        // One left over from before the stage was complete leaves the newest set still to be charged.
-        const bool left_over =
-            per_set && launched_at(reader) < MAX(stage->history.completed_at, stage->history.orphaned_at);
-        charges->most = (Count){charges->most.count + 1, left_over ? charges->most.counted_at : judge->now};
+    if (charges_a_set(judge, reader) || launched_at(reader) > charges->most.counted_at) {
+        count_up(&charges->most, NONE, judge->now);
+        limits_of(judge, stage)->lifetime_charges++;
         if (charges->most.count >= judge->policy->max_stage_attempts) {
             reach_limit(judge, stage, REASON_STAGE_ATTEMPTS, NULL);
         }
@@ -143,7 +190,10 @@ void limits_fetch_failed(Judge *judge, const Attempt *reader, FetchFailure failu
 }
 
 static bool surely_counts(Judge *judge, const Attempt *attempt, Reason reason) {
+    const Attempt *winner = attempt->partition->last_success;
+    const bool is_loser = winner && winner->succeeded_at > launched_at(attempt);
     return attempt->live &&
+           !(is_loser && (declares(judge, TRAIT_LEAVE_LOSERS) || declares(judge, TRAIT_LEAVE_RETIRED))) &&
            !(reason == REASON_EXECUTOR_LOST && judge_allows(judge, TRAIT_UNCOUNTED_DEATHS, NULL)) &&
            !(declares(judge, TRAIT_FAILURES_PER_SET) && judge_is_retired(judge, attempt) &&
              judge_allows(judge, TRAIT_FAILURES_PER_SET, NULL));
@@ -214,10 +264,15 @@ void limits_register(Judge *judge, const Attempt *attempt) {
     const Stage *stage = attempt->stage;
     // The newest set does not count what a retired one finishes.
     const bool retired = judge->design && judge_is_retired(judge, attempt);
-    Counts *failures = &judge->limits->partitions[attempt->partition->index];
-    failures->least.count = 0;
-    failures->most.count = retired && declares(judge, TRAIT_FAILURES_PER_SET) ? failures->most.count : 0;
-    if (stage->registered + !attempt->partition->registered == stage->graph->partitions) {
+    const bool completes = stage->registered + !attempt->partition->registered == stage->graph->partitions;
+    if (!stage->graph->barrier) {
+        Counts *failures = &judge->limits->partitions[attempt->partition->index];
+        failures->least.count = 0;
+        failures->most.count = retired && declares(judge, TRAIT_FAILURES_PER_SET) ? failures->most.count : 0;
+    } else if (completes) {
+        limits_of(judge, stage)->most_cleared_at = limits_of(judge, stage)->least_cleared_at = judge->now;
+    }
+    if (completes) {
         Counts *charges = &limits_of(judge, stage)->charges;
         charges->least.count = 0;
         charges->most.count = retired && declares(judge, TRAIT_CHARGE_PER_SET) ? charges->most.count : 0;
@@ -233,7 +288,7 @@ void limits_job_ended(Judge *judge, const Stage *stage, bool succeeded) {
     }
 }
 
-// Which stage a trait's abort was for is the scheduler's secret.
+// Which stage an abort was for is the scheduler's secret, if it counts in a way of its own.
 void limits_may_start_afresh(Judge *judge, Stage *job) {
     const StageList *lineage = judge_ancestors(judge, job);
     for (int32_t i = 0; i < lineage->count; i++) {

@@ -77,7 +77,7 @@ static Twins find_twins(Judge *judge, const Attempt *attempt, bool without_retir
 
 static bool has_another_executor(const Judge *judge, const Attempt *attempt) {
     for (int32_t executor = 0; executor < judge->cluster->executors; executor++) {
-        if (executor != attempt->process->executor && judge_is_alive(judge, executor)) {
+        if (executor != attempt->process->executor && judge_takes_tasks(judge, executor)) {
             return true;
         }
     }

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct NoIdle {
     bool judged;
+    bool any_barrier;
     StageWaits *stages;
     int32_t checks;
     ARENA_LIST(int64_t) timers;
@@ -42,6 +43,9 @@ void no_idle_start(Judge *judge) {
     state->judged = judge->header->source == SOURCE_SEAT && judge->cluster->cores > 0 && !hangs(judge);
     state->stages = ARENA_NEW(judge->arena, StageWaits, judge->graph->stage_count);
     state->searched_with = NONE;
+    for (int32_t i = 0; i < judge->graph->stage_count; i++) {
+        state->any_barrier |= judge->graph->stages[i].barrier;
+    }
 }
 
 const char *no_idle_finish(Judge *judge) {
@@ -282,6 +286,16 @@ static bool find_idle_partition(Judge *judge, Needed needed) {
     return false;
 }
 
+// Free cores may be saved up for it.
+static bool a_barrier_waits(const Judge *judge) {
+    for (int32_t i = 0; judge->no_idle->any_barrier && i < judge->graph->stage_count; i++) {
+        if (judge->stages[i].users > 0 && barrier_is_broken(&judge->stages[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool any_core_is_free(const Judge *judge) {
     int32_t executor = 0;
     while (executor < judge->cluster->executors && judge_free_cores(judge, executor) == 0) {
@@ -292,7 +306,8 @@ static bool any_core_is_free(const Judge *judge) {
 
 void no_idle_step_ended(Judge *judge) {
     NoIdle *state = judge->no_idle;
-    if (!state->judged || state->timers.count > 0 || state->checks > 0) {
+    if (!state->judged || state->timers.count > 0 || state->checks > 0 || a_barrier_waits(judge)) {
+        state->searched_with = NONE;
         return;
     }
     const bool newly_free = state->was_full && judge_free_cores(judge, state->freed->executor) > 0;

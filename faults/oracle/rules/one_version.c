@@ -78,7 +78,8 @@ static const char *name_reader(Judge *judge, const Survivor *survivor) {
 }
 
 static void blame_mixture(Judge *judge, const Stage *job, const Survivor *old, const Survivor *new) {
-    const bool declared = old->copy->declared_indeterminate || new->copy->declared_indeterminate;
+    const bool declared =
+        judge->policy->checksums || old->copy->declared_indeterminate || new->copy->declared_indeterminate;
     BLAME(judge, RULE_ONE_VERSION, declared ? "mixed-copies" : "undeclared-indeterminate", new->copy,
           "expected %s to derive from one copy of the indeterminate %s; %s read attempt %d and %s read "
           "attempt %d%s",
@@ -104,7 +105,8 @@ static void trace_shuffle(Provenance *provenance, const Stage *job, const Stage 
         if (first < readers.count &&
             (later->replaced_at == 0 || readers.items[first]->record->launched_at < later->replaced_at)) {
             const Survivor survivor = {.copy = copy, .reader = readers.items[first]};
-            if (later->copy && later->copy != copy && (copy->indeterminate || later->copy->indeterminate)) {
+            if (later->copy && later->copy != copy &&
+                judge_copies_differ(provenance->judge, copy, later->copy)) {
                 blame_mixture(provenance->judge, job, &survivor, later);
             }
             *later = survivor;

@@ -5,6 +5,7 @@
 
 void progress_start(Judge *judge) {
     limits_start(judge);
+    exclusion_start(judge);
 }
 
 const char *progress_finish(Judge *judge) {
@@ -53,7 +54,7 @@ static bool outlived_its_attempts(Judge *judge, Stage *job) {
     const StageList *lineage = judge_ancestors(judge, job);
     bool outlived = false;
     for (int32_t i = 0; i < lineage->count; i++) {
-        outlived |= lineage->items[i]->history.setbacks >= judge->policy->max_stage_attempts;
+        outlived |= limits_may_be_outlived(judge, lineage->items[i]);
     }
     return outlived;
 }
@@ -99,11 +100,14 @@ static const char *kind_of_abort(Reason reason) {
 
 static void check_abort(Judge *judge, Stage *job, const Event *abort) {
     const Reason reason = abort->reason;
-    if (limits_may_abort(judge, job, reason)) {
+    if (judge->design && !is_log(judge)) {
+        limits_may_start_afresh(judge, job);
+    }
+    if (reason == REASON_NO_EXECUTORS && barrier_can_never_start(judge, job)) {
+        limits_may_start_afresh(judge, job);
         return;
     }
-    if (judge->design && trait_allows_abort(judge, job, reason)) {
-        limits_may_start_afresh(judge, job);
+    if (limits_may_abort(judge, job, reason) || (judge->design && trait_allows_abort(judge, job, reason))) {
         return;
     }
     if (is_log(judge) && reason != REASON_TASK_FAILURES && reason != REASON_STAGE_ATTEMPTS) {

@@ -24,11 +24,13 @@ typedef struct {
 Excuse only_missing_excuse(Judge *judge, const Attempt *copy);
 bool only_missing_overtook_queue(const Judge *judge, const Attempt *copy);
 void only_missing_finished(Judge *judge, const Attempt *copy);
+void only_missing_in_scope(Judge *judge, const Attempt *copy); // of what it has just been told
 void only_missing_spoiled_try(Judge *judge, const Event *event);
 void only_missing_success(Judge *judge, const Attempt *attempt);
 // Whether the scheduler does not register a success, and need not.
 bool only_missing_disregards(Judge *judge, Attempt *attempt);
-// `widens`: the recovery policy now costs the copy's neighbours.
+// `copy` is NULL if the failure says nothing of one. `widens`: the recovery policy now costs the copy's
+// neighbours.
 void only_missing_fetch_failed(Judge *judge, const Attempt *reader, Attempt *copy, bool widens);
 bool only_missing_explains_failure(const Judge *judge, const Attempt *reader, const Attempt *copy);
 // The excuse that the command itself gives rise to, or CAUSE_UNEXPLAINED.
@@ -80,6 +82,7 @@ void limits_start(Judge *judge);
 void limits_job_submitted(Judge *judge, const Stage *stage);
 void limits_job_cancelled(Judge *judge, Stage *stage);
 void limits_job_ended(Judge *judge, const Stage *stage, bool succeeded);
+void limits_launch(Judge *judge, const Attempt *attempt);
 void limits_task_failed(Judge *judge, const Attempt *attempt, Reason reason);
 void limits_fetch_failed(Judge *judge, const Attempt *reader, FetchFailure failure);
 void limits_success(Judge *judge, const Attempt *attempt);
@@ -88,9 +91,25 @@ void limits_register(Judge *judge, const Attempt *attempt);
 void limits_may_start_afresh(Judge *judge, Stage *job);
 void limits_after_told(Judge *judge);
 bool limits_are_used_up(Judge *judge, const Attempt *attempt);              // by its partition's failures
+bool limits_may_be_outlived(const Judge *judge, const Stage *stage);        // if its counts are never cleared
 bool limits_may_abort(const Judge *judge, const Stage *job, Reason reason); // REASON_NONE: for any
 const char *limits_why_abort(const Judge *judge, const Stage *job);         // it must
 int32_t limits_delivered_since(const Judge *judge, const Stage *job);       // the launch of its oldest result
+
+// exclusion.c. The reports are those of live attempts.
+void exclusion_start(Judge *judge);
+void exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs);
+void exclusion_success(Judge *judge, const Attempt *attempt);
+void exclusion_task_failed(Judge *judge, const Attempt *attempt);
+void exclusion_fetch_failed(Judge *judge, const Attempt *copy);
+void exclusion_executor_added(Judge *judge, int32_t executor);
+void exclusion_command(Judge *judge, const Event *command);
+void exclusion_step_ended(Judge *judge);
+
+// barriers.c
+bool barrier_is_broken(const Stage *stage); // one of its partitions has to run, and so all have to
+void barrier_launch(Judge *judge, const Attempt *attempt);
+bool barrier_can_never_start(Judge *judge, Stage *job);
 
 void clean_exit_checked(Judge *judge);
 void clean_exit_leftover(Judge *judge, const Event *leftover);

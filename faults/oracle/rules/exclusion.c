@@ -1,0 +1,152 @@
+// progress, under exclude_after and decommissions: an executor is excluded when it has failed that often in a
+// row and another is usable, and only then. Nothing is launched on one that is leaving, nor on an excluded
+// one while the others will do.
+#include "faults/oracle/rules/rules.h"
+
+typedef struct {
+    int32_t tasks;   // that have failed there since one succeeded
+    int32_t fetches; // from there that have failed since one succeeded
+} Failures;
+
+typedef struct Exclusion {
+    Failures *executors;
+    StageList *inputs; // by attempt: the shuffles that it was launched to read
+    int32_t due;       // the executor that this step must exclude, or NONE
+} Exclusion;
+
+void exclusion_start(Judge *judge) {
+    if (judge->policy->exclude_after > 0 && !is_log(judge)) {
+        judge->exclusion = ARENA_NEW(judge->arena, Exclusion, 1);
+        *judge->exclusion =
+            (Exclusion){.executors = ARENA_NEW(judge->arena, Failures, judge->cluster->executors),
+                        .inputs = ARENA_NEW(judge->arena, StageList, judge->launch_count),
+                        .due = NONE};
+    }
+}
+
+// Alive or being replaced, and willing.
+static bool is_usable(const Judge *judge, int32_t executor) {
+    const Executor *state = &judge->executors[executor];
+    const Process *process = state->processes;
+    return !state->gone_for_good &&
+           (judge_is_alive(judge, executor) ? judge_takes_tasks(judge, executor)
+                                            : state->being_replaced || !process->announced);
+}
+
+static int32_t count_usable(const Judge *judge, int32_t except) {
+    int32_t usable = 0;
+    for (int32_t executor = 0; executor < judge->cluster->executors; executor++) {
+        usable += executor != except && is_usable(judge, executor);
+    }
+    return usable;
+}
+
+void exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs) {
+    const Process *process = attempt->process;
+    if (happened(process->leaving_at) && !is_log(judge)) {
+        BLAME(judge, RULE_PROGRESS, "leaving-executor-used", attempt,
+              "expected no launch on executor %d after %s; %s went there", process->executor,
+              judge_cite(judge, process->leaving_at), judge_attempt_name(judge, attempt));
+    }
+    if (!judge->exclusion) {
+        return;
+    }
+    const StageList *shuffles = &inputs->shuffles;
+    judge->exclusion->inputs[attempt->index] =
+        (StageList){arena_copy(judge->arena, shuffles->items, sizeof(Stage *) * (size_t)shuffles->count),
+                    shuffles->count, shuffles->count};
+    const int64_t cores_needed = attempt->stage->graph->barrier ? attempt->stage->graph->partitions : 1;
+    if (happened(process->excluded_at) &&
+        (int64_t)count_usable(judge, NONE) * MAX(judge->cluster->cores, 1) >= cores_needed) {
+        BLAME(judge, RULE_PROGRESS, "excluded-executor-used", attempt,
+              "expected no launch on executor %d after %s, while others are usable; %s went there",
+              process->executor, judge_cite(judge, process->excluded_at), judge_attempt_name(judge, attempt));
+    }
+}
+
+static bool holds_input_of(const Judge *judge, int32_t executor, const Attempt *reader) {
+    const StageList *inputs = &judge->exclusion->inputs[reader->index];
+    for (int32_t i = 0; i < inputs->count; i++) {
+        for (const Attempt *copy = inputs->items[i]->attempts; copy; copy = copy->next_in_stage) {
+            if (copy->holder->executor == executor && copy->partition->registered == copy) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void exclusion_success(Judge *judge, const Attempt *attempt) {
+    for (int32_t executor = 0; judge->exclusion && executor < judge->cluster->executors; executor++) {
+        Failures *failures = &judge->exclusion->executors[executor];
+        const Process *process = judge->executors[executor].processes;
+        if (executor == attempt->process->executor) {
+            failures->tasks = 0;
+        } else if (failures->fetches > 0 && !happened(process->excluded_at) &&
+                   holds_input_of(judge, executor, attempt)) {
+            failures->fetches = 0;
+        }
+    }
+}
+
+static void give_up(Judge *judge, Attempt *copy) {
+    if (copy->partition->standing == copy) {
+        only_missing_in_scope(judge, copy);
+        judge_give_up(judge, copy);
+    }
+}
+
+static void count_failure(Judge *judge, int32_t executor, bool of_fetch) {
+    Failures *failures = &judge->exclusion->executors[executor];
+    failures->tasks += !of_fetch;
+    failures->fetches += of_fetch;
+    Process *newest = judge_known_process(judge, executor);
+    const bool due = !happened(newest->excluded_at) && !happened(newest->known_lost_at) &&
+                     failures->tasks + failures->fetches >= judge->policy->exclude_after &&
+                     count_usable(judge, executor) > 0;
+    judge->exclusion->due = due ? executor : NONE;
+    if (due ? failures->fetches > 0 : of_fetch && happened(newest->excluded_at)) {
+        for (Process *process = newest; process; process = process->older) {
+            judge_each_output(judge, process, give_up);
+        }
+    }
+}
+
+void exclusion_task_failed(Judge *judge, const Attempt *attempt) {
+    if (judge->exclusion) {
+        count_failure(judge, attempt->process->executor, false);
+    }
+}
+
+void exclusion_fetch_failed(Judge *judge, const Attempt *copy) {
+    if (judge->exclusion && !judge->policy->remote_shuffle) {
+        count_failure(judge, copy->holder->executor, true);
+    }
+}
+
+void exclusion_executor_added(Judge *judge, int32_t executor) {
+    if (judge->exclusion) {
+        judge->exclusion->executors[executor] = (Failures){0};
+    }
+}
+
+void exclusion_command(Judge *judge, const Event *command) {
+    if (judge->exclusion && judge->exclusion->due == command->executor) {
+        judge->exclusion->due = NONE;
+    } else if (!is_log(judge)) {
+        BLAME(judge, RULE_PROGRESS, "exclusion-unfounded", NULL,
+              "expected executor %d to stay in use, as it had not just reached exclude_after (%d) with "
+              "another executor usable; it was excluded",
+              command->executor, judge->policy->exclude_after);
+    }
+    note_first(&judge_process(judge, command->executor, command->incarnation)->excluded_at, judge->now);
+}
+
+void exclusion_step_ended(Judge *judge) {
+    if (judge->exclusion && judge->exclusion->due != NONE) {
+        BLAME_AT(judge, judge->step_ended_at, RULE_PROGRESS, "exclusion-missed", NULL,
+                 "expected executor %d to be excluded, as it reached exclude_after (%d) at %s; it was not",
+                 judge->exclusion->due, judge->policy->exclude_after, judge_cite(judge, judge->last_told_at));
+        judge->exclusion->due = NONE;
+    }
+}
