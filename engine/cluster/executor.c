@@ -1,10 +1,10 @@
 // Normally an executor is configured once, then launches and resumes tasks as the driver asks, while the same
 // loop serves blocks. The tasks' threads send their own events. When the requests close, the server stops,
-// the parked tasks are cancelled, and the process exits. A shuffle service is an executor that is never
-// configured.
+// the parked tasks are cancelled, and the process exits. A shuffle service, or the remote store, is an
+// executor that is never configured.
 //
 // - A request is malformed, the plan cannot be built, a thread cannot be started, or an output cannot be read
-//   for a check: it shuts down in the same way, and returns the error.
+//   for a check or moved: it shuts down in the same way, and returns the error.
 // - The driver has gone: answers are dropped, and the kernel kills this process.
 #include "engine/cluster/executor.h"
 
@@ -83,6 +83,22 @@ static bool check_outputs(Executor *executor, const Request *request, Arena *are
     return true;
 }
 
+// The driver sends nothing else meanwhile, and no task moves, so the loop may as well wait for it.
+static bool send_outputs(Executor *executor, const Request *request, GError **error) {
+    for (int32_t i = 0; i < request->transfer_count; i++) {
+        const Transfer *transfer = &request->transfers[i];
+        g_autofree char *server = store_executor_socket(transfer->to.executor, transfer->to.incarnation);
+        g_autofree char *socket = store_socket_path(transfer->from.executor, server);
+        const ReadStatus status = output_push(FOLDER, transfer, socket);
+        if (status != READ_OK) {
+            return fail_testbed(error, "cannot move an output to executor %d: %s", transfer->to.executor,
+                                read_status_text(status));
+        }
+    }
+    send_answer(executor, &(Answer){.kind = ANSWER_DONE});
+    return true;
+}
+
 static bool on_request(Inbox *inbox, const msgpack_object *message, GError **error) {
     Executor *executor = inbox->owner;
     const Plan *plan = executor->configuration.settings.plan;
@@ -103,6 +119,10 @@ static bool on_request(Inbox *inbox, const msgpack_object *message, GError **err
         break;
     case REQUEST_CHECK:
         return check_outputs(executor, &request, arena, error);
+    case REQUEST_TRANSFER:
+        return send_outputs(executor, &request, error);
+    case REQUEST_KIND_COUNT:
+        g_assert_not_reached();
     case REQUEST_FIND_LEAKS:
         // Running threads leave blocks that look possibly lost, so only certain leaks count here.
         (void)VALGRIND_MONITOR_COMMAND("leak_check full kinds definite any");

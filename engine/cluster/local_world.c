@@ -1,9 +1,10 @@
-// Normally each executor and shuffle service is a process, started with the world. Launches and resumes go
-// out as requests, and a task's event is kept until the sequencer waits for it. Closing dismisses every
-// process, and waits for them all.
+// Normally each executor, shuffle service and store is a process, started with the world. Launches and
+// resumes go out as requests, and a task's event is kept until the sequencer waits for it. Closing dismisses
+// every process, and waits for them all.
 //
 // - A fault kills an executor: its disks go too, unless a shuffle service serves them. A host takes its
 //   service and all its disks with it.
+// - A fault cuts an executor off: its sockets are hidden, and its link to everyone else's is removed.
 // - An executor that was given up for lost is added again: its process stays, with a new disk and socket.
 // - A process or a file operation fails: the first error is kept, waits return NULL, and closing kills the
 //   processes instead of dismissing them.
@@ -31,6 +32,7 @@ typedef struct {
     int32_t *incarnations;
     int64_t *kept;   // bytes, by executor process
     Peer **services; // by host
+    Peer *store;
     ARENA_LIST(Running) tasks;
     GQueue arrivals; // ids of the settled tasks
 } Local;
@@ -151,8 +153,34 @@ static void continue_executor(World *world, int32_t executor) {
     peer_continue(((Local *)world)->executors[executor]);
 }
 
+static void set_link(Local *local, int32_t executor, bool up) {
+    g_autofree char *name = store_link_name(executor);
+    g_autofree char *link = g_build_filename(local->group.folder, name, NULL);
+    if ((up ? symlink(SOCKETS_FOLDER, link) : unlink(link)) != 0) {
+        fail_errno(first_error(local), "cannot %s %s", up ? "create" : "remove", link);
+    }
+}
+
+static void cut_executor(World *world, int32_t executor, bool cut) {
+    Local *local = (Local *)world;
+    peer_cut_off(local->executors[executor], cut);
+    set_link(local, executor, !cut);
+}
+
+static void transfer(World *world, const Transfer *move) {
+    Peer *sender = ((Local *)world)->executors[move->from.executor];
+    peer_ask(sender, &(Request){.kind = REQUEST_TRANSFER, .transfers = move, .transfer_count = 1});
+    peer_await_answer(sender);
+}
+
+// Where its files really are.
+static Copy stored_copy(const Local *local, Copy copy) {
+    return local->store ? (Copy){copy.attempt, REMOTE_STORE, 0} : copy;
+}
+
 static void damage_output(World *world, TaskId task, Copy copy, Reason damage, OutputFiles files) {
     Local *local = (Local *)world;
+    copy = stored_copy(local, copy);
     g_autofree char *disk = store_disk_path(local->group.folder, copy.executor, copy.incarnation);
     store_damage_output(disk, task, damage, files, first_error(local));
 }
@@ -168,16 +196,17 @@ static void check_outputs(World *world, const Snapshot *snapshot, bool *bad) {
     Local *local = (Local *)world;
     const Setup *setup = local->group.setup;
     const bool by_host = setup->policy.shuffle_service;
-    Peer **servers = by_host ? local->services : local->executors;
-    const int32_t server_count = by_host ? setup->cluster.hosts : setup->cluster.executors;
+    Peer **servers = local->store ? &local->store : by_host ? local->services : local->executors;
+    const int32_t server_count = local->store ? 1 : by_host ? setup->cluster.hosts : setup->cluster.executors;
     g_autoptr(Arena) arena = arena_new();
     typedef ARENA_LIST(StoredOutput) Outputs;
     Outputs *asked = ARENA_NEW(arena, Outputs, server_count);
     for (int32_t p = 0; p < snapshot->partitions; p++) {
-        const Copy copy = snapshot->copies[p];
+        const Copy copy = stored_copy(local, snapshot->copies[p]);
         if (copy.attempt != NONE && !bad[p]) {
-            Outputs *outputs =
-                &asked[by_host ? cluster_host_of(&setup->cluster, copy.executor) : copy.executor];
+            Outputs *outputs = &asked[local->store ? 0
+                                      : by_host    ? cluster_host_of(&setup->cluster, copy.executor)
+                                                   : copy.executor];
             *ARENA_PUSH(arena, *outputs) =
                 (StoredOutput){{snapshot->stage, p, copy.attempt}, copy.executor, copy.incarnation};
         }
@@ -211,11 +240,38 @@ static const WorldMethods METHODS = {
     .stop_executor = stop_executor,
     .continue_executor = continue_executor,
     .add_executor = add_executor,
+    .cut_executor = cut_executor,
+    .transfer = transfer,
     .damage_output = damage_output,
     .evict_block = evict_block,
     .check_outputs = check_outputs,
     .finish_stage = finish_stage,
 };
+
+static void start_services(Local *local) {
+    const Setup *setup = local->group.setup;
+    if (setup->policy.remote_shuffle) {
+        g_autofree char *disk = store_disk_path(local->group.folder, REMOTE_STORE, 0);
+        make_folder(disk, first_error(local));
+        local->store = peer_start(&local->group, "shuffle-store", REMOTE_STORE_SOCKET);
+        return;
+    }
+    for (int32_t h = 0; setup->policy.shuffle_service && h < setup->cluster.hosts; h++) {
+        start_service(local, h);
+    }
+}
+
+static int open_sockets_folder(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, SOCKETS_FOLDER, NULL);
+    if (!make_folder(path, error)) {
+        return -1;
+    }
+    const int sockets = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (sockets < 0) {
+        fail_errno(error, "cannot open %s", path);
+    }
+    return sockets;
+}
 
 World *local_world_new(const Setup *setup, Results *results, const Spawner *spawner) {
     Arena *arena = arena_new();
@@ -229,21 +285,18 @@ World *local_world_new(const Setup *setup, Results *results, const Spawner *spaw
     local->services = ARENA_NEW(arena, Peer *, setup->cluster.hosts);
     local->group = (PeerGroup){.spawner = *spawner,
                                .folder = folder,
-                               .folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
+                               .sockets_fd = open_sockets_folder(folder, &local->world.error),
                                .setup = setup,
                                .arena = arena,
                                .error = &local->world.error,
                                .on_event = on_task_event,
                                .context = local};
-    local->has_loop =
-        (local->group.folder_fd >= 0 || fail_errno(&local->world.error, "cannot open %s", folder)) &&
-        loop_init(&local->group.loop, &local->world.error);
+    local->has_loop = !local->world.error && loop_init(&local->group.loop, &local->world.error);
     for (int32_t e = 0; e < setup->cluster.executors; e++) {
+        set_link(local, e, true);
         add_executor(&local->world, e, 0);
     }
-    for (int32_t h = 0; setup->policy.shuffle_service && h < setup->cluster.hosts; h++) {
-        start_service(local, h);
-    }
+    start_services(local);
     return &local->world;
 }
 
@@ -262,12 +315,13 @@ bool local_world_close(World *world, GError **error) {
     Local *local = (Local *)world;
     end_peers(local->executors, local->group.setup->cluster.executors, world->error != NULL);
     end_peers(local->services, local->group.setup->cluster.hosts, world->error != NULL);
+    end_peers(&local->store, 1, world->error != NULL);
     if (local->has_loop) {
         uv_run(&local->group.loop, UV_RUN_DEFAULT);
         uv_loop_close(&local->group.loop);
     }
-    if (local->group.folder_fd >= 0) {
-        close(local->group.folder_fd);
+    if (local->group.sockets_fd >= 0) {
+        close(local->group.sockets_fd);
     }
     g_queue_clear(&local->arrivals);
     const bool clean = !world->error;

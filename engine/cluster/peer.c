@@ -4,6 +4,7 @@
 // - A fault kills it: its exit is expected and waited for, and its sockets are removed. Under memcheck it is
 //   first asked to look for leaks.
 // - A fault stops it: its sockets are hidden until it continues, so a fetch fails rather than hangs.
+// - A fault cuts it off: they are hidden likewise, and it runs on.
 // - It cannot be started, ends unasked, exits badly or sends a bad message: the whole group fails. The first
 //   error is kept, and every wait for an answer returns at once.
 // - A request goes to a peer that is gone: it is dropped, since the exit has told or will tell why.
@@ -86,7 +87,7 @@ static void on_process_exit(Process *process) {
 // folder's descriptor, since a socket address has room for only about a hundred bytes.
 static int listen_at(Peer *peer, const char *name) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", peer->group->folder_fd, name);
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", peer->group->sockets_fd, name);
     const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
         listen(listener, SOMAXCONN) == 0) {
@@ -131,12 +132,27 @@ Peer *peer_start(PeerGroup *group, const char *name, const char *socket) {
     return peer;
 }
 
+// A stopped process would accept connections and never answer, so its sockets are moved out of the way.
+static void hide_sockets(Peer *peer, bool hide) {
+    const int folder = peer->group->sockets_fd;
+    for (int32_t i = 0; hide != peer->hidden && i < peer->sockets.count; i++) {
+        const char *shown = peer->sockets.items[i];
+        g_autofree char *hidden = g_strconcat(shown, ".stopped", NULL);
+        if (renameat(folder, hide ? shown : hidden, folder, hide ? hidden : shown) != 0) {
+            fail_with_errno(peer, "move the socket of");
+        }
+    }
+    peer->hidden = hide;
+}
+
 void peer_add_socket(Peer *peer, const char *socket) {
     PeerGroup *group = peer->group;
-    if (linkat(group->folder_fd, peer->sockets.items[0], group->folder_fd, socket, 0) != 0) {
+    hide_sockets(peer, false);
+    if (linkat(group->sockets_fd, peer->sockets.items[0], group->sockets_fd, socket, 0) != 0) {
         fail_with_errno(peer, "make another socket for");
     }
     *ARENA_PUSH(group->arena, peer->sockets) = arena_strdup(group->arena, socket);
+    hide_sockets(peer, peer->cut_off);
 }
 
 typedef struct {
@@ -177,18 +193,6 @@ const Answer *peer_await_answer(Peer *peer) {
     return peer->asked ? NULL : &peer->answer;
 }
 
-// A stopped process would accept connections and never answer, so its sockets are moved out of the way.
-static void hide_sockets(Peer *peer, bool hide) {
-    const int folder = peer->group->folder_fd;
-    for (int32_t i = 0; i < peer->sockets.count; i++) {
-        const char *shown = peer->sockets.items[i];
-        g_autofree char *hidden = g_strconcat(shown, ".stopped", NULL);
-        if (renameat(folder, hide ? shown : hidden, folder, hide ? hidden : shown) != 0) {
-            fail_with_errno(peer, "move the socket of");
-        }
-    }
-}
-
 void peer_stop(Peer *peer) {
     // The answer shows that it is up, and has taken every earlier request.
     peer_ask(peer, &(Request){.kind = REQUEST_CHECK});
@@ -204,8 +208,13 @@ void peer_continue(Peer *peer) {
     if (peer->process.running && peer->stopped) {
         process_signal(&peer->process, SIGCONT);
         peer->stopped = false;
-        hide_sockets(peer, false);
+        hide_sockets(peer, peer->cut_off);
     }
+}
+
+void peer_cut_off(Peer *peer, bool cut_off) {
+    peer->cut_off = cut_off;
+    hide_sockets(peer, cut_off || peer->stopped);
 }
 
 void peer_kill(Peer *peer) {
@@ -222,7 +231,7 @@ void peer_kill(Peer *peer) {
         uv_run(&peer->group->loop, UV_RUN_ONCE);
     }
     for (int32_t i = 0; i < peer->sockets.count; i++) {
-        unlinkat(peer->group->folder_fd, peer->sockets.items[i], 0);
+        unlinkat(peer->group->sockets_fd, peer->sockets.items[i], 0);
     }
     peer->sockets.count = 0; // a restarted service takes the same name
 }

@@ -10,7 +10,7 @@ typedef struct {
     uv_loop_t loop;
     Spawner spawner;
     const char *folder;
-    int folder_fd;
+    int sockets_fd; // the folder that they listen in
     const Setup *setup;
     Arena *arena;
     GError **error; // the first thing that went wrong, to any of them
@@ -26,6 +26,8 @@ typedef struct {
     Inbox answers;
     ARENA_LIST(const char *) sockets; // the names that lead to its listener
     bool stopped;
+    bool cut_off;
+    bool hidden; // its sockets, while it is either
     bool killed;
     bool dismissed;
     bool asked;
@@ -45,6 +47,8 @@ const Answer *peer_await_answer(Peer *peer);
 void peer_kill(Peer *peer);
 void peer_stop(Peer *peer);
 void peer_continue(Peer *peer);
+// Whether others can connect to it.
+void peer_cut_off(Peer *peer, bool cut_off);
 
 // Lets it finish and exit; running the loop to its end waits for that.
 void peer_dismiss(Peer *peer);

@@ -20,7 +20,7 @@ static void pack_configure(msgpack_packer *packer, const Request *request) {
         REQUEST_CONFIGURE,         (int64_t)settings->seed,   settings->memory,
         settings->max_result_size, settings->max_scratch,     settings->fetch_retries,
         settings->hosts,           settings->shuffle_service, settings->scratch_limited_by_disk,
-        settings->checksums};
+        settings->checksums,       settings->remote_shuffle,  settings->blames_own_link};
     msgpack_pack_array(packer, G_N_ELEMENTS(fields) + 1);
     pack_integers(packer, fields, G_N_ELEMENTS(fields));
     plan_spec_pack(packer, &request->spec);
@@ -32,7 +32,7 @@ static void pack_launch(msgpack_packer *packer, const Request *request) {
     const int64_t fields[] = {REQUEST_LAUNCH,         request->id,          launch->task.stage,
                               launch->task.partition, launch->task.attempt, launch->executor,
                               launch->incarnation,    arming->points,       arming->spill_every,
-                              arming->skip_combine,   launch->collected};
+                              arming->skip_combine,   launch->collected,    (int64_t)launch->fetch_seed};
     size_t inputs = 0;
     for (int32_t s = 0; s < request->stage_count; s++) {
         inputs += launch->inputs[s] != NULL;
@@ -57,9 +57,10 @@ void request_pack(msgpack_packer *packer, const Request *request) {
         pack_launch(packer, request);
     } else {
         const int64_t fields[] = {request->kind, request->id, request->resume};
-        msgpack_pack_array(packer, G_N_ELEMENTS(fields) + 1);
+        msgpack_pack_array(packer, G_N_ELEMENTS(fields) + 2);
         pack_integers(packer, fields, G_N_ELEMENTS(fields));
         PACK_ITEMS(packer, request->outputs, request->output_count);
+        PACK_ITEMS(packer, request->transfers, request->transfer_count);
     }
 }
 
@@ -133,6 +134,8 @@ static void take_settings(Fields *fields, TaskSettings *settings) {
     settings->shuffle_service = take_below(fields, 2);
     settings->scratch_limited_by_disk = take_below(fields, 2);
     settings->checksums = take_below(fields, 2);
+    settings->remote_shuffle = take_below(fields, 2);
+    settings->blames_own_link = take_below(fields, 2);
 }
 
 static void take_input(Fields *fields, const Graph *graph, const Snapshot **inputs) {
@@ -163,6 +166,7 @@ static void take_launch(Fields *fields, const Graph *graph, Launch *launch) {
     arming->spill_every = take_between(fields, 0, INT64_MAX);
     arming->skip_combine = take_below(fields, 2);
     launch->collected = take_between(fields, 0, INT64_MAX);
+    launch->fetch_seed = (uint64_t)take_between(fields, INT64_MIN, INT64_MAX);
     TAKE_ITEMS(fields, arming->records, arming->record_count);
     TAKE_ITEMS(fields, arming->fetches, arming->fetch_count);
     TAKE_ITEMS(fields, launch->blocks, launch->block_count);
@@ -176,7 +180,7 @@ static void take_launch(Fields *fields, const Graph *graph, Launch *launch) {
 bool request_unpack(const msgpack_object *packed, const Graph *graph, Arena *arena, Request *request,
                     GError **error) {
     Fields fields = fields_of(packed, arena);
-    *request = (Request){.kind = (RequestKind)take_below(&fields, REQUEST_FIND_LEAKS + 1)};
+    *request = (Request){.kind = (RequestKind)take_below(&fields, REQUEST_KIND_COUNT)};
     if (request->kind == REQUEST_CONFIGURE) {
         take_settings(&fields, &request->settings);
         if (!fields.damaged && !graph) {
@@ -189,8 +193,9 @@ bool request_unpack(const msgpack_object *packed, const Graph *graph, Arena *are
     } else {
         fields.damaged |= request->kind == REQUEST_LAUNCH;
         request->id = take_below(&fields, INT32_MAX);
-        request->resume = (Resume)take_below(&fields, RESUME_TIME_OUT_FETCH + 1);
+        request->resume = (Resume)take_below(&fields, RESUME_COUNT);
         TAKE_ITEMS(&fields, request->outputs, request->output_count);
+        TAKE_ITEMS(&fields, request->transfers, request->transfer_count);
     }
     return !fields.damaged || fail_testbed(error, "the driver sent a damaged message");
 }

@@ -1,6 +1,7 @@
 // The messages between the driver and an executor: msgpack arrays that start with their kind.
 #pragma once
 
+#include "engine/shuffle/push.h"
 #include "engine/task/task.h"
 #include "engine/trace/trace.h"
 
@@ -16,7 +17,10 @@ typedef enum {
     REQUEST_LAUNCH,
     REQUEST_RESUME,
     REQUEST_CHECK,
+    REQUEST_TRANSFER,
     REQUEST_FIND_LEAKS, // under memcheck, before a SIGKILL that would hide them
+
+    REQUEST_KIND_COUNT
 } RequestKind;
 
 typedef struct {
@@ -35,6 +39,8 @@ typedef struct {
     Resume resume;
     const StoredOutput *outputs;
     int32_t output_count;
+    const Transfer *transfers;
+    int32_t transfer_count;
 } Request;
 
 void request_pack(msgpack_packer *packer, const Request *request);
@@ -44,7 +50,8 @@ bool request_unpack(const msgpack_object *packed, const Graph *graph, Arena *are
 
 typedef enum {
     ANSWER_EVENT,
-    ANSWER_DONE, // to a check, with a byte for each output that is 1 if it is intact; or to a leak search
+    ANSWER_DONE, // to a check, with a byte for each output that is 1 if it is intact; or to a transfer or a
+                 // leak search
 } AnswerKind;
 
 typedef struct {

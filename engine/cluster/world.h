@@ -5,6 +5,7 @@
 // on its waits return nothing.
 #pragma once
 
+#include "engine/shuffle/push.h"
 #include "engine/shuffle/store.h"
 #include "engine/task/launch.h"
 
@@ -27,6 +28,10 @@ typedef struct {
     void (*continue_executor)(World *world, int32_t executor);
     // Replaces a dead executor, or lets a continued one rejoin with its old tasks and files still in place.
     void (*add_executor)(World *world, int32_t executor, int32_t incarnation);
+    // While it is cut, no fetch or push to or from it succeeds. It is mended before it is killed.
+    void (*cut_executor)(World *world, int32_t executor, bool cut);
+    // One executor sends another an intact output or cache block, and keeps its own files.
+    void (*transfer)(World *world, const Transfer *transfer);
 
     void (*damage_output)(World *world, TaskId task, Copy copy, Reason damage, OutputFiles files);
     void (*evict_block)(World *world, const CachedCopy *block);

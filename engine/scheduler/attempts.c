@@ -3,13 +3,14 @@
 
 void attempt_launch(State *state, Partition *partition, int32_t executor, bool speculative) {
     Executor *runner = &state->executors[executor];
-    g_assert(runner->status == EXECUTOR_ALIVE && partition->in_job && !partition->registered);
+    g_assert(runner->status == EXECUTOR_ALIVE && !runner->leaving && partition->in_job && !partition->registered);
     g_assert(speculative ? partition->live == 1
                          : partition->live == 0 && runner->busy < state->setup->cluster.cores);
     Attempt *attempt = state->spare_attempts ? state->spare_attempts : ARENA_NEW(state->arena, Attempt, 1);
     state->spare_attempts = attempt->next;
     *attempt = (Attempt){
         .partition = partition,
+        .serial = state->launches++,
         .number = partition->launches++,
         .executor = executor,
         .stage_attempt = state->stages[partition->stage].stage_attempt,
@@ -23,6 +24,9 @@ void attempt_launch(State *state, Partition *partition, int32_t executor, bool s
     partition->live++;
 
     const Reads *reads = lineage_walk_partition(state, partition, STOP_AT_CACHE);
+    for (int32_t i = 0; state->setup->policy.exclude_after > 0 && i < reads->shuffles.count; i++) {
+        *ARENA_PUSH(state->arena, attempt->shuffles) = reads->shuffles.items[i];
+    }
     BlockId *blocks = reads->cached.count ? ARENA_NEW(state->arena, BlockId, reads->cached.count) : NULL;
     for (int32_t i = 0; i < reads->cached.count; i++) {
         const DatasetPartition at = reads->cached.items[i];

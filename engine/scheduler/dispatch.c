@@ -14,33 +14,18 @@ bool dispatch_inputs_ready(const State *state, const Reads *reads) {
     return true;
 }
 
-// The queue of `home`, or of the next executor that is alive or about to be; NULL if there is none.
-static Partition **queue_from(State *state, int32_t home) {
-    const int32_t executors = state->setup->cluster.executors;
-    for (int32_t i = 0; i < executors; i++) {
-        Executor *executor = &state->executors[home + i < executors ? home + i : home + i - executors];
-        if (executor->status == EXECUTOR_ALIVE || executor->status == EXECUTOR_REPLACING) {
-            return &executor->queue;
-        }
-    }
-    return NULL;
-}
-
+// NULL if no executor can be given it.
 static Partition **queue_for(State *state, const Partition *partition, const Reads *reads) {
-    const int32_t home = partition->index % state->setup->cluster.executors;
-    if (partition->pin && partition->launches < partition->pin->count) {
-        return queue_from(state, partition->pin->executors[partition->launches]);
-    }
-    if (state->setup->cluster.placement == PLACEMENT_ANY) {
+    const int32_t preferred = placement_preference(state, partition, reads);
+    if (preferred == NONE) {
         return &state->queue;
     }
-    return queue_from(state,
-                      reads->cached.count ? tracker_block_holder(state, reads->cached.items[0], home) : home);
+    const int32_t executor = placement_next_usable(state, preferred);
+    return executor == NONE ? NULL : &state->executors[executor].queue;
 }
 
-// Queues a waiting partition at the front, or else wants the shuffles that it lacks. Returns whether it is
-// ready.
-static bool consider(State *state, Partition *partition, const Reads *reads) {
+// Notes the cache blocks and the shuffles that a waiting partition lacks. Returns whether it is ready.
+bool dispatch_want_inputs(State *state, const Partition *partition, const Reads *reads) {
     g_assert(partition_is_waiting(partition));
     const bool ready = dispatch_inputs_ready(state, reads);
     for (int32_t i = 0; i < reads->uncached.count; i++) {
@@ -48,19 +33,22 @@ static bool consider(State *state, Partition *partition, const Reads *reads) {
         *awaited_by = ready && (*awaited_by == NONE || *awaited_by == partition->stage) ? partition->stage
                                                                                         : SEVERAL_STAGES;
     }
-    if (ready) {
-        Partition **queue = queue_for(state, partition, reads);
-        if (queue) {
-            partition->next_queued = *queue;
-            *queue = partition;
-        }
-        return true;
-    }
-    for (int32_t i = 0; i < reads->shuffles.count; i++) {
+    for (int32_t i = 0; !ready && i < reads->shuffles.count; i++) {
         Stage *parent = &state->stages[reads->shuffles.items[i]];
         parent->wanted |= parent->missing > 0;
     }
-    return false;
+    return ready;
+}
+
+// Queues it at the front if it is ready, and returns whether it is.
+static bool consider(State *state, Partition *partition, const Reads *reads) {
+    const bool ready = dispatch_want_inputs(state, partition, reads);
+    Partition **queue = ready ? queue_for(state, partition, reads) : NULL;
+    if (queue) {
+        partition->next_queued = *queue;
+        *queue = partition;
+    }
+    return ready;
 }
 
 static void survey_stage(State *state, int32_t stage) {
@@ -82,7 +70,7 @@ static void survey_stage(State *state, int32_t stage) {
 // With `only_job`, it finds what that one job wants, and the survey stays stale.
 void dispatch_survey(State *state, int32_t only_job) {
     const Graph *graph = &state->setup->graph;
-    state->stale_survey = only_job != NONE;
+    state->ready_barriers.count = 0;
     state->queue = NULL;
     for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
         state->executors[e].queue = NULL;
@@ -96,13 +84,15 @@ void dispatch_survey(State *state, int32_t only_job) {
     for (int32_t s = graph->stage_count - 1; s >= 0; s--) {
         // A stage that is being checked waits for the answer, so that all its losses are repaired together.
         if (state->stages[s].wanted && (state->stages[s].checks == 0 || only_job != NONE)) {
-            survey_stage(state, s);
+            (is_barrier_stage(state, s) && only_job == NONE ? barrier_survey : survey_stage)(state, s);
         }
     }
+    state->stale_survey = only_job != NONE;
 }
 
 void dispatch_retry(State *state, Partition *partition) {
     const Stage *stage = &state->stages[partition->stage];
+    state->stale_survey |= is_barrier_stage(state, partition->stage);
     if (!state->stale_survey && stage->wanted && stage->checks == 0 && partition_is_waiting(partition)) {
         state->stale_survey =
             !consider(state, partition, lineage_walk_partition(state, partition, STOP_AT_CACHE));
@@ -119,7 +109,7 @@ static bool launch_next(State *state) {
     int32_t chosen = NONE;
     for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
         Executor *executor = &state->executors[e];
-        if (executor->status != EXECUTOR_ALIVE || executor->busy >= state->setup->cluster.cores) {
+        if (executor->busy >= state->setup->cluster.cores || !placement_takes_tasks(state, e)) {
             continue;
         }
         Partition **queue = comes_before(state->queue, executor->queue) ? &state->queue : &executor->queue;
@@ -137,9 +127,15 @@ static bool launch_next(State *state) {
 }
 
 void dispatch_launch(State *state) {
-    if (state->stale_survey) {
-        dispatch_survey(state, NONE);
+    // A survey may find a barrier stage that can never start.
+    while (state->may_abort || state->stale_survey) {
+        if (state->may_abort) {
+            jobs_abort_hopeless(state);
+        } else {
+            dispatch_survey(state, NONE);
+        }
     }
+    barriers_launch(state);
     while (launch_next(state)) {
     }
 }

@@ -57,6 +57,15 @@ void job_abort(State *state, int32_t stage, Reason reason, const char *why) {
     state->stages[stage].missing = 0;
 }
 
+// Every job that waits for it is then aborted.
+void jobs_exhaust_stage(State *state, int32_t stage, Reason reason, const char *why) {
+    if (state->stages[stage].exhausted == REASON_NONE) {
+        state->stages[stage].exhausted = reason;
+        state->stages[stage].why_exhausted = why;
+    }
+    state->may_abort = true;
+}
+
 static void abort_if_it_needs_exhausted_stage(State *state, int32_t job) {
     dispatch_survey(state, job);
     for (int32_t s = 0; s <= job; s++) {

@@ -2,21 +2,13 @@
 #include "engine/base/text.h"
 #include "engine/scheduler/state.h"
 
-static void exhaust(State *state, int32_t stage, Reason reason, const char *why) {
-    if (state->stages[stage].exhausted == REASON_NONE) {
-        state->stages[stage].exhausted = reason;
-        state->stages[stage].why_exhausted = why;
-    }
-    state->may_abort = true;
-}
-
 static const char *stage_name(const State *state, int32_t stage) {
     return state->setup->graph.stages[stage].name;
 }
 
 static void count_failure(State *state, Partition *partition, const char *cause) {
     if (++partition->failures >= state->setup->policy.max_task_failures) {
-        exhaust(state, partition->stage, REASON_TASK_FAILURES,
+        jobs_exhaust_stage(state, partition->stage, REASON_TASK_FAILURES,
                 arena_printf(state->arena,
                              "task %s[%d] failed %d time%s (max_task_failures); last failure: %s",
                              stage_name(state, partition->stage), partition->index, partition->failures,
@@ -37,11 +29,12 @@ static void end_and_retry(State *state, Attempt *attempt) {
 void recovery_task_failed(State *state, Attempt *attempt, const Event *report) {
     Partition *partition = attempt->partition;
     if (report->reason == REASON_FATAL) {
-        exhaust(state, partition->stage, REASON_FATAL,
+        jobs_exhaust_stage(state, partition->stage, REASON_FATAL,
                 arena_printf(state->arena, "task %s[%d] cannot succeed: %s",
                              stage_name(state, partition->stage), partition->index, cause_of(report)));
     } else if (report->reason != REASON_COMMIT_DENIED && report->reason != REASON_CANCELLED) {
         count_failure(state, partition, cause_of(report));
+        exclusion_task_failed(state, attempt->executor);
     }
     end_and_retry(state, attempt);
 }
@@ -53,7 +46,7 @@ static void charge_stage(State *state, const Attempt *reader, const Event *repor
     }
     stage->stage_attempt++;
     if (++stage->charges >= state->setup->policy.max_stage_attempts) {
-        exhaust(
+        jobs_exhaust_stage(
             state, reader->partition->stage, REASON_STAGE_ATTEMPTS,
             arena_printf(state->arena,
                          "stage %s failed %d time%s (max_stage_attempts); last failure: fetch of %s[%d]: %s",
@@ -74,17 +67,24 @@ static void drop_neighbours(State *state, const Partition *failed) {
 
 void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report) {
     Partition *failed = tracker_find_copy(state, report->copy);
+    if (failed && attempt->serial < failed->moved_at) {
+        failed = NULL; // the reader looked for it at its old address
+    }
     if (failed) {
-        charge_stage(state, attempt, report);
+        if (!placement_gave_notice(state, failed->executor, failed->incarnation)) {
+            charge_stage(state, attempt, report);
+        }
         tracker_unregister(state, failed, REASON_FETCH_FAILED);
+        if (state->setup->policy.recovery != RECOVERY_PRECISE) {
+            drop_neighbours(state, failed);
+        }
+        exclusion_fetch_failed(state, failed->executor);
     }
     if (state->setup->policy.recovery == RECOVERY_PRECISE) {
         // Even when the copy named is old news: the reader stopped there, and may have hidden a fresh loss.
         state->stages[report->copy.stage].checks++;
         state->stale_survey = true;
         command(state, EVENT_CHECK_OUTPUTS, whole_stage(report->copy.stage));
-    } else if (failed) {
-        drop_neighbours(state, failed);
     }
     end_and_retry(state, attempt);
 }
@@ -129,7 +129,7 @@ void recovery_executor_lost(State *state, const Event *event) {
     const bool announced = event->type == EVENT_EXECUTOR_LOST;
     if (event->incarnation >= executor->incarnation) {
         if (executor->status == EXECUTOR_ALIVE) {
-            end_incarnation(state, event->executor, announced);
+            end_incarnation(state, event->executor, announced && !executor->leaving);
         }
         executor->incarnation = event->incarnation;
         if (announced && executor->status != EXECUTOR_GONE) {
@@ -154,4 +154,7 @@ void recovery_executor_added(State *state, const Event *event) {
                                            .incarnation = event->incarnation - 1});
     executor->incarnation = event->incarnation;
     executor->status = EXECUTOR_ALIVE;
+    executor->leaving = placement_gave_notice(state, event->executor, event->incarnation);
+    executor->excluded = false;
+    executor->failed_tasks = executor->failed_fetches = 0;
 }

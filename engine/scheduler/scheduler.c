@@ -7,8 +7,9 @@
 // - A fetch fails: that copy is unregistered, with others as the recovery policy says. What the reader still
 //   needs is made again, until its stage has been charged max_stage_attempts times.
 // - A cache block is gone: the task is launched again, to compute it.
-// - An executor is lost: its attempts have failed, and its blocks and the outputs that it served are
-// forgotten.
+// - An executor is lost: its attempts have failed, and its blocks and the outputs that it served are gone.
+// - An executor is leaving: it gets no more work, and what goes with it counts against no limit.
+// - Failures pile up at one executor, or a barrier stage loses a task: see exclusion.c and barrier.c.
 // - An output is made again that is indeterminate or, under `checksums`, has another digest: all that came
 //   from its old copy is discarded.
 // - A limit is reached, or no executor is left: the jobs that cannot do without are aborted.
@@ -16,6 +17,8 @@
 // It ignores on purpose, since messages come late and twice:
 // - a report from an attempt that is not live (a commit request from one is denied);
 // - a fetch failure's or a check's word about a copy that is not the registered one;
+// - a fetch failure's word about a copy that has moved since its reader was launched;
+// - the move of a copy or a block that it has given up;
 // - the arrival of an incarnation that it knows, and the loss of an old one but for its files;
 // - a timer other than the last that it set;
 // - a cancel for a job that is not running, and a request to speculate on a partition that is not.
@@ -35,6 +38,7 @@ static void task_succeeded(State *state, Attempt *attempt, const Event *report) 
     for (int32_t i = 0; i < report->count; i++) {
         tracker_add_block(state, report->blocks[i], partition->stage);
     }
+    exclusion_task_succeeded(state, attempt);
     tracker_register(state, attempt);
     attempt_end(state, attempt);
     attempts_cancel_partition(state, partition);
@@ -86,6 +90,15 @@ static void take_event(State *state, const Event *event) {
     case EVENT_EXECUTOR_ADDED:
         recovery_executor_added(state, event);
         break;
+    case EVENT_EXECUTOR_LEAVING:
+        placement_take_notice(state, event);
+        break;
+    case EVENT_OUTPUT_MOVED:
+        tracker_move_copy(state, event);
+        break;
+    case EVENT_BLOCK_MOVED:
+        tracker_move_blocks(state, event);
+        break;
     case EVENT_OUTPUTS_CHECKED:
         recovery_outputs_checked(state, event);
         break;
@@ -104,9 +117,6 @@ static bool step(Scheduler *seat, const Event *event, EventList *commands, GErro
     State *state = (State *)seat;
     state->commands = commands;
     take_event(state, event);
-    if (state->may_abort) {
-        jobs_abort_hopeless(state);
-    }
     dispatch_launch(state);
     if (state->setup->policy.speculation) {
         speculation_arm(state);

@@ -35,7 +35,7 @@ static int32_t executor_to_speculate_on(const State *state, int32_t original) {
         const int32_t e = (original + i) % cluster->executors;
         const bool same_host = cluster_host_of(cluster, e) == cluster_host_of(cluster, original);
         const int32_t cost = state->executors[e].busy * 2 + same_host;
-        if (state->executors[e].status == EXECUTOR_ALIVE && cost < least_cost) {
+        if (cost < least_cost && placement_takes_tasks(state, e)) {
             least_cost = cost;
             best = e;
         }
@@ -52,7 +52,8 @@ static void speculate(State *state, Attempt *original, int32_t executor) {
         executor = pinned ? partition->pin->executors[partition->launches]
                           : executor_to_speculate_on(state, original->executor);
     }
-    if (partition->live == 1 && executor != NONE && state->executors[executor].status == EXECUTOR_ALIVE &&
+    if (partition->live == 1 && executor != NONE && placement_takes_tasks(state, executor) &&
+!is_barrier_stage(state, partition->stage) &&
         dispatch_inputs_ready(state, lineage_walk_partition(state, partition, STOP_AT_CACHE))) {
         attempt_launch(state, partition, executor, true);
     }

@@ -18,6 +18,7 @@ typedef struct Partition {
     int32_t attempt;    // likewise, and where it is
     int32_t executor;
     int32_t incarnation;
+    int64_t moved_at; // the first `serial` of a launch that is given its present address
     const Pin *pin;
     struct Partition *next_queued;
 } Partition;
@@ -40,6 +41,8 @@ typedef struct {
 // A live attempt.
 typedef struct Attempt {
     Partition *partition;
+    int64_t serial;     // counts all launches
+    IndexList shuffles; // that it reads; known only under exclude_after
     int32_t number;
     int32_t executor;
     int32_t stage_attempt;
@@ -60,6 +63,10 @@ typedef struct {
     ExecutorStatus status;
     int32_t incarnation;
     int32_t busy;
+    IndexList notices; // the incarnations that have said that they are leaving
+    bool leaving;      // this one has
+    bool excluded;
+    int32_t failed_tasks, failed_fetches; // in a row: there, and from there
     Attempt *attempts;
     Partition *queue;
 } Executor;
@@ -98,6 +105,8 @@ typedef struct {
     Dataset *datasets;
     Executor *executors;
     Partition *queue; // for any executor
+    IndexList ready_barriers; // stages that wait only for cores, last first
+    int64_t launches;
     Attempt *spare_attempts;
     bool stale_survey;
     bool may_abort;
@@ -131,6 +140,10 @@ static inline bool partition_is_waiting(const Partition *partition) {
     return partition->in_job && !partition->registered && partition->live == 0;
 }
 
+static inline bool is_barrier_stage(const State *state, int32_t stage) {
+    return state->setup->graph.stages[stage].barrier;
+}
+
 // lineage.c
 typedef enum {
     STOP_AT_CACHE,
@@ -152,6 +165,8 @@ typedef struct {
     int32_t last_incarnation;
 } Scope;
 void tracker_unregister_scope(State *state, Scope scope, Reason reason);
+void tracker_move_copy(State *state, const Event *move);
+void tracker_move_blocks(State *state, const Event *move);
 void tracker_add_block(State *state, BlockId block, int32_t by_stage);
 void tracker_drop_block(State *state, BlockId block);
 void tracker_drop_blocks_of(State *state, int32_t executor);
@@ -168,9 +183,27 @@ void attempt_answer_commit(State *state, const Event *request);
 
 // dispatch.c
 bool dispatch_inputs_ready(const State *state, const Reads *reads);
+bool dispatch_want_inputs(State *state, const Partition *partition, const Reads *reads);
 void dispatch_survey(State *state, int32_t only_job);
 void dispatch_retry(State *state, Partition *partition);
 void dispatch_launch(State *state);
+
+// placement.c
+bool placement_is_usable(const Executor *executor);
+bool placement_takes_tasks(const State *state, int32_t executor);
+int32_t placement_preference(const State *state, const Partition *partition, const Reads *reads);
+int32_t placement_next_usable(const State *state, int32_t preferred);
+void placement_take_notice(State *state, const Event *notice);
+bool placement_gave_notice(const State *state, int32_t executor, int32_t incarnation);
+
+// exclusion.c
+void exclusion_task_succeeded(State *state, const Attempt *attempt);
+void exclusion_task_failed(State *state, int32_t executor);
+void exclusion_fetch_failed(State *state, int32_t holder);
+
+// barrier.c
+void barrier_survey(State *state, int32_t stage);
+void barriers_launch(State *state);
 
 // speculation.c
 void speculation_arm(State *state);
@@ -192,4 +225,5 @@ void rollback_readers_of(State *state, int32_t stage);
 void job_submit(State *state, const Event *event);
 void job_succeed(State *state, int32_t stage);
 void job_abort(State *state, int32_t stage, Reason reason, const char *why);
+void jobs_exhaust_stage(State *state, int32_t stage, Reason reason, const char *why);
 void jobs_abort_hopeless(State *state);

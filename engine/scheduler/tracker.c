@@ -10,11 +10,19 @@ void tracker_register(State *state, const Attempt *attempt) {
     partition->attempt = attempt->number;
     partition->executor = attempt->executor;
     partition->incarnation = state->executors[attempt->executor].incarnation;
-    partition->failures = 0;
+    partition->moved_at = 0;
     command(state, EVENT_REGISTER, attempt_id(attempt));
     if (--stage->missing == 0) {
         stage->charges = 0;
         state->stale_survey = true;
+    }
+    // Alone, a barrier stage's task has achieved nothing.
+    if (!is_barrier_stage(state, partition->stage)) {
+        partition->failures = 0;
+    } else if (stage->missing == 0) {
+        for (int32_t p = 0; p < state->setup->graph.stages[partition->stage].partitions; p++) {
+            stage->partitions[p].failures = 0;
+        }
     }
 }
 
@@ -31,6 +39,15 @@ void tracker_unregister(State *state, Partition *partition, Reason reason) {
 Partition *tracker_find_copy(State *state, TaskId copy) {
     Partition *partition = &state->stages[copy.stage].partitions[copy.partition];
     return partition->registered && partition->attempt == copy.attempt ? partition : NULL;
+}
+
+void tracker_move_copy(State *state, const Event *move) {
+    Partition *partition = tracker_find_copy(state, move->copy);
+    if (partition) {
+        partition->executor = move->executor;
+        partition->incarnation = move->incarnation;
+        partition->moved_at = state->launches;
+    }
 }
 
 static bool in_scope(const State *state, const Partition *partition, Scope scope) {
@@ -78,6 +95,16 @@ void tracker_drop_block(State *state, BlockId block) {
     if (*link) {
         *link = (*link)->next;
         state->stale_survey = true;
+    }
+}
+
+void tracker_move_blocks(State *state, const Event *move) {
+    for (int32_t i = 0; i < move->count; i++) {
+        const BlockId block = move->blocks[i];
+        if (*holder_link(state, block)) {
+            tracker_drop_block(state, block);
+            tracker_add_block(state, (BlockId){block.dataset, block.partition, move->executor}, NONE);
+        }
     }
 }
 

@@ -68,6 +68,11 @@ void connection_send(Connection *connection) {
     g_string_truncate(connection->requests, 0);
 }
 
+void connection_send_bytes(Connection *connection, const char *bytes, size_t length) {
+    g_string_append_len(connection->requests, bytes, (gssize)length);
+    connection_send(connection);
+}
+
 ReadStatus connection_read(void *connection, char *to, size_t length) {
     Connection *from = connection;
     while (length > 0) {

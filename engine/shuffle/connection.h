@@ -11,6 +11,8 @@ void connection_close(Connection *connection);
 // Requests are queued, and go out together.
 void connection_request(Connection *connection, const BlockRequest *request);
 void connection_send(Connection *connection);
+// Sends these behind whatever is queued.
+void connection_send_bytes(Connection *connection, const char *bytes, size_t length);
 
 // The reply to the oldest request. If it is READ_OK, the bytes must be read before the next reply.
 ReadStatus connection_read_reply(Connection *connection, int64_t *block_size);

@@ -5,7 +5,7 @@ void block_request_append(GString *out, const BlockRequest *request) {
     const int64_t fields[REQUEST_FIELDS] = {
         request->executor,    request->incarnation, name->writer.stage, name->writer.partition,
         name->writer.attempt, name->dataset,        name->partition,    request->block,
-        request->position,    request->spoil,
+        request->position,    request->spoil,       request->verb,
     };
     record_append(out, (const uint64_t *)fields, REQUEST_FIELDS);
 }
@@ -24,6 +24,8 @@ bool block_request_parse(const char *bytes, BlockRequest *request) {
         .block = (int32_t)fields[7],
         .position = (int64_t)fields[8],
         .spoil = (Spoil)fields[9],
+        .verb = (Verb)fields[10],
     };
-    return request->block >= 0 && request->block < INT32_MAX && request->position >= 0;
+    return request->block >= 0 && request->block < INT32_MAX && request->position >= 0 &&
+           fields[10] < VERB_COUNT;
 }

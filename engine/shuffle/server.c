@@ -4,6 +4,7 @@
 // - The block cannot be opened, or its first piece read: the reply says why, and the connection goes on.
 // - A later piece cannot be read, or a request is malformed: the server sends what is due, and hangs up.
 // - The request asks for a fault: a byte is flipped, or the server hangs up halfway or without replying.
+// - The request is a put: its bytes are stored as they come, and the reply says whether that worked.
 // - The client goes away: its connection and its open block are closed.
 // - A connection cannot be accepted: the process aborts, since dropping it would look like a lost output.
 #include "engine/shuffle/server.h"
@@ -11,6 +12,7 @@
 #include "engine/shuffle/block.h"
 #include "engine/shuffle/request.h"
 #include "engine/shuffle/store.h"
+#include "engine/shuffle/upload.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -18,7 +20,7 @@
 
 enum {
     SEND_SIZE = 128 * 1024,
-    RECEIVE_SIZE = 8 * 1024,
+    RECEIVE_SIZE = 64 * 1024,
     SOCKET_BUFFER = 1024 * 1024,
 };
 
@@ -38,6 +40,7 @@ typedef struct {
     GString *requests;
     GString *replies;
     size_t sent;
+    Upload upload;
     StoredBlock block;
     int64_t unread; // of the block being served
     bool corrupt;
@@ -54,6 +57,7 @@ static void free_client(uv_handle_t *handle) {
 static void close_client(Client *client) {
     g_queue_unlink(&client->server->clients, &client->link);
     stored_block_close(&client->block);
+    upload_end(&client->upload);
     uv_close((uv_handle_t *)&client->poll, free_client);
     close(client->socket);
 }
@@ -89,6 +93,10 @@ static void start_reply(Client *client, const char *bytes) {
         return;
     }
     g_autofree char *disk = store_disk_path(client->server->folder, request.executor, request.incarnation);
+    if (request.verb != VERB_FETCH) {
+        upload_start(&client->upload, disk, &request);
+        return;
+    }
     ReadStatus status =
         stored_block_open(&client->block, disk, request.name, request.block, request.position);
     const size_t start = client->replies->len;
@@ -112,6 +120,13 @@ static void fill_replies(Client *client) {
     while (client->replies->len < SEND_SIZE) {
         if (client->unread > 0) {
             client->hanging_up |= read_piece(client) != READ_OK;
+        } else if (client->upload.path) {
+            answered += upload_take(&client->upload, client->requests->str + answered,
+                                    client->requests->len - answered);
+            if (client->upload.left > 0) {
+                break;
+            }
+            append_reply(client, upload_end(&client->upload) ? READ_OK : READ_UNREADABLE);
         } else if (!client->hanging_up && client->requests->len - answered >= RECORD_SIZE(REQUEST_FIELDS)) {
             start_reply(client, client->requests->str + answered);
             answered += RECORD_SIZE(REQUEST_FIELDS);

@@ -12,7 +12,8 @@
 #include <unistd.h>
 
 char *store_disk_path(const char *folder, int32_t executor, int32_t incarnation) {
-    return g_strdup_printf("%s/disk-%d-%d", folder, executor, incarnation);
+    return executor == REMOTE_STORE ? g_strdup_printf("%s/store", folder)
+                                    : g_strdup_printf("%s/disk-%d-%d", folder, executor, incarnation);
 }
 
 char *store_shared_path(const char *folder) {
@@ -25,6 +26,15 @@ char *store_executor_socket(int32_t executor, int32_t incarnation) {
 
 char *store_host_socket(int32_t host) {
     return g_strdup_printf("host-%d.socket", host);
+}
+
+char *store_link_name(int32_t executor) {
+    return g_strdup_printf("link-%d", executor);
+}
+
+char *store_socket_path(int32_t from_executor, const char *socket) {
+    g_autofree char *link = store_link_name(from_executor);
+    return g_build_filename(link, socket, NULL);
 }
 
 // No payload starts with these bytes, so writing them always damages a frame and never mends one.

@@ -9,9 +9,20 @@
 char *store_disk_path(const char *folder, int32_t executor, int32_t incarnation);
 char *store_shared_path(const char *folder); // results, bounds, checkpoints and saved files
 
-// Socket paths are short, so block servers and fetchers run with the scratch folder as their working folder.
+// In place of an executor, with incarnation 0: the remote shuffle store, which has a disk like theirs.
+enum {
+    REMOTE_STORE = -2
+};
+
+// Every block server listens in this folder, under one of the names below. An executor reaches them only
+// through a link of its own to the folder, so taking the link away cuts it off. Socket paths are short, so
+// block servers and fetchers run with the scratch folder as their working folder.
+#define SOCKETS_FOLDER "sockets"
 char *store_executor_socket(int32_t executor, int32_t incarnation);
 char *store_host_socket(int32_t host);
+#define REMOTE_STORE_SOCKET "store.socket"
+char *store_link_name(int32_t executor);
+char *store_socket_path(int32_t from_executor, const char *socket);
 
 typedef enum {
     OUTPUT_DATA = 1,

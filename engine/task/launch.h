@@ -3,7 +3,7 @@
 
 #include "engine/trace/event.h"
 
-// A committed output, and the incarnation that wrote it. `attempt` is NONE where none is registered.
+// A committed output, and the incarnation that has it. `attempt` is NONE where none is registered.
 typedef struct {
     int32_t attempt;
     int32_t executor;
@@ -37,6 +37,9 @@ typedef struct {
 // In a task_failed: the machine failed, and not the job. The driver ends the run, so no trace holds one.
 #define REASON_TESTBED REASON_HUNG
 
+// Why a task on an executor that is cut off from its peers fails, if it is not a fetch failure.
+#define CUT_OFF_FROM_PEERS "its executor can reach no other process"
+
 // What a parked task does next.
 typedef enum {
     RESUME_CONTINUE, // also: the commit is granted
@@ -48,6 +51,8 @@ typedef enum {
     RESUME_CORRUPT_FETCH,  // the server flips bytes on the wire
     RESUME_TRUNCATE_FETCH, // the server stops half way
     RESUME_TIME_OUT_FETCH, // the server is stopped: the try fails without touching it
+
+    RESUME_COUNT
 } Resume;
 
 typedef struct {
@@ -59,7 +64,8 @@ typedef struct {
     const Snapshot *const *inputs;
     const CachedCopy *blocks; // read in place of computing them; it stores the other cached partitions
     int32_t block_count;
-    int64_t collected; // bytes in the registered results of its stage, which count against max_result_size
+    int64_t collected;   // bytes in the registered results of its stage, which count against max_result_size
+    uint64_t fetch_seed; // for fetch_order.h; 0: it reads blocks in the order of their map partitions
     Arming arming;
     // For a rerun in the driver, or NULL: by draws_key, one more than the attempt as which rand() is to draw.
     GHashTable *draws;

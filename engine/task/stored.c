@@ -3,7 +3,11 @@
 #include "engine/plan/dataset.h"
 #include "engine/shuffle/codec.h"
 #include "engine/shuffle/fetcher.h"
+#include "engine/shuffle/push.h"
 #include "engine/shuffle/status.h"
+#include "engine/task/fetch_order.h"
+
+#include <unistd.h>
 
 typedef struct Reader Reader;
 struct Reader {
@@ -75,8 +79,10 @@ static WantedBlock find_place(Reader *reader, int32_t executor, int32_t incarnat
     if (settings->all_local || (executor == launch->executor && incarnation == launch->incarnation)) {
         place.folder = keep(reader, store_disk_path(settings->folder, executor, incarnation));
     } else {
-        place.socket = keep(reader, from_service ? store_host_socket(executor % settings->hosts)
-                                                 : store_executor_socket(executor, incarnation));
+        g_autofree char *socket = executor == REMOTE_STORE ? g_strdup(REMOTE_STORE_SOCKET)
+                                  : from_service           ? store_host_socket(executor % settings->hosts)
+                                                           : store_executor_socket(executor, incarnation);
+        place.socket = keep(reader, store_socket_path(launch->executor, socket));
     }
     return *ARENA_PUSH(reader->arena, reader->places) = place;
 }
@@ -109,16 +115,28 @@ static void start_fetching(Reader *reader, int32_t retries) {
                                   reader->stream.task);
 }
 
+static bool is_cut_off(const Task *task) {
+    g_autofree char *link = store_link_name(task->launch->executor);
+    return access(link, F_OK) != 0;
+}
+
 static void report_fetch_failure(Reader *reader, const WantedBlock *block, ReadStatus status) {
     Task *task = reader->stream.task;
+    if (task->settings->blames_own_link && block->socket && is_cut_off(task)) {
+        task_fail(task, REASON_ERROR, CUT_OFF_FROM_PEERS);
+        return;
+    }
+    const char *server = block->request.executor == REMOTE_STORE
+                             ? "the shuffle store"
+                             : arena_printf(task->arena, "executor %d", block->request.executor);
     Event report = task_event(task, EVENT_FETCH_FAILED);
     report.copy = block->request.name.writer;
     const char *stage = task->graph->stages[report.copy.stage].name;
     report.text =
         report.copy.attempt == NONE
             ? arena_printf(task->arena, "%s[%d] has no registered output", stage, report.copy.partition)
-            : arena_printf(task->arena, "cannot fetch %s[%d] from executor %d: %s", stage,
-                           report.copy.partition, block->request.executor, read_status_text(status));
+            : arena_printf(task->arena, "cannot fetch %s[%d] from %s: %s", stage, report.copy.partition,
+                           server, read_status_text(status));
     task_stop(task, report);
 }
 
@@ -155,11 +173,18 @@ static void list_map_outputs(Reader *reader) {
     map_status_find_empty(task->shared, reader->stage, attempts, maps, reader->partition,
                           plan_stage(task->settings->plan, reader->stage)->partitioner.partitions, empty);
     const bool *armed = find_armed_maps(reader, maps);
-    for (int32_t map = 0; map < maps; map++) {
+    const uint64_t seed = task->launch->fetch_seed;
+    const int32_t *order =
+        seed ? fetch_order(seed, (StagePartition){reader->stage, reader->partition}, maps, reader->arena)
+             : NULL;
+    for (int32_t position = 0; position < maps; position++) {
+        const int32_t map = order ? order[position] : position;
         WantedBlock place = {0};
         if (snapshot && attempts[map] != NONE) {
             const Copy *copy = &snapshot->copies[map];
-            place = find_place(reader, copy->executor, copy->incarnation, task->settings->shuffle_service);
+            place = task->settings->remote_shuffle ? find_place(reader, REMOTE_STORE, 0, true)
+                                                   : find_place(reader, copy->executor, copy->incarnation,
+                                                                task->settings->shuffle_service);
         }
         if (!empty[map]) {
             const OutputName name = output_of_task((TaskId){reader->stage, map, attempts[map]});
@@ -268,4 +293,20 @@ bool check_cached_inputs(Task *task) {
         stream_close(&reader->stream);
     }
     return gone.count == 0 || report_cache_misses(task, gone.items, gone.count);
+}
+
+void push_map_output(Task *task) {
+    const Launch *launch = task->launch;
+    const Transfer transfer = {
+        output_of_task(launch->task), {launch->executor, launch->incarnation}, {REMOTE_STORE, 0}};
+    g_autofree char *socket = store_socket_path(launch->executor, REMOTE_STORE_SOCKET);
+    const ReadStatus status = output_push(task->settings->folder, &transfer, socket);
+    g_autoptr(GError) error = NULL;
+    if (status != READ_OK && is_cut_off(task)) {
+        task_fail(task, REASON_ERROR, CUT_OFF_FROM_PEERS);
+    } else if (status != READ_OK) {
+        task_fail(task, REASON_TESTBED, "cannot push to the shuffle store: %s", read_status_text(status));
+    } else if (!store_damage_output(task->disk, launch->task, REASON_DELETED, OUTPUT_BOTH, &error)) {
+        task_fail_with(task, error);
+    }
 }

@@ -13,3 +13,6 @@ Stream *stored_partition_stream(Task *task, int32_t dataset, int32_t partition);
 
 // Stops the task if any cache block that its launch lists is gone.
 bool check_cached_inputs(Task *task);
+
+// Hands a committed map output over to the remote shuffle store. A failure stops the task.
+void push_map_output(Task *task);

@@ -116,6 +116,10 @@ static void finish_and_commit(Task *task, Sink *sink) {
     if (!task->stopped && sink->class->commit && !sink->class->commit(sink)) {
         task_fail_to_write(task);
     }
+    if (!task->stopped && task->settings->remote_shuffle &&
+        task->graph->stages[task->launch->task.stage].kind == STAGE_MAP) {
+        push_map_output(task);
+    }
     task_reach(task, POINT_AFTER_COMMIT);
 }
 

@@ -25,6 +25,8 @@ typedef struct {
     int32_t fetch_retries;
     int32_t hosts;
     bool shuffle_service; // map outputs of other executors come from their host's server
+    bool remote_shuffle;  // all map outputs are pushed to the store, and come from there
+    bool blames_own_link; // a fetch that fails because the executor is cut off is the task's failure
     bool all_local;       // the in-process reference run: no servers, every copy is read by path
     GiveUp give_up;
     bool checksums;

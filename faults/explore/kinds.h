@@ -5,7 +5,7 @@
 
 // What acts at a launch changes how a task computes and not what the scheduler hears.
 static inline bool fault_is_searched(FaultKind kind) {
-    return FAULT_KINDS[kind].trigger != TRIGGER_LAUNCH;
+    return FAULT_KINDS[kind].trigger != TRIGGER_LAUNCH && kind != FAULT_ISOLATE && kind != FAULT_DECOMMISSION;
 }
 
 static inline bool fault_is_silent(FaultKind kind) {

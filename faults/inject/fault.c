@@ -10,6 +10,8 @@ const char *const MOMENT_NAMES[MOMENT_KIND_COUNT] = {
     [MOMENT_TASK_FAILED] = "task_failed",
     [MOMENT_FETCH_FAILED] = "fetch_failed",
     [MOMENT_JOB_DONE] = "job_done",
+    [MOMENT_OUTPUT_MOVED] = "output_moved",
+    [MOMENT_BLOCK_MOVED] = "block_moved",
 };
 
 const char *const MESSAGE_NAMES[MESSAGE_COUNT] = {
@@ -22,6 +24,7 @@ const char *const MESSAGE_NAMES[MESSAGE_COUNT] = {
     [MESSAGE_EXECUTOR_SILENT] = "executor_silent",
     [MESSAGE_CHECK_REPLY] = "check_reply",
     [MESSAGE_TIMER] = "timer",
+    [MESSAGE_EXECUTOR_LEAVING] = "executor_leaving",
 };
 
 Moment moment_of_kind(MomentKind kind) {
@@ -38,6 +41,7 @@ Fault fault_of_kind(FaultKind kind) {
                    .dataset = NONE,
                    .job = NONE,
                    .restart = true,
+.migrate = true,
                    .at = moment_of_kind(MOMENT_NONE),
                    .until = moment_of_kind(MOMENT_NONE)};
 }

@@ -14,6 +14,7 @@ typedef enum {
     MESSAGE_EXECUTOR_SILENT,
     MESSAGE_CHECK_REPLY,
     MESSAGE_TIMER,
+    MESSAGE_EXECUTOR_LEAVING,
 
     MESSAGE_COUNT
 } MessageKind;
@@ -29,6 +30,8 @@ typedef enum {
     MOMENT_TASK_FAILED,  // any other report is delivered
     MOMENT_FETCH_FAILED, // `task` is the reader
     MOMENT_JOB_DONE,
+    MOMENT_OUTPUT_MOVED, // `task` is the copy; `executor` is where it went, here and in the next
+    MOMENT_BLOCK_MOVED,
     MOMENT_MESSAGE, // written with the message's name as the key: {executor_lost: 1}, {report: {stage: a}}
 
     MOMENT_KIND_COUNT
@@ -58,6 +61,15 @@ typedef enum {
     DAMAGED_FILES_COUNT
 } DamagedFiles;
 
+// Who cannot reach an isolated executor.
+typedef enum {
+    FROM_PEERS,
+    FROM_DRIVER,
+    FROM_ALL,
+
+    ISOLATION_COUNT
+} Isolation;
+
 enum {
     TIMES_ALWAYS = INT32_MAX
 };
@@ -73,11 +85,13 @@ typedef struct {
     int64_t record; // at POINT_RECORD; for force_spill, `every`
     DamagedFiles files;
     MessageKind message;
-    int32_t executor;
+    int32_t executor; // for a task, where it runs; for a fetch, where its block is served from. Likewise `host`
     int32_t host;
     int32_t dataset;
     int32_t job;
+    Isolation from;
     bool restart;
+    bool migrate;
     bool optional;
     Moment at;
     Moment until;
@@ -93,6 +107,13 @@ typedef struct {
 extern const char *const MOMENT_NAMES[MOMENT_KIND_COUNT];
 extern const char *const MESSAGE_NAMES[MESSAGE_COUNT];
 
-// With every default in place: NONE for whatever may be left out, times and nth 1, restart true.
+// With every default in place: NONE for whatever may be left out, times and nth 1, restart and migrate true.
 Fault fault_of_kind(FaultKind kind);
 Moment moment_of_kind(MomentKind kind);
+
+// Whether a task's or a fetch's fault is only for one executor or host.
+static inline bool fault_is_aimed(const Fault *fault) {
+    const FaultTrigger trigger = FAULT_KINDS[fault->kind].trigger;
+    return (trigger == TRIGGER_LAUNCH || trigger == TRIGGER_POINT || trigger == TRIGGER_FETCH) &&
+           (fault->executor != NONE || fault->host != NONE);
+}

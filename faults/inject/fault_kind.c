@@ -3,7 +3,8 @@
 #define IS(trait) FAULT_IS_##trait
 #define HAS(key) KEY_BIT(KEY_##key)
 #define TASKS (HAS(PARTITIONS) | HAS(ATTEMPT))
-#define FETCHES (TASKS | HAS(REDUCERS) | HAS(TIMES))
+#define ATTEMPTS (TASKS | HAS(EXECUTOR) | HAS(HOST))
+#define FETCHES (ATTEMPTS | HAS(REDUCERS) | HAS(TIMES))
 
 const FaultKindInfo FAULT_KINDS[FAULT_KIND_COUNT] = {
 #define FAULT_KIND(constant, name, trigger, target, main, keys, traits, plain) \

@@ -57,6 +57,8 @@ typedef enum {
     KEY_FILE,
     KEY_TIMES,
     KEY_RESTART,
+    KEY_FROM,
+    KEY_MIGRATE,
     KEY_AT,
     KEY_UNTIL,
     KEY_OPTIONAL,

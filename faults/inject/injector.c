@@ -1,6 +1,7 @@
 #include "faults/inject/injector.h"
 
 #include "engine/base/index_list.h"
+#include "engine/base/random.h"
 #include "faults/inject/moment.h"
 #include "faults/inject/tally.h"
 
@@ -15,7 +16,7 @@ typedef struct {
 // A moment that has yet to come.
 typedef struct {
     uint64_t event_types;
-    int32_t stage;
+    int32_t stage; // that the event must have, or NONE
     bool is_until;
     const Moment *moment;
     int32_t *seen;
@@ -23,6 +24,7 @@ typedef struct {
 
 // The masks and the list spare most events and tasks a look at every fault.
 struct Injector {
+    const Setup *setup;
     const Fault *faults;
     int32_t count;
     Arena *arena;
@@ -40,18 +42,17 @@ static FaultTrigger trigger_of(const Fault *fault) {
 
 static void add_awaited(Injector *injector, const Moment *moment, int32_t *seen, bool is_until) {
     const uint64_t types = moment_event_types(moment);
+    const bool is_move = moment->kind == MOMENT_OUTPUT_MOVED || moment->kind == MOMENT_BLOCK_MOVED;
     if (types != 0) {
         injector->awaited[injector->awaited_count++] =
-            (Awaited){types, moment->task.stage, is_until, moment, seen};
+            (Awaited){types, is_move ? NONE : moment->task.stage, is_until, moment, seen};
         injector->awaited_types |= types;
     }
 }
 
-Injector *injector_new(const Fault *faults, int32_t count, Arena *arena) {
+Injector *injector_new(const Setup *setup, const Fault *faults, int32_t count, Arena *arena) {
     Injector *injector = ARENA_NEW(arena, Injector, 1);
-    *injector = (Injector){faults, count,
-                           arena,  ARENA_NEW(arena, Progress, count),
-                           true,   .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
+    *injector = (Injector){.setup = setup, .faults = faults, .count = count, .arena = arena, .progress = ARENA_NEW(arena, Progress, count), .strike_may_be_due = true, .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
     for (int32_t index = 0; index < count; index++) {
         injector->triggers |= 1U << trigger_of(&faults[index]);
         add_awaited(injector, &faults[index].at, &injector->progress[index].at_seen, false);
@@ -121,12 +122,21 @@ static bool names_task(const Fault *fault, TaskId task) {
            partition_set_has(fault->partitions, task.partition);
 }
 
+static bool aims_at(const Injector *injector, const Fault *fault, int32_t executor) {
+    return field_matches(fault->executor, executor) &&
+           (fault->host == NONE || (executor != NONE && fault->host == cluster_host_of(&injector->setup->cluster, executor)));
+}
+
+static bool names_launch(const Injector *injector, const Fault *fault, const Launch *launch) {
+    return names_task(fault, launch->task) && aims_at(injector, fault, launch->executor);
+}
+
 static uint64_t task_target(TaskId task) {
     return (uint64_t)(task.stage + 1) << 32U | (uint64_t)(task.partition + 1);
 }
 
-static uint64_t fetch_target(int32_t map, int32_t reducer) {
-    return (uint64_t)map << 32U | (uint32_t)reducer;
+static uint64_t fetch_target(TaskId copy, int32_t reducer) {
+    return random_mix(task_target(copy)) + (uint32_t)reducer;
 }
 
 static bool has_firings_left(const Injector *injector, int32_t fault, uint64_t target) {
@@ -139,7 +149,7 @@ static bool names_several(const Fault *fault) {
 
 // NONE stands for a list that the fault leaves out.
 static uint64_t named_target(int32_t partition, int32_t reducer) {
-    return fetch_target(partition + 1, reducer + 1);
+    return (uint64_t)(partition + 1) << 32U | (uint32_t)(reducer + 1);
 }
 
 void injector_note_target(Injector *injector, int32_t index, int32_t partition, int32_t reducer) {
@@ -195,29 +205,43 @@ static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t 
     *place = record;
 }
 
-static void add_fetches(const Injector *injector, int32_t index, int32_t reducer, ParkingPlaces *places) {
+static void add_fetches(const Injector *injector, int32_t index, const Snapshot *input, int32_t reducer, ParkingPlaces *places) {
     const Fault *fault = &injector->faults[index];
-    if (fault->partitions.count == 0) {
-        *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, NONE};
+    if (fault->partitions.count == 0 && !fault_is_aimed(fault)) {
+        *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){input->stage, NONE};
+        return;
     }
-    for (int32_t i = 0; i < fault->partitions.count; i++) {
-        const int32_t map = fault->partitions.items[i];
-        if (reducer == NONE || has_firings_left(injector, index, fetch_target(map, reducer))) {
-            *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){fault->stage, map};
+    for (int32_t i = 0; i < partition_set_size(fault->partitions, input->partitions); i++) {
+        const int32_t map = partition_set_item(fault->partitions, i);
+        if (aims_at(injector, fault, input->copies[map].executor) &&
+            (reducer == NONE || has_firings_left(injector, index, fetch_target((TaskId){input->stage, map, NONE}, reducer)))) {
+            *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){input->stage, map};
+        }
+    }
+}
+
+// Shuffles that the task does not read are no reason to park.
+static void add_shuffles(const Injector *injector, int32_t index, const Launch *launch, int32_t reducer, ParkingPlaces *places) {
+    const int32_t named = injector->faults[index].stage;
+    const int32_t end = named == NONE ? launch->task.stage : named + 1;
+    for (int32_t stage = named == NONE ? 0 : named; stage < end; stage++) {
+        if (launch->inputs[stage] && injector->setup->graph.stages[stage].kind == STAGE_MAP) {
+            add_fetches(injector, index, launch->inputs[stage], reducer, places);
         }
     }
 }
 
 // A fault whose `at` has not come still counts, since it may come while the task runs.
-void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places) {
+void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer, ParkingPlaces *places) {
+    const TaskId task = launch->task;
     for (int32_t index = 0; index < injector->count; index++) {
         const Fault *fault = &injector->faults[index];
-        if (trigger_of(fault) == TRIGGER_POINT && names_task(fault, task) &&
+        if (trigger_of(fault) == TRIGGER_POINT && names_launch(injector, fault, launch) &&
             has_firings_left(injector, index, task_target(task))) {
             add_point(injector->arena, places, point_of(fault), fault->record);
-        } else if (trigger_of(fault) == TRIGGER_FETCH && fault->stage < task.stage &&
+        } else if (trigger_of(fault) == TRIGGER_FETCH &&
                    (reducer == NONE || partition_set_has(fault->reducers, reducer))) {
-            add_fetches(injector, index, reducer, places);
+            add_shuffles(injector, index, launch, reducer, places);
         }
     }
     for (int32_t i = 0; injector->awaited_types >> EVENT_TASK_AT & 1U && i < injector->awaited_count; i++) {
@@ -228,11 +252,11 @@ void injector_parking_places(const Injector *injector, TaskId task, int32_t redu
     }
 }
 
-int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task) {
+int32_t injector_take_for_launch(Injector *injector, FaultKind kind, const Launch *launch) {
     for (int32_t index = 0; index < injector->count; index++) {
-        if (injector->faults[index].kind == kind && names_task(&injector->faults[index], task) &&
+        if (injector->faults[index].kind == kind && names_launch(injector, &injector->faults[index], launch) &&
             at_has_come(injector, index)) {
-            injector_note_target(injector, index, task.partition, NONE);
+            injector_note_target(injector, index, launch->task.partition, NONE);
             return index;
         }
     }
@@ -258,21 +282,22 @@ int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, cons
     return NONE;
 }
 
-static int32_t take_for_park(Injector *injector, const Event *park, bool hold, int32_t from) {
+static int32_t take_for_park(Injector *injector, const Launch *launch, const Event *park, bool hold, int32_t from) {
     for (int32_t index = from; index < injector->count; index++) {
         const Fault *fault = &injector->faults[index];
         if (hold != fault_kind_is(fault->kind, FAULT_IS_HOLD)) {
             continue;
         }
         if (trigger_of(fault) == TRIGGER_POINT && point_of(fault) == park->point &&
-            names_task(fault, park->task) && (park->point != POINT_RECORD || park->number == fault->record) &&
+            names_launch(injector, fault, launch) && (park->point != POINT_RECORD || park->number == fault->record) &&
             take_firing(injector, index, task_target(park->task))) {
             injector_note_target(injector, index, park->task.partition, NONE);
             return index;
         }
         if (trigger_of(fault) == TRIGGER_FETCH && park->point == POINT_FETCH &&
             names_task(fault, park->copy) && partition_set_has(fault->reducers, (int32_t)park->number) &&
-            take_firing(injector, index, fetch_target(park->copy.partition, (int32_t)park->number))) {
+            aims_at(injector, fault, launch->inputs[park->copy.stage]->copies[park->copy.partition].executor) &&
+take_firing(injector, index, fetch_target(park->copy, (int32_t)park->number))) {
             injector_note_target(injector, index, park->copy.partition, (int32_t)park->number);
             return index;
         }
@@ -280,10 +305,10 @@ static int32_t take_for_park(Injector *injector, const Event *park, bool hold, i
     return NONE;
 }
 
-int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from) {
-    return take_for_park(injector, park, true, from);
+int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park, int32_t from) {
+    return take_for_park(injector, launch, park, true, from);
 }
 
-int32_t injector_take_fault_for_park(Injector *injector, const Event *park) {
-    return take_for_park(injector, park, false, 0);
+int32_t injector_take_fault_for_park(Injector *injector, const Launch *launch, const Event *park) {
+    return take_for_park(injector, launch, park, false, 0);
 }

@@ -1,12 +1,14 @@
 // Matches faults against a run, and keeps every fault's counts. It acts on nothing itself.
 #pragma once
 
+#include "engine/model/setup.h"
 #include "engine/task/launch.h"
 #include "faults/inject/fault.h"
 
 typedef struct Injector Injector;
 
-Injector *injector_new(const Fault *faults, int32_t count, Arena *arena);
+// `setup` may be NULL if it is never asked about a launch or a park.
+Injector *injector_new(const Setup *setup, const Fault *faults, int32_t count, Arena *arena);
 
 bool injector_has_trigger(const Injector *injector, FaultTrigger trigger);
 
@@ -25,15 +27,15 @@ typedef struct {
     ARENA_LIST(StagePartition) fetches;
 } ParkingPlaces;
 // `reducer` is the one whose blocks it reads, or NONE if it might read any.
-void injector_parking_places(const Injector *injector, TaskId task, int32_t reducer, ParkingPlaces *places);
+void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer, ParkingPlaces *places);
 
 // Each finds the first such fault that is armed, from index `from` on, that has firings left for its subject,
 // and uses one up. NONE if there is no such fault.
-int32_t injector_take_for_launch(Injector *injector, FaultKind kind, TaskId task);
+int32_t injector_take_for_launch(Injector *injector, FaultKind kind, const Launch *launch);
 int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, const Event *message,
                                   int32_t from);
-int32_t injector_take_hold_for_park(Injector *injector, const Event *park, int32_t from);
-int32_t injector_take_fault_for_park(Injector *injector, const Event *park);
+int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park, int32_t from);
+int32_t injector_take_fault_for_park(Injector *injector, const Launch *launch, const Event *park);
 
 // The functions above note what they take a firing for. A fault that strikes at a moment notes each partition
 // that it acts on itself, with the reducer NONE.
@@ -43,3 +45,12 @@ void injector_note_target(Injector *injector, int32_t index, int32_t partition, 
 bool injector_find_spared(const Injector *injector, int32_t index, int32_t *partition, int32_t *reducer);
 
 bool partition_set_has(PartitionSet set, int32_t partition);
+
+// To go through a set, of which the empty one stands for `all` partitions.
+static inline int32_t partition_set_size(PartitionSet set, int32_t all) {
+    return set.count ? set.count : all;
+}
+
+static inline int32_t partition_set_item(PartitionSet set, int32_t i) {
+    return set.count ? set.items[i] : i;
+}

@@ -21,6 +21,8 @@ MessageKind message_of(const Event *event) {
         return MESSAGE_EXECUTOR_SILENT;
     case EVENT_OUTPUTS_CHECKED:
         return MESSAGE_CHECK_REPLY;
+    case EVENT_EXECUTOR_LEAVING:
+        return MESSAGE_EXECUTOR_LEAVING;
     case EVENT_TIMER_FIRED:
         return MESSAGE_TIMER;
     default:
@@ -52,7 +54,7 @@ int32_t message_executor(const Event *event) {
 #define MESSAGES \
     (TYPE(TASK_SUCCEEDED) | FAILURE_REPORTS | TYPE(COMMIT_REQUESTED) | TYPE(REPLY_DELIVERED) | \
      TYPE(LAUNCH_FAILED) | TYPE(EXECUTOR_LOST) | TYPE(EXECUTOR_ADDED) | TYPE(EXECUTOR_SILENT) | \
-     TYPE(OUTPUTS_CHECKED) | TYPE(TIMER_FIRED))
+     TYPE(OUTPUTS_CHECKED) | TYPE(TIMER_FIRED) | TYPE(EXECUTOR_LEAVING))
 _Static_assert(EVENT_TYPE_COUNT <= 64, "a set of event types is one word");
 
 uint64_t moment_event_types(const Moment *moment) {
@@ -64,6 +66,8 @@ uint64_t moment_event_types(const Moment *moment) {
                                                         [MOMENT_TASK_FAILED] = FAILURE_REPORTS,
                                                         [MOMENT_FETCH_FAILED] = TYPE(FETCH_FAILED),
                                                         [MOMENT_JOB_DONE] = TYPE(JOB_DONE),
+[MOMENT_OUTPUT_MOVED] = TYPE(OUTPUT_MOVED),
+[MOMENT_BLOCK_MOVED] = TYPE(BLOCK_MOVED),
                                                         [MOMENT_MESSAGE] = MESSAGES};
     return BY_KIND[moment->kind];
 }
@@ -79,6 +83,11 @@ bool moment_matches(const Moment *moment, const Event *event) {
         return event->type == EVENT_STAGE_DONE && field_matches(moment->task.stage, event->task.stage);
     case MOMENT_JOB_DONE:
         return event->type == EVENT_JOB_DONE && field_matches(moment->job, (int32_t)event->number);
+    case MOMENT_OUTPUT_MOVED:
+        return event->type == EVENT_OUTPUT_MOVED && task_matches(moment->task, event->copy) &&
+               field_matches(moment->executor, event->executor);
+    case MOMENT_BLOCK_MOVED:
+        return event->type == EVENT_BLOCK_MOVED && field_matches(moment->executor, event->executor);
     case MOMENT_MESSAGE:
         return message_of(event) == moment->message && task_matches(moment->task, message_task(event)) &&
                field_matches(moment->executor, message_executor(event));

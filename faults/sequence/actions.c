@@ -93,14 +93,6 @@ static void act_duplicate(const Strike *strike) {
     }
 }
 
-static int32_t set_size(PartitionSet set, int32_t all) {
-    return set.count ? set.count : all;
-}
-
-static int32_t set_item(PartitionSet set, int32_t i) {
-    return set.count ? set.items[i] : i;
-}
-
 static void fire_once(const Strike *strike, const char *text) {
     if (!strike->run->fired[strike->index]) {
         record_firing(strike->run, strike->index, text);
@@ -123,7 +115,7 @@ static Task *copy_to_damage(const Strike *strike, int32_t partition) {
                                                            : stage->registered->copies[partition].attempt;
     for (Task *task = stage->latest[partition]; task; task = task->earlier) {
         if (task->committed && (attempt == NONE ? !task->reported : task->launch.task.attempt == attempt)) {
-            return disk_exists(strike->run, task->launch.executor, task->launch.incarnation) ? task : NULL;
+            return strike->run->setup->policy.remote_shuffle || disk_exists(strike->run, task->copy.executor, task->copy.incarnation) ? task : NULL;
         }
     }
     return NULL;
@@ -146,15 +138,16 @@ static void damage_outputs(const Strike *strike, Reason damage) {
         [FILES_BOTH] = OUTPUT_BOTH, [FILES_DATA] = OUTPUT_DATA, [FILES_INDEX] = OUTPUT_INDEX};
     Run *run = strike->run;
     const GraphStage *stage = &run->setup->graph.stages[strike->fault->stage];
-    for (int32_t i = 0; i < set_size(strike->fault->partitions, stage->partitions); i++) {
-        Task *task = copy_to_damage(strike, set_item(strike->fault->partitions, i));
+    for (int32_t i = 0; i < partition_set_size(strike->fault->partitions, stage->partitions); i++) {
+        Task *task = copy_to_damage(strike, partition_set_item(strike->fault->partitions, i));
         if (task && take_damage(task, damage, FILES[strike->fault->files])) {
             const Launch *launch = &task->launch;
             fire_on_partition(strike, stage->name, launch->task.partition);
             record(run, &(Event){.type = EVENT_OUTPUT_DESTROYED, .copy = launch->task, .reason = damage});
-            run->world->methods->damage_output(
-                run->world, launch->task, (Copy){launch->task.attempt, launch->executor, launch->incarnation},
-                damage, FILES[strike->fault->files]);
+            // Readers may still hold an address that it has moved from.
+            for (int32_t at = 0; at <= task->former.count; at++) {
+                run->world->methods->damage_output(run->world, launch->task, at < task->former.count ? task->former.items[at] : task->copy, damage, FILES[strike->fault->files]);
+            }
         }
     }
 }
@@ -174,9 +167,9 @@ static void act_truncate_output(const Strike *strike) {
 static void act_evict_cache(const Strike *strike) {
     Run *run = strike->run;
     const GraphDataset *dataset = &run->setup->graph.datasets[strike->fault->dataset];
-    for (int32_t i = 0; i < set_size(strike->fault->partitions, dataset->partitions); i++) {
+    for (int32_t i = 0; i < partition_set_size(strike->fault->partitions, dataset->partitions); i++) {
         CacheEntry *entry =
-            ledger_cache_entries(run, strike->fault->dataset, set_item(strike->fault->partitions, i));
+            ledger_cache_entries(run, strike->fault->dataset, partition_set_item(strike->fault->partitions, i));
         for (; entry; entry = entry->next) {
             const Process *holder = &run->processes[entry->copy.block.executor];
             if (!entry->evicted && holder->state != PROCESS_DEAD &&
@@ -208,9 +201,11 @@ static void act_kill_host(const Strike *strike) {
     const int32_t host = strike->fault->host;
     for (int32_t e = 0; e < run->setup->cluster.executors; e++) {
         const Process *process = &run->processes[e];
-        if (cluster_host_of(&run->setup->cluster, e) == host && disk_exists(run, e, process->incarnation)) {
+        const bool remote = run->setup->policy.remote_shuffle;
+        const bool has_something_to_lose = remote ? process->state != PROCESS_DEAD : disk_exists(run, e, process->incarnation);
+        if (cluster_host_of(&run->setup->cluster, e) == host && has_something_to_lose) {
             fire_once(strike, numbered(strike, "host", host));
-            process_kill(run, e, strike->index, true);
+            process_kill(run, e, strike->index, !remote);
         }
     }
     if (run->fired[strike->index]) {
@@ -232,12 +227,30 @@ static void act_pause_executor(const Strike *strike) {
     }
 }
 
+static void act_isolate(const Strike *strike) {
+    const int32_t executor = strike->fault->executor;
+    const Process *process = &strike->run->processes[executor];
+    if (process->state == PROCESS_UP && !process->cut_from_peers) {
+        fire_once(strike, numbered(strike, "executor", executor));
+        process_isolate(strike->run, executor, strike->index);
+    }
+}
+
+static void act_decommission(const Strike *strike) {
+    const int32_t executor = strike->fault->executor;
+    const Process *process = &strike->run->processes[executor];
+    if (process->state == PROCESS_UP && !process->departure) {
+        fire_once(strike, numbered(strike, "executor", executor));
+        departure_start(strike->run, executor, strike->index);
+    }
+}
+
 static void act_speculate(const Strike *strike) {
     Run *run = strike->run;
     const Fault *fault = strike->fault;
     const GraphStage *stage = &run->setup->graph.stages[fault->stage];
-    for (int32_t i = 0; i < set_size(fault->partitions, stage->partitions); i++) {
-        const int32_t partition = set_item(fault->partitions, i);
+    for (int32_t i = 0; i < partition_set_size(fault->partitions, stage->partitions); i++) {
+        const int32_t partition = partition_set_item(fault->partitions, i);
         const Task *task = run->stages[fault->stage].latest[partition];
         if (task && task->state != TASK_OVER && !task->cancelled &&
             (fault->attempt == NONE || fault->attempt == task->launch.task.attempt)) {

@@ -6,6 +6,7 @@
 // - A launch has the wrong attempt number, or a command names no launch: the run stops with an error.
 // - A register of an attempt that has not succeeded, an unregister of a copy that is not the registered one,
 //   or the end of a job that is not running: it is recorded for the oracle to judge, and moves no copy.
+#include "engine/task/fetch_order.h"
 #include "faults/sequence/run.h"
 
 static size_t snapshot_size(int32_t partitions) {
@@ -40,7 +41,7 @@ CacheEntry *ledger_cache_entries(const Run *run, int32_t dataset, int32_t partit
     return run->cache[dataset] ? run->cache[dataset][partition] : NULL;
 }
 
-static CacheEntry *find_block(const Run *run, BlockId block) {
+CacheEntry *ledger_find_block(const Run *run, BlockId block) {
     CacheEntry *entry = ledger_cache_entries(run, block.dataset, block.partition);
     while (entry && entry->copy.block.executor != block.executor) {
         entry = entry->next;
@@ -48,13 +49,9 @@ static CacheEntry *find_block(const Run *run, BlockId block) {
     return entry;
 }
 
-static void note_block(Run *run, const Task *writer, BlockId block) {
-    CacheEntry *entry = find_block(run, block);
-    const bool live =
-        !writer->cancelled && writer->launch.incarnation >= run->processes[block.executor].told_lost;
-    if (entry && !live) {
-        return; // a zombie's block must not take the place of one that the scheduler relies on
-    }
+static void set_block(Run *run, CachedCopy copy) {
+    const BlockId block = copy.block;
+    CacheEntry *entry = ledger_find_block(run, block);
     if (!entry) {
         CacheEntry ***entries = &run->cache[block.dataset];
         if (!*entries) {
@@ -65,8 +62,18 @@ static void note_block(Run *run, const Task *writer, BlockId block) {
         entry->next = (*entries)[block.partition];
         (*entries)[block.partition] = entry;
     }
-    entry->copy = (CachedCopy){block, writer->launch.task, writer->launch.incarnation};
+    entry->copy = copy;
     entry->evicted = false;
+    departure_note_block(run, entry);
+}
+
+// A zombie's block must not take the place of one that the scheduler relies on.
+static void note_block(Run *run, const Task *writer, BlockId block) {
+    const bool live =
+        !writer->cancelled && writer->launch.incarnation >= run->processes[block.executor].told_lost;
+    if (live || !ledger_find_block(run, block)) {
+        set_block(run, (CachedCopy){block, writer->launch.task, writer->launch.incarnation});
+    }
 }
 
 void ledger_take_report(Run *run, Task *task, const Event *report) {
@@ -124,7 +131,7 @@ static const Snapshot *const *current_inputs(Run *run, int32_t index) {
 static const CachedCopy *locate_blocks(Run *run, const Event *launch) {
     CachedCopy *copies = launch->count ? ARENA_NEW(run->arena, CachedCopy, launch->count) : NULL;
     for (int32_t i = 0; i < launch->count; i++) {
-        const CacheEntry *entry = find_block(run, launch->blocks[i]);
+        const CacheEntry *entry = ledger_find_block(run, launch->blocks[i]);
         copies[i] = entry ? entry->copy : (CachedCopy){launch->blocks[i], {NONE, NONE, NONE}, 0};
     }
     return copies;
@@ -164,6 +171,8 @@ static void take_launch(Run *run, const Event *launch) {
     task->launch.blocks = locate_blocks(run, launch);
     task->launch.block_count = launch->count;
     task->launch.collected = stage->collected;
+    task->launch.fetch_seed = run->setup->policy.seeded_fetch_order ? fetch_seed_of(run->sequence->seed, id) : 0;
+    task->copy = (Copy){id.attempt, launch->executor, launch->incarnation};
     task->id = run->tasks.count;
     task->earlier = earlier;
     task->stage_attempt = stage->attempts;
@@ -197,6 +206,21 @@ static void set_copy(Run *run, TaskId id, Copy copy) {
     }
 }
 
+// Launches from now on are given the new address.
+void ledger_take_move(Run *run, const Event *move) {
+    if (move->type == EVENT_OUTPUT_MOVED) {
+        Task *task = ledger_find(run, move->copy);
+        *ARENA_PUSH(run->arena, task->former) = task->copy;
+        task->copy = (Copy){move->copy.attempt, move->executor, move->incarnation};
+        set_copy(run, move->copy, task->copy);
+    } else {
+        CachedCopy copy = ledger_find_block(run, move->blocks[0])->copy;
+        copy.block.executor = move->executor;
+        copy.incarnation = move->incarnation;
+        set_block(run, copy);
+    }
+}
+
 static void take_task_command(Run *run, const Event *command) {
     const TaskId id = command->task;
     Task *task = ledger_find(run, id);
@@ -209,7 +233,8 @@ static void take_task_command(Run *run, const Event *command) {
     // An attempt that has not succeeded has no output to hand out; reading it would be a race.
     if (command->type == EVENT_REGISTER && task->succeeded) {
         task->registrations++;
-        set_copy(run, id, (Copy){id.attempt, task->launch.executor, task->launch.incarnation});
+        set_copy(run, id, task->copy);
+        departure_note_output(run, task);
     } else if (command->type == EVENT_UNREGISTER) {
         task->registrations = 0;
         if (run->stages[id.stage].registered->copies[id.partition].attempt == id.attempt) {
@@ -252,6 +277,10 @@ void ledger_take_command(Run *run, const Event *command) {
     case EVENT_JOB_SUCCEEDED:
     case EVENT_JOB_ABORTED:
         take_job_end(run, command);
+        break;
+    case EVENT_EXCLUDE_EXECUTOR:
+        record(run, command);
+        run->processes[command->executor].excluded |= command->incarnation == run->processes[command->executor].incarnation;
         break;
     case EVENT_CHECK_OUTPUTS:
     case EVENT_SET_TIMER:

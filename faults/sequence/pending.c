@@ -64,6 +64,11 @@ static void release(Run *run, Pending *pending, bool forced) {
     if (pending->kind == PENDING_PAUSE) {
         pending_remove(run, pending);
         process_continue(run, pending->executor);
+    } else if (pending->kind == PENDING_ISOLATION) {
+        pending_remove(run, pending);
+        process_reconnect(run, pending->executor);
+    } else if (pending->kind == PENDING_DEADLINE) {
+        departure_finish(run, pending->executor);
     } else if (pending->kind == PENDING_TASK) {
         task_answer(run, pending->task);
     }
@@ -109,7 +114,7 @@ static bool must_wait_for(const Run *run, const Task *task) {
         live += is_live(run, twin);
     }
     const bool may_speculate =
-        run->setup->policy.speculation && run->setup->cluster.executors > 1 && live == 1;
+        run->setup->policy.speculation && run->setup->cluster.executors > 1 && live == 1 && !run->setup->graph.stages[task->launch.task.stage].barrier;
     return is_live(run, task) && stage->registered->copies[partition].attempt == NONE && !may_speculate;
 }
 

@@ -13,6 +13,8 @@ typedef enum {
     PENDING_MESSAGE, // on its way to the scheduler, or a commit reply
     PENDING_TIMER,   // a message once the clock has reached it
     PENDING_PAUSE,   // a stopped executor, which only a hold keeps stopped
+    PENDING_ISOLATION, // likewise, one that is cut off
+    PENDING_DEADLINE,  // the death of one that is leaving
 } PendingKind;
 
 // Something that has yet to happen. They are kept in the fixed order.
@@ -20,7 +22,7 @@ typedef struct Pending {
     PendingKind kind;
     const Event *event; // for a task, NULL unless it has settled and has not been heard yet
     Task *task;         // whose word it is, if anyone's
-    int32_t executor;   // of a pause
+    int32_t executor;   // of a pause, an isolation or a deadline
     int32_t hold;       // the fault that holds it, or NONE
     int32_t next_fault; // faults before this one have had their turn to hold it
     int32_t held_since;
@@ -47,6 +49,8 @@ struct Task {
     Pending pending;
     const Event *park;
     Task *earlier; // the partition's attempt before this one
+    Copy copy;               // its output, at its latest address
+    ARENA_LIST(Copy) former; // the addresses that it has moved from
     int32_t stage_attempt;
     int32_t registrations;
     int64_t records;
@@ -81,10 +85,12 @@ typedef struct CacheEntry {
 
 typedef enum {
     PROCESS_UP,
-    PROCESS_STOPPED,
+    PROCESS_STOPPED,   // as far as the driver can tell: it may only be cut off from it
     PROCESS_CONTINUED, // running again, and not yet rejoined
     PROCESS_DEAD,
 } ProcessState;
+
+typedef struct Departure Departure;
 
 typedef struct {
     ProcessState state;
@@ -93,7 +99,11 @@ typedef struct {
     int32_t first_disk;        // the disks of earlier incarnations are gone
     int32_t told_lost;         // incarnations below it
     bool announced;            // executor_lost has been delivered for this incarnation
+    int32_t told_added;        // the latest incarnation that the scheduler knows of
     bool restart;
+    bool cut_from_peers, cut_from_driver;
+    bool excluded;
+    Departure *departure; // while it is leaving
 } Process;
 
 typedef enum {
@@ -138,6 +148,7 @@ typedef struct {
     StageLedger *stages;
     CacheEntry ***cache; // by dataset and partition
     Process *processes;
+    int32_t departures;
     bool *host_down;
     Job *jobs;
     int32_t first_open_job;
@@ -151,6 +162,11 @@ static inline bool run_failed(const Run *run) {
 static inline bool task_is_frozen(const Run *run, const Task *task) {
     const Process *process = &run->processes[task->launch.executor];
     return process->state == PROCESS_STOPPED && task->launch.incarnation >= process->first_incarnation;
+}
+
+// Whether a fetch from it would block.
+static inline bool process_is_suspended(const Process *process) {
+    return process->state == PROCESS_STOPPED && !process->cut_from_driver;
 }
 
 // record.c
@@ -185,6 +201,8 @@ void ledger_prepare(Run *run);
 Task *ledger_find(const Run *run, TaskId id);
 void ledger_take_command(Run *run, const Event *command);
 void ledger_take_report(Run *run, Task *task, const Event *report);
+void ledger_take_move(Run *run, const Event *move);
+CacheEntry *ledger_find_block(const Run *run, BlockId block);
 CacheEntry *ledger_cache_entries(const Run *run, int32_t dataset, int32_t partition);
 
 // tasks.c
@@ -200,12 +218,25 @@ void task_cancel(Run *run, Task *task);
 void task_take_commit_reply(Run *run, Task *task, bool granted);
 
 // processes.c
+Event process_event(const Run *run, EventType type, int32_t executor, bool files_lost);
 bool process_is_stopped_source(const Run *run, Copy copy);
 void process_kill(Run *run, int32_t executor, int32_t fault, bool files_lost);
 void process_pause(Run *run, int32_t executor, int32_t fault);
+void process_isolate(Run *run, int32_t executor, int32_t fault);
+void process_reconnect(Run *run, int32_t executor);
 void process_continue(Run *run, int32_t executor);
 void process_loss_delivered(Run *run, const Event *loss);
 void processes_check_outputs(Run *run, int32_t stage);
+
+// departures.c
+void departure_start(Run *run, int32_t executor, int32_t fault);
+// Whatever comes to be on an executor, in case it is leaving.
+void departure_note_output(Run *run, Task *task);
+void departure_note_block(Run *run, const CacheEntry *block);
+void departure_move(Run *run, const Event *move);
+bool departures_advance(Run *run);
+void departure_finish(Run *run, int32_t executor);
+void departure_forget(Run *run, int32_t executor);
 
 // actions.c
 // Returns false, and does nothing, if `index` is NONE. `subject` is what triggered the fault, if anything.

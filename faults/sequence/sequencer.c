@@ -41,6 +41,8 @@ void deliver_pending(Run *run, Pending *pending) {
         pending_remove(run, pending);
         if (message_of(event) == MESSAGE_REPORT && !pending->task->reported) {
             ledger_take_report(run, pending->task, event); // it outlived its executor
+        } else if (event->type == EVENT_OUTPUT_MOVED || event->type == EVENT_BLOCK_MOVED) {
+            departure_move(run, event);
         }
     }
     deliver(run, event);
@@ -52,6 +54,9 @@ void deliver_pending(Run *run, Pending *pending) {
     case EVENT_EXECUTOR_SILENT:
     case EVENT_EXECUTOR_LOST:
         process_loss_delivered(run, event);
+        break;
+    case EVENT_EXECUTOR_ADDED:
+        run->processes[event->executor].told_added = MAX(run->processes[event->executor].told_added, event->incarnation);
         break;
     default: // the rest concern only the scheduler, or were taken in above
         break;
@@ -107,6 +112,7 @@ static void carry_out(Run *run, const Event *command) {
         break;
     case EVENT_REGISTER:
     case EVENT_UNREGISTER:
+    case EVENT_EXCLUDE_EXECUTOR:
         break; // they change only the ledger, which has them already
     default:
         g_assert_not_reached();
@@ -158,7 +164,7 @@ static bool answer_parked_task(Run *run) {
 static void finish_step(Run *run) {
     while (!run_failed(run) && !run->hung &&
            (strike_next(run) || deliver_urgent(run) || carry_out_next(run) || answer_parked_task(run) ||
-            holds_release_due(run) || program_advance(run))) {
+            holds_release_due(run) || program_advance(run) || departures_advance(run))) {
     }
 }
 
@@ -209,6 +215,28 @@ static void run_to_end(Run *run, SequenceOutcome *outcome) {
     }
 }
 
+// A scheduler that predates something is refused, and not blamed for ignoring it.
+static bool scheduler_is_fit(const Sequence *sequence, GError **error) {
+    const Introduction *introduction = &sequence->scheduler->introduction;
+    const Setup *setup = sequence->setup;
+    bool fit = setup->policy.exclude_after == 0 || introduction_require(introduction, "exclude_after", "cluster.exclude_after", error);
+    for (int32_t s = 0; fit && s < setup->graph.stage_count; s++) {
+        fit = !setup->graph.stages[s].barrier || introduction_require(introduction, "barrier", "a barrier stage", error);
+    }
+    for (int32_t i = 0; fit && i < sequence->fault_count; i++) {
+        fit = fault_is_handled(&sequence->faults[i], introduction, error);
+    }
+    return fit;
+}
+
+bool fault_is_handled(const Fault *fault, const Introduction *introduction, GError **error) {
+    static const char MOVES[] = "the fault decommission, unless it has migrate: false,";
+    return fault->kind != FAULT_DECOMMISSION ||
+           (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_EXECUTOR_LEAVING], "the fault decommission", error) &&
+            (!fault->migrate || (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_OUTPUT_MOVED], MOVES, error) &&
+                                 introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_BLOCK_MOVED], MOVES, error))));
+}
+
 bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error) {
     const Setup *setup = sequence->setup;
     Run run = {
@@ -216,7 +244,7 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
         .setup = setup,
         .arena = arena,
         .world = sequence->world,
-        .injector = injector_new(sequence->faults, sequence->fault_count, arena),
+        .injector = injector_new(setup, sequence->faults, sequence->fault_count, arena),
         .events = {arena_take(arena, EXPECTED_EVENTS * sizeof(Event)), 0, EXPECTED_EVENTS},
         .fired = ARENA_NEW(arena, bool, sequence->fault_count),
         .random = {sequence->seed},
@@ -228,7 +256,9 @@ bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outco
     run.pending.previous = run.pending.next = &run.pending;
     ledger_prepare(&run);
     *outcome = (SequenceOutcome){.fired = run.fired, .injector = run.injector, .endless_hold = NONE};
-    run_to_end(&run, outcome);
+    if (scheduler_is_fit(sequence, &run.error)) {
+        run_to_end(&run, outcome);
+    }
 
     outcome->events = run.events;
     if (!run_failed(&run)) {

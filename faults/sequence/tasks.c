@@ -23,7 +23,7 @@ static bool may_be_stopped(const Run *run, int32_t executor) {
             return true;
         }
     }
-    return run->processes[executor].state == PROCESS_STOPPED;
+    return process_is_suspended(&run->processes[executor]);
 }
 
 // A fetch from a stopped executor would block for real, so it parks first. Only a task that parks anyway can
@@ -32,7 +32,7 @@ static void arm_stoppable_sources(Run *run, const Task *task, ParkingPlaces *pla
     const StageLedger *stage = &run->stages[task->launch.task.stage];
     bool parks = places->points != 0 || places->fetches.count > 0;
     for (int32_t e = 0; e < run->setup->cluster.executors; e++) {
-        parks |= run->processes[e].state == PROCESS_STOPPED;
+        parks |= process_is_suspended(&run->processes[e]);
     }
     for (int32_t e = 0; parks && e < run->setup->cluster.executors; e++) {
         if (e == task->launch.executor || !may_be_stopped(run, e)) {
@@ -53,15 +53,7 @@ static Arming arming_for(Run *run, const Task *task) {
     const TaskId id = task->launch.task;
     const StageLedger *stage = &run->stages[id.stage];
     ParkingPlaces places = {0};
-    injector_parking_places(run->injector, id, stage->sources.renumbers ? NONE : id.partition, &places);
-    // Fetch faults for shuffles that it does not read are no reason to park.
-    int32_t kept = 0;
-    for (int32_t i = 0; i < places.fetches.count; i++) {
-        if (task->launch.inputs[places.fetches.items[i].stage]) {
-            places.fetches.items[kept++] = places.fetches.items[i];
-        }
-    }
-    places.fetches.count = kept;
+    injector_parking_places(run->injector, &task->launch, stage->sources.renumbers ? NONE : id.partition, &places);
     for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.shuffles.count; i++) {
         *ARENA_PUSH(run->arena, places.fetches) = (StagePartition){stage->sources.shuffles.items[i], NONE};
     }
@@ -82,7 +74,7 @@ static void strike_at_launch(Run *run, Task *task) {
     for (FaultKind kind = 0; injector_has_trigger(run->injector, TRIGGER_LAUNCH) && kind < FAULT_KIND_COUNT;
          kind++) {
         if (FAULT_KINDS[kind].trigger == TRIGGER_LAUNCH) {
-            strike(run, injector_take_for_launch(run->injector, kind, task->launch.task), &task->pending);
+            strike(run, injector_take_for_launch(run->injector, kind, &task->launch), &task->pending);
         }
     }
 }
@@ -194,7 +186,7 @@ void task_answer(Run *run, Task *task) {
         task_is_frozen(run, task)) {
         return;
     }
-    const int32_t hold = injector_take_hold_for_park(run->injector, task->park, task->pending.next_fault);
+    const int32_t hold = injector_take_hold_for_park(run->injector, &task->launch, task->park, task->pending.next_fault);
     if (strike(run, hold, &task->pending)) {
         return;
     }
@@ -203,7 +195,7 @@ void task_answer(Run *run, Task *task) {
         task->state = TASK_AWAITING_SOURCE;
         return;
     }
-    if (!strike(run, injector_take_fault_for_park(run->injector, task->park), &task->pending)) {
+    if (!strike(run, injector_take_fault_for_park(run->injector, &task->launch, task->park), &task->pending)) {
         task_resume(run, task, RESUME_CONTINUE);
     }
 }

@@ -31,8 +31,9 @@ typedef struct SimTask {
     ARENA_LIST(BlockId) stores; // the cache blocks that it computes
     ARENA_LIST(BlockId) evicted;
     Step step;
-    int32_t read, map, tries; // how far it has fetched
-    int32_t next_record;      // of the armed counts
+    int32_t read, position, tries; // how far it has fetched
+    const int32_t *order; // of this read's map partitions; NULL if it is their own, or has not mattered yet
+    int32_t next_record;  // of the armed counts
     bool committed, damaged;
     uint64_t digest;      // of its map output, under `checksums`
     const Event *unheard; // its park or report, until a wait returns it
@@ -44,6 +45,7 @@ typedef struct {
     int32_t first_with_process;
     int32_t first_with_disk;
     bool stopped;
+    bool cut_off;
 } SimExecutor;
 
 // The copies in a snapshot that no fetch can get. All the readers of a snapshot share one scan of it.
@@ -67,7 +69,8 @@ typedef struct {
     SimStage *stages;
     int32_t **visits; // by shared dataset and partition: the last walk to reach it
     int32_t walks;
-    int64_t losses; // counts whatever may change which copies can be read
+    int32_t cut_off; // executors
+    int64_t losses;  // counts whatever may change which copies can be read
     ARENA_LIST(SimTask *) tasks;
     int32_t first_unheard; // no earlier task has an unheard event
 } SimWorld;
@@ -78,6 +81,20 @@ bool sim_copy_is_readable(const SimWorld *world, int32_t stage, int32_t partitio
 
 // Of the map output that the launch writes. It is never 0.
 uint64_t sim_output_digest(const SimWorld *world, const Launch *launch);
+
+// task.c
+Event *sim_task_report(SimWorld *world, SimTask *task, EventType type);
+void sim_task_fail(SimWorld *world, SimTask *task, Reason reason, const char *text);
+Event *sim_task_park(SimWorld *world, SimTask *task, Point point);
+
+// fetch.c: the steps STEP_READ_CACHE and STEP_FETCH, and one try at the block that a task is parked before.
+void sim_read_cache(SimWorld *world, SimTask *task);
+void sim_fetch(SimWorld *world, SimTask *task);
+void sim_try_armed_fetch(SimWorld *world, SimTask *task, bool spoiled);
+
+static inline bool same_cached_partition(BlockId a, BlockId b) {
+    return a.dataset == b.dataset && a.partition == b.partition;
+}
 
 // Each runs the task until it parks or ends, and leaves the event in `unheard`.
 void sim_task_start(SimWorld *world, SimTask *task);

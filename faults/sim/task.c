@@ -2,10 +2,6 @@
 #include "engine/model/narrow.h"
 #include "faults/sim/state.h"
 
-static bool same_partition(BlockId a, BlockId b) {
-    return a.dataset == b.dataset && a.partition == b.partition;
-}
-
 static bool first_visit(SimWorld *world, int32_t dataset, int32_t partition) {
     if (!world->model->shared[dataset]) {
         return true;
@@ -24,7 +20,7 @@ static bool is_given(const Launch *launch, const GraphDataset *dataset, BlockId 
         return true;
     }
     for (int32_t i = 0; dataset->cached && i < launch->block_count; i++) {
-        if (same_partition(launch->blocks[i].block, block)) {
+        if (same_cached_partition(launch->blocks[i].block, block)) {
             return true;
         }
     }
@@ -65,18 +61,18 @@ static Event *announce(SimWorld *world, SimTask *task, EventType type) {
     return event;
 }
 
-static Event *report(SimWorld *world, SimTask *task, EventType type) {
+Event *sim_task_report(SimWorld *world, SimTask *task, EventType type) {
     task->step = STEP_ENDED;
     return announce(world, task, type);
 }
 
-static void fail(SimWorld *world, SimTask *task, Reason reason, const char *text) {
-    Event *event = report(world, task, EVENT_TASK_FAILED);
+void sim_task_fail(SimWorld *world, SimTask *task, Reason reason, const char *text) {
+    Event *event = sim_task_report(world, task, EVENT_TASK_FAILED);
     event->reason = reason;
     event->text = text;
 }
 
-static Event *park(SimWorld *world, SimTask *task, Point point) {
+Event *sim_task_park(SimWorld *world, SimTask *task, Point point) {
     Event *event = announce(world, task, EVENT_TASK_AT);
     event->point = point;
     return event;
@@ -85,132 +81,7 @@ static Event *park(SimWorld *world, SimTask *task, Point point) {
 static void pass_point(SimWorld *world, SimTask *task, Point point, Step next) {
     task->step = next;
     if (task->launch->arming.points & (1U << (unsigned)point)) {
-        park(world, task, point);
-    }
-}
-
-static bool block_is_readable(const SimWorld *world, const Launch *launch, const CachedCopy *copy) {
-    const SimTask *writer = copy->writer.attempt == NONE ? NULL : sim_find_task(world, copy->writer);
-    if (!writer) {
-        return false;
-    }
-    for (int32_t i = 0; i < writer->evicted.count; i++) {
-        if (same_partition(writer->evicted.items[i], copy->block)) {
-            return false;
-        }
-    }
-    const SimExecutor *holder = &world->executors[copy->block.executor];
-    const bool local = copy->block.executor == launch->executor && copy->incarnation == launch->incarnation;
-    const bool served = copy->incarnation >= holder->first_with_process && !holder->stopped;
-    return copy->incarnation >= holder->first_with_disk && (local || served);
-}
-
-static void read_cache(SimWorld *world, SimTask *task) {
-    const Launch *launch = task->launch;
-    ARENA_LIST(BlockId) gone = {0};
-    for (int32_t i = 0; i < launch->block_count; i++) {
-        if (!block_is_readable(world, launch, &launch->blocks[i])) {
-            *ARENA_PUSH(world->arena, gone) = launch->blocks[i].block;
-        }
-    }
-    task->step = STEP_FETCH;
-    if (gone.count > 0) {
-        Event *event = report(world, task, EVENT_CACHE_MISSED);
-        event->blocks = gone.items;
-        event->count = gone.count;
-    }
-}
-
-// The lowest map partition from `from` on whose copy cannot be read, or the number of partitions.
-static int32_t next_unreadable(SimWorld *world, const Snapshot *snapshot, int32_t from) {
-    Unreadable *scan = &world->stages[snapshot->stage].unreadable;
-    if (scan->snapshot != snapshot || scan->losses != world->losses) {
-        scan->snapshot = snapshot;
-        scan->losses = world->losses;
-        scan->maps.count = 0;
-        for (int32_t map = 0; map < snapshot->partitions; map++) {
-            if (!sim_copy_is_readable(world, snapshot->stage, map, snapshot->copies[map])) {
-                *ARENA_PUSH(world->arena, scan->maps) = map;
-            }
-        }
-    }
-    int32_t low = 0;
-    int32_t high = scan->maps.count;
-    while (low < high) {
-        const int32_t middle = low + (high - low) / 2;
-        if (scan->maps.items[middle] < from) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < scan->maps.count ? scan->maps.items[low] : snapshot->partitions;
-}
-
-static int32_t next_armed(const Arming *arming, const Snapshot *snapshot, int32_t from) {
-    int32_t lowest = snapshot->partitions;
-    for (int32_t i = 0; i < arming->fetch_count; i++) {
-        const int32_t map = arming->fetches[i].partition == NONE ? from : arming->fetches[i].partition;
-        if (arming->fetches[i].stage == snapshot->stage && map >= from) {
-            lowest = MIN(lowest, map);
-        }
-    }
-    return lowest;
-}
-
-static TaskId wanted_copy(const SimTask *task) {
-    const int32_t stage = task->reads.items[task->read].stage;
-    const Snapshot *snapshot = task->launch->inputs[stage];
-    return (TaskId){stage, task->map, snapshot ? snapshot->copies[task->map].attempt : NONE};
-}
-
-static void fail_fetch(SimWorld *world, SimTask *task) {
-    Event *event = report(world, task, EVENT_FETCH_FAILED);
-    event->copy = wanted_copy(task);
-    event->text = event->copy.attempt == NONE ? "no output is registered" : "the block could not be read";
-}
-
-// Passes over every block whose fetch succeeds unseen, so a task costs its faults and not its maps.
-static void fetch(SimWorld *world, SimTask *task) {
-    for (; task->read < task->reads.count; task->read++, task->map = 0) {
-        const ShuffleRead read = task->reads.items[task->read];
-        const Snapshot *snapshot = task->launch->inputs[read.stage];
-        if (!snapshot) {
-            fail_fetch(world, task);
-            return;
-        }
-        for (;; task->map++) {
-            const int32_t armed = next_armed(&task->launch->arming, snapshot, task->map);
-            const int32_t unreadable = next_unreadable(world, snapshot, task->map);
-            task->map = MIN(armed, unreadable);
-            if (task->map == snapshot->partitions) {
-                break;
-            }
-            const bool registered = snapshot->copies[task->map].attempt != NONE;
-            if (registered && sim_block_is_empty(world->model, read.stage, task->map, read.reducer)) {
-                continue;
-            }
-            if (registered && task->map == armed) {
-                Event *parked = park(world, task, POINT_FETCH);
-                parked->copy = wanted_copy(task);
-                parked->number = read.reducer;
-            } else {
-                fail_fetch(world, task);
-            }
-            return;
-        }
-    }
-    task->step = STEP_AFTER_FETCH;
-}
-
-static void try_armed_fetch(SimWorld *world, SimTask *task, bool spoiled) {
-    const int32_t stage = task->reads.items[task->read].stage;
-    if (!spoiled &&
-        sim_copy_is_readable(world, stage, task->map, task->launch->inputs[stage]->copies[task->map])) {
-        task->map++;
-        task->tries = 0;
-    } else if (task->tries++ == world->setup->policy.fetch_retries) {
-        fail_fetch(world, task);
+        sim_task_park(world, task, point);
     }
 }
 
@@ -223,17 +94,17 @@ static void compute(SimWorld *world, SimTask *task) {
     const PartitionModel *partition =
         sim_model_partition(world->model, launch->task.stage, launch->task.partition);
     if (partition->failure != REASON_NONE) {
-        fail(world, task, partition->failure, partition->failure_text);
+        sim_task_fail(world, task, partition->failure, partition->failure_text);
     } else if (task->next_record < launch->arming.record_count &&
                reaches_record(partition, launch->arming.records[task->next_record])) {
-        park(world, task, POINT_RECORD)->number = launch->arming.records[task->next_record++];
+        sim_task_park(world, task, POINT_RECORD)->number = launch->arming.records[task->next_record++];
     } else {
         task->step = STEP_WRITE;
     }
 }
 
 static void succeed(SimWorld *world, SimTask *task) {
-    Event *event = report(world, task, EVENT_TASK_SUCCEEDED);
+    Event *event = sim_task_report(world, task, EVENT_TASK_SUCCEEDED);
     event->blocks = task->stores.items;
     event->count = task->stores.count;
     if (world->setup->policy.checksums && world->setup->graph.stages[event->task.stage].kind == STAGE_MAP) {
@@ -250,6 +121,10 @@ static void succeed(SimWorld *world, SimTask *task) {
     }
 }
 
+static bool is_pushed(const SimWorld *world, int32_t stage) {
+    return world->setup->policy.remote_shuffle && world->setup->graph.stages[stage].kind == STAGE_MAP;
+}
+
 static void take_step(SimWorld *world, SimTask *task) {
     const int32_t stage = task->launch->task.stage;
     switch (task->step) {
@@ -257,10 +132,10 @@ static void take_step(SimWorld *world, SimTask *task) {
         pass_point(world, task, POINT_START, STEP_READ_CACHE);
         break;
     case STEP_READ_CACHE:
-        read_cache(world, task);
+        sim_read_cache(world, task);
         break;
     case STEP_FETCH:
-        fetch(world, task);
+        sim_fetch(world, task);
         break;
     case STEP_AFTER_FETCH:
         pass_point(world, task, POINT_AFTER_FETCH, STEP_RECORDS);
@@ -281,6 +156,10 @@ static void take_step(SimWorld *world, SimTask *task) {
         }
         break;
     case STEP_COMMIT:
+        if (is_pushed(world, stage) && world->executors[task->launch->executor].cut_off) {
+            sim_task_fail(world, task, REASON_ERROR, CUT_OFF_FROM_PEERS);
+            break;
+        }
         task->committed = true;
         // A faulty scheduler may have handed this copy out before it was written.
         world->stages[stage].unreadable.snapshot = NULL;
@@ -309,15 +188,15 @@ void sim_task_start(SimWorld *world, SimTask *task) {
 
 void sim_task_resume(SimWorld *world, SimTask *task, Resume resume) {
     if (resume == RESUME_DIE) {
-        fail(world, task, REASON_KILLED, "the task was killed");
+        sim_task_fail(world, task, REASON_KILLED, "the task was killed");
     } else if (resume == RESUME_CANCEL) {
-        fail(world, task, REASON_CANCELLED, "the task was cancelled");
+        sim_task_fail(world, task, REASON_CANCELLED, "the task was cancelled");
     } else if (resume == RESUME_DENY_COMMIT) {
-        fail(world, task, REASON_COMMIT_DENIED, "the commit was denied");
+        sim_task_fail(world, task, REASON_COMMIT_DENIED, "the commit was denied");
     } else if (resume == RESUME_DISK_FULL) {
-        fail(world, task, REASON_DISK_FULL, "No space left on device");
+        sim_task_fail(world, task, REASON_DISK_FULL, "No space left on device");
     } else if (task->step == STEP_FETCH) {
-        try_armed_fetch(world, task, resume != RESUME_CONTINUE);
+        sim_try_armed_fetch(world, task, resume != RESUME_CONTINUE);
     }
     run(world, task);
 }

@@ -15,9 +15,9 @@ SimTask *sim_find_task(const SimWorld *world, TaskId id) {
 
 bool sim_copy_is_readable(const SimWorld *world, int32_t stage, int32_t partition, Copy copy) {
     const SimTask *writer = sim_find_task(world, (TaskId){stage, partition, copy.attempt});
-    return writer && writer->committed && !writer->damaged && writer->launch->executor == copy.executor &&
-           writer->launch->incarnation == copy.incarnation &&
-           copy.incarnation >= world->executors[copy.executor].first_with_disk;
+    return writer && writer->committed && !writer->damaged &&
+           (world->setup->policy.remote_shuffle ||
+            copy.incarnation >= world->executors[copy.executor].first_with_disk);
 }
 
 static void start(World *world, int32_t id, const Launch *launch) {
@@ -97,6 +97,14 @@ static void add_executor(World *world, int32_t number, int32_t incarnation) {
     sim_of(world)->executors[number].incarnation = incarnation;
 }
 
+static void cut_executor(World *world, int32_t number, bool cut) {
+    sim_of(world)->executors[number].cut_off = cut;
+    sim_of(world)->cut_off += cut ? 1 : -1;
+}
+
+// A copy is at every address that a launch is given for it, for as long as that disk lasts.
+static void transfer(World *world G_GNUC_UNUSED, const Transfer *move G_GNUC_UNUSED) {}
+
 static void damage_output(World *world, TaskId id, Copy copy, Reason damage G_GNUC_UNUSED,
                           OutputFiles files G_GNUC_UNUSED) {
     SimWorld *sim = sim_of(world);
@@ -139,6 +147,8 @@ static const WorldMethods METHODS = {
     .stop_executor = stop_executor,
     .continue_executor = continue_executor,
     .add_executor = add_executor,
+    .cut_executor = cut_executor,
+    .transfer = transfer,
     .damage_output = damage_output,
     .evict_block = evict_block,
     .check_outputs = check_outputs,

@@ -62,11 +62,12 @@ def key_probes(schema: Json) -> Iterator[Probe]:
 
 
 def choice_probes(definitions: Json) -> Iterator[Probe]:
-    for key in ("placement", "order", "recovery"):
+    for key in ("placement", "order", "recovery", "fetch_order"):
         yield {"cluster": {key: "zzz"}}, choices(definitions["cluster"]["properties"][key])
     yield {"expect": {"violations": "zzz"}}, choices(definitions["rule"])
     yield {"expect": {"outcome": "zzz"}}, choices(definitions["outcome"])
     yield {"faults": {"hold": "zzz"}}, choices(definitions["message"])
+    yield {"faults": {"isolate": 0, "from": "zzz"}}, choices(definitions["from"])
     yield {"faults": {"delete_output": "a", "file": "zzz"}}, choices(definitions["file"])
     yield {"faults": {"kill_task": "a", "point": "zzz"}}, choices(definitions["point"]) | {"record"}
 

@@ -23,7 +23,7 @@ static bool translate_event(Wrapper *wrapper, Event *event) {
         event->executor = belief->executor;
         event->incarnation = belief->incarnation;
     }
-    if (event->type == EVENT_FETCH_FAILED) {
+    if (event->type == EVENT_FETCH_FAILED || event->type == EVENT_OUTPUT_MOVED) {
         event->copy = believed_copy(wrapper, event->copy);
     } else if (event->type == EVENT_OUTPUTS_CHECKED) {
         TaskId *copies = ARENA_NEW(wrapper->arena, TaskId, event->count);

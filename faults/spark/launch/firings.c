@@ -7,7 +7,7 @@
 
 // The plugin writes "STAGE[PARTITION]", and after it " at POINT" or " for reducer N".
 const Injector *spark_firings_read(const EventList *events, FaultList faults, Arena *arena) {
-    Injector *injector = injector_new(faults.items, faults.count, arena);
+    Injector *injector = injector_new(NULL, faults.items, faults.count, arena);
     for (int32_t i = 0; i < events->count; i++) {
         const Event *event = &events->items[i];
         const bool fires =

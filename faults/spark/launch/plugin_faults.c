@@ -49,7 +49,8 @@ static bool check_point(const SparkFaults *faults, const Fault *fault, int32_t s
 
 static bool check_moment(const SparkFaults *faults, const Fault *fault, const Moment *moment,
                          GError **error) {
-    if (moment->kind == MOMENT_NEVER ||
+    if (moment->kind == MOMENT_NEVER || moment->kind == MOMENT_OUTPUT_MOVED ||
+        moment->kind == MOMENT_BLOCK_MOVED ||
         (moment->kind == MOMENT_MESSAGE && moment->message != MESSAGE_REPORT &&
          moment->message != MESSAGE_EXECUTOR_LOST)) {
         return spark_refuse(error, fault, "the moment %s", moment_name(moment));
@@ -72,6 +73,9 @@ static bool check_action(const SparkFaults *faults, const Fault *fault, GError *
     if (!fault_kind_is(fault->kind, FAULT_IS_ON_SPARK) &&
         (faults->own_job || fault->kind != FAULT_EVICT_CACHE)) {
         return refuse_kind(fault, error);
+    }
+    if (fault_is_aimed(fault)) {
+        return spark_refuse(error, fault, "%s with an executor or a host", FAULT_NAMES[fault->kind]);
     }
     if (fault->kind == FAULT_KILL_EXECUTOR && fault->until.kind != MOMENT_NONE) {
         return spark_refuse(error, fault, "kill_executor with until: it hears of a death at once");

@@ -1,3 +1,4 @@
+#include "engine/plan/dataset.h"
 #include "engine/trace/trace.h"
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
@@ -54,11 +55,46 @@ static Design read_design(Reader *reader, const Node *node) {
     return design;
 }
 
+static void read_shuffle_service(Reader *reader, const Node *node, Policy *policy) {
+    policy->remote_shuffle = node && g_strcmp0(only_item(node)->place.text, "remote") == 0;
+    policy->shuffle_service =
+        policy->remote_shuffle || read_flag(reader, node, "true, false or remote", false);
+}
+
+bool read_fetch_order(Reader *reader, const Node *cluster) {
+    const Node *order = node_get(only_item(cluster), "fetch_order");
+    return read_choice(reader, order, "fetch order", NAMES("fixed", "seeded"), 2, 0) == 1;
+}
+
+// As in Spark, a barrier stage that could never start is refused before anything runs.
+static void check_barrier_stages(Reader *reader, const Scenario *scenario) {
+    const Graph *graph = &scenario->setup.graph;
+    const int32_t cores = scenario->setup.cluster.executors * scenario->setup.cluster.cores;
+    for (int32_t s = 0; s < graph->stage_count; s++) {
+        const GraphStage *stage = &graph->stages[s];
+        if (stage->barrier && stage->partitions > cores) {
+            reader_fail(reader, &plan_dataset(scenario->plan, stage->dataset)->spec->name,
+                        "the barrier stage '%s' starts its %d tasks together, but the cluster has only %d "
+                        "cores; raise cluster.executors or cluster.cores",
+                        stage->name, stage->partitions, cores);
+        }
+    }
+    for (int32_t j = 0; j < graph->job_count; j++) {
+        if (graph->jobs[j].take != NONE && graph->stages[graph->jobs[j].stage].barrier) {
+            reader_fail(
+                reader, &plan_job(scenario->plan, j)->spec->dataset,
+                "take runs only some of a stage's tasks, and a barrier stage runs them all; use collect");
+        }
+    }
+}
+
 static Policy read_policy(Reader *reader, const Node *node) {
     Policy policy = {0};
     policy.recovery = read_choice(reader, node_get(node, "recovery"), "recovery", RECOVERY_NAMES,
                                   G_N_ELEMENTS(RECOVERY_NAMES), RECOVERY_PRECISE);
-    policy.shuffle_service = read_bool(reader, node_get(node, "shuffle_service"), false);
+    read_shuffle_service(reader, node_get(node, "shuffle_service"), &policy);
+    policy.seeded_fetch_order = read_fetch_order(reader, node);
+    policy.exclude_after = read_count(reader, node_get(node, "exclude_after"), 0, MAX_TRIES, 0);
     policy.speculation = read_bool(reader, node_get(node, "speculation"), false);
     policy.checksums = read_bool(reader, node_get(node, "checksums"), false);
     policy.max_task_failures =
@@ -78,7 +114,8 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
     allow_keys(reader, node, "cluster",
                NAMES("executors", "cores", "hosts", "memory", "placement", "pin", "order", "recovery",
                      "shuffle_service", "max_task_failures", "max_stage_attempts", "fetch_retries",
-                     "speculation", "checksums", "max_result_size", "design", "max_scratch"));
+                     "speculation", "checksums", "max_result_size", "design", "max_scratch", "exclude_after",
+                     "fetch_order"));
     Cluster *cluster = &scenario->setup.cluster;
     cluster->executors = read_count(reader, node_get(node, "executors"), 1, MAX_CLUSTER_EXECUTORS, 2);
     cluster->cores = read_count(reader, node_get(node, "cores"), 1, MAX_EXECUTOR_CORES, 1);
@@ -91,6 +128,7 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
     cluster->placement = read_choice(reader, node_get(node, "placement"), "placement", PLACEMENT_NAMES,
                                      G_N_ELEMENTS(PLACEMENT_NAMES), PLACEMENT_FIXED);
     read_pins(reader, node_get(node, "pin"), scenario);
+    check_barrier_stages(reader, scenario);
 
     scenario->setup.policy = read_policy(reader, node);
     scenario->order =

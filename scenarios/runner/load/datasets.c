@@ -1,7 +1,7 @@
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
 
-static const char *const COMMON_KEYS[] = {"cache", "checkpoint", "declared", NULL};
+static const char *const COMMON_KEYS[] = {"cache", "checkpoint", "declared", "barrier", NULL};
 
 static void add_keys(GPtrArray *list, Names keys) {
     for (; *keys; keys++) {
@@ -88,6 +88,7 @@ static void read_arguments(Reader *reader, const Node *node, DatasetSpec *datase
     dataset->preserves_partitioning = read_bool(reader, node_get(node, "preservesPartitioning"), false);
     dataset->cache = read_bool(reader, node_get(node, "cache"), false);
     dataset->checkpoint = read_bool(reader, node_get(node, "checkpoint"), false);
+    dataset->barrier = read_bool(reader, node_get(node, "barrier"), false);
     dataset->declared_determinate =
         read_choice(reader, node_get(node, "declared"), "declaration", NAMES("determinate"), 1, NONE) != NONE;
 }

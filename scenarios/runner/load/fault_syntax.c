@@ -16,6 +16,8 @@ const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT] = {
     [KEY_FILE] = "file",
     [KEY_TIMES] = "times",
     [KEY_RESTART] = "restart",
+    [KEY_FROM] = "from",
+    [KEY_MIGRATE] = "migrate",
     [KEY_AT] = "at",
     [KEY_UNTIL] = "until",
     [KEY_OPTIONAL] = "optional",
@@ -24,6 +26,8 @@ const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT] = {
 
 const char *const DAMAGED_FILES_NAMES[DAMAGED_FILES_COUNT] = {
     [FILES_BOTH] = "both", [FILES_DATA] = "data", [FILES_INDEX] = "index"};
+
+const char *const ISOLATION_NAMES[ISOLATION_COUNT] = {[FROM_PEERS] = "peers", [FROM_DRIVER] = "driver", [FROM_ALL] = "all"};
 
 #define HAS(key) KEY_BIT(KEY_##key)
 #define TASKS (HAS(STAGE) | HAS(PARTITIONS) | HAS(ATTEMPT))
@@ -38,6 +42,8 @@ static const Syntax MOMENTS[MOMENT_KIND_COUNT] = {
     [MOMENT_TASK_FAILED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
     [MOMENT_FETCH_FAILED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
     [MOMENT_JOB_DONE] = {HAS(JOB), .main = KEY_JOB},
+    [MOMENT_OUTPUT_MOVED] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
+    [MOMENT_BLOCK_MOVED] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
 };
 
 static const Syntax MESSAGES[MESSAGE_COUNT + 1] = {
@@ -48,6 +54,7 @@ static const Syntax MESSAGES[MESSAGE_COUNT + 1] = {
     [MESSAGE_EXECUTOR_LOST] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
     [MESSAGE_EXECUTOR_ADDED] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
     [MESSAGE_EXECUTOR_SILENT] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
+    [MESSAGE_EXECUTOR_LEAVING] = {HAS(EXECUTOR), .main = KEY_EXECUTOR},
     [MESSAGE_CHECK_REPLY] = {HAS(STAGE), .main = KEY_STAGE},
     [MESSAGE_TIMER] = {0, .main = KEY_NTH},
     [MESSAGE_COUNT] = {ONE_TASK | HAS(EXECUTOR), .main = KEY_STAGE},
@@ -56,6 +63,9 @@ static const Syntax MESSAGES[MESSAGE_COUNT + 1] = {
 Syntax fault_syntax(FaultKind kind, MessageKind message) {
     const FaultKindInfo *info = &FAULT_KINDS[kind];
     Syntax syntax = {info->keys, KEY_BIT(info->main) | (info->keys & HAS(EVERY)), info->main};
+    if (info->trigger == TRIGGER_POINT || info->trigger == TRIGGER_FETCH) {
+        syntax.required &= ~HAS(STAGE); // an executor or a host will do instead
+    }
     if (syntax_has(syntax, KEY_MESSAGE)) {
         syntax.keys |=
             syntax_has(MESSAGES[message], KEY_PARTITION) ? TASKS | HAS(EXECUTOR) : MESSAGES[message].keys;

@@ -5,6 +5,7 @@
 
 extern const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT];
 extern const char *const DAMAGED_FILES_NAMES[DAMAGED_FILES_COUNT];
+extern const char *const ISOLATION_NAMES[ISOLATION_COUNT];
 
 typedef struct {
     uint32_t keys;

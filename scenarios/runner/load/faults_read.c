@@ -160,6 +160,7 @@ static void read_tasks(Reader *reader, const Scope *scope, const Given *given, F
     fault->attempt = read_attempt(reader, given->of[KEY_ATTEMPT]);
     if (fault->stage == NONE) {
         read_partition(reader, scope, NONE, given->of[KEY_PARTITIONS]);
+        read_partition(reader, scope, NONE, given->of[KEY_REDUCERS]);
         return;
     }
     if (FAULT_KINDS[fault->kind].target == TARGET_OUTPUT) {
@@ -210,6 +211,20 @@ static int32_t read_times(Reader *reader, const Node *node) {
     return read_count(reader, node, 1, INT32_MAX, 1);
 }
 
+static void check_aim(Reader *reader, const Scope *scope, const Node *head, const Fault *fault) {
+    const char *name = FAULT_NAMES[fault->kind];
+    const Setup *setup = scope->scenario ? &scope->scenario->setup : NULL;
+    if (!fault_is_aimed(fault)) {
+        if (FAULT_KINDS[fault->kind].main == KEY_STAGE && fault->stage == NONE) {
+            reader_fail(reader, &head->key, "%s needs 'stage', 'executor' or 'host'", name);
+        }
+    } else if (setup && setup->policy.remote_shuffle && FAULT_KINDS[fault->kind].trigger == TRIGGER_FETCH) {
+        reader_fail(reader, &head->key, "%s cannot name an executor or a host: with shuffle_service: remote, none serves any block", name);
+    } else if (setup && fault->executor != NONE && fault->host != NONE && cluster_host_of(&setup->cluster, fault->executor) != fault->host) {
+        reader_fail(reader, &head->key, "executor %d is not on host %d", fault->executor, fault->host);
+    }
+}
+
 static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
     const Node *head = NULL;
     const int32_t kind = read_leading_key(reader, node, "fault", FAULT_NAMES, FAULT_KIND_COUNT,
@@ -237,6 +252,8 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
                               G_N_ELEMENTS(DAMAGED_FILES_NAMES), FILES_BOTH);
     fault.times = read_times(reader, given.of[KEY_TIMES]);
     fault.restart = read_bool(reader, given.of[KEY_RESTART], true);
+    fault.from = read_choice(reader, given.of[KEY_FROM], "from", ISOLATION_NAMES, ISOLATION_COUNT, FROM_PEERS);
+    fault.migrate = read_bool(reader, given.of[KEY_MIGRATE], true);
     fault.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
     fault.at = read_moment(reader, scope, given.of[KEY_AT], false);
     fault.until = read_moment(reader, scope, given.of[KEY_UNTIL], true);
@@ -244,6 +261,7 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
         reader_fail(reader, &head->key, "%s strikes once, so it needs 'at', such as at: {stage_done: pairs}",
                     FAULT_NAMES[kind]);
     }
+    check_aim(reader, scope, head, &fault);
     return fault;
 }
 

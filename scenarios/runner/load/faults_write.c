@@ -93,6 +93,8 @@ Node *fault_to_node(Arena *arena, const Fault *fault, const Graph *graph) {
         put_number(&writer, KEY_TIMES, fault->times, 1);
     }
     put(&writer, KEY_RESTART, fault->restart ? NULL : node_new_bool(arena, false));
+    put_name(&writer, KEY_FROM, fault->from == FROM_PEERS ? NULL : ISOLATION_NAMES[fault->from]);
+    put(&writer, KEY_MIGRATE, fault->migrate ? NULL : node_new_bool(arena, false));
     const FaultKey key = writer.syntax.main;
     close_arguments(&writer, FAULT_NAMES[fault->kind],
                     key == KEY_EXECUTOR || key == KEY_HOST || key == KEY_JOB);

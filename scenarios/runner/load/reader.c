@@ -190,15 +190,19 @@ Located read_expression(Reader *reader, const Node *node) {
 }
 
 bool read_bool(Reader *reader, const Node *node, bool fallback) {
+    return read_flag(reader, node, "true or false", fallback);
+}
+
+bool read_flag(Reader *reader, const Node *node, const char *wanted, bool fallback) {
     static const char *const WORDS[] = {"false", "true", "no", "yes", "off", "on"};
-    const Node *scalar = read_one(reader, node, "true or false");
+    const Node *scalar = read_one(reader, node, wanted);
     for (size_t i = 0; scalar && i < G_N_ELEMENTS(WORDS); i++) {
         if (g_ascii_strcasecmp(scalar->place.text, WORDS[i]) == 0) {
             return i % 2;
         }
     }
     if (scalar) {
-        reader_fail_kind(reader, node, "true or false");
+        reader_fail_kind(reader, node, wanted);
     }
     return fallback;
 }

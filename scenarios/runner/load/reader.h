@@ -47,6 +47,8 @@ int32_t read_leading_key(Reader *reader, const Node *map, const char *what, Name
 Located read_text(Reader *reader, const Node *node);
 Located read_expression(Reader *reader, const Node *node);
 bool read_bool(Reader *reader, const Node *node, bool fallback);
+// The same for a key that takes other words too; `wanted` lists them all.
+bool read_flag(Reader *reader, const Node *node, const char *wanted, bool fallback);
 int64_t read_integer(Reader *reader, const Node *node, int64_t least, int64_t most, int64_t fallback);
 int32_t read_count(Reader *reader, const Node *node, int32_t least, int32_t most, int32_t fallback);
 int64_t read_bytes(Reader *reader, const Node *node, int64_t least, int64_t fallback);

@@ -62,6 +62,7 @@ static void read_plan(Reader *reader, const Node *root, bool confined, Scenario 
     InputFinder finder = {.folder = scenario->folder, .confined = confined};
     read_datasets(reader, &finder, datasets, spec);
     read_jobs(reader, jobs, spec);
+    spec->seeded_fetch_order = read_fetch_order(reader, node_get(root, "cluster"));
     keep_distinct_inputs(scenario, &finder);
     scenario->plan = reader->error ? NULL : plan_build(spec, reader->arena, &reader->error);
     if (scenario->plan) {

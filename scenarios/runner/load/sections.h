@@ -16,6 +16,7 @@ typedef struct {
 void read_input_files(Reader *reader, InputFinder *finder, const Node *paths, DatasetSpec *dataset);
 void read_datasets(Reader *reader, InputFinder *finder, const Node *datasets, PlanSpec *spec);
 void read_jobs(Reader *reader, const Node *jobs, PlanSpec *spec);
+bool read_fetch_order(Reader *reader, const Node *cluster); // whether it is seeded, which the plan depends on
 void read_cluster(Reader *reader, const Node *node, Scenario *scenario);
 
 // What the names and numbers in a fault refer to: a scenario with its plan and cluster, or else a finder.

@@ -24,6 +24,8 @@ TaskSettings task_settings_for(const Scenario *scenario, const char *folder, boo
         .scratch_limited_by_disk = scenario->max_scratch == 0,
         .fetch_retries = setup->policy.fetch_retries,
         .hosts = setup->cluster.hosts,
+        .remote_shuffle = setup->policy.remote_shuffle && !reference,
+        .blames_own_link = setup->policy.exclude_after > 0,
         .shuffle_service = setup->policy.shuffle_service && !reference,
         .checksums = setup->policy.checksums,
         .all_local = reference};

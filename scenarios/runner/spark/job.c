@@ -46,8 +46,25 @@ static int32_t count_kills_for_good(const Scenario *scenario, const Fault **last
     return count;
 }
 
+// NULL if Spark can be set up as the scenario says.
+static const char *setting_beyond_spark(const Setup *setup) {
+    for (int32_t s = 0; s < setup->graph.stage_count; s++) {
+        if (setup->graph.stages[s].barrier) {
+            return "a barrier stage";
+        }
+    }
+    if (setup->policy.remote_shuffle) {
+        return "shuffle_service: remote";
+    }
+    return setup->policy.exclude_after > 0 ? "exclude_after" : NULL;
+}
+
 static bool check_cluster(const Scenario *scenario, const SparkFaults *faults, const char *master,
                           GError **error) {
+    const char *setting = setting_beyond_spark(&scenario->setup);
+    if (setting) {
+        return fail_input(error, "%s: Spark cannot take %s", scenario->path, setting);
+    }
     const Fault *fault = NULL;
     if (count_kills_for_good(scenario, &fault) >= scenario->setup.cluster.executors) {
         return spark_refuse(error, fault,

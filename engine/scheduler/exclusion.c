@@ -1,0 +1,78 @@
+// Under exclude_after, an executor at which tasks or fetches keep failing gets no more work.
+//
+// A success there clears its failed tasks, and a success elsewhere that read from it clears its failed fetches.
+// When the two together reach the limit it is excluded, until a new incarnation takes its place.
+//
+// - No other executor is usable: it is not excluded, since then nothing would run.
+// - Fetches are among the failures, or one fails later: all its map outputs are given up at once, and not one
+//   in each stage attempt.
+#include "engine/scheduler/state.h"
+
+static bool holds_input_of(const State *state, int32_t executor, const Attempt *reader) {
+    for (int32_t i = 0; i < reader->shuffles.count; i++) {
+        const int32_t stage = reader->shuffles.items[i];
+        for (int32_t p = 0; p < state->setup->graph.stages[stage].partitions; p++) {
+            const Partition *map = &state->stages[stage].partitions[p];
+            if (map->registered && map->executor == executor) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void exclusion_task_succeeded(State *state, const Attempt *attempt) {
+    state->executors[attempt->executor].failed_tasks = 0;
+    for (int32_t e = 0; attempt->shuffles.count > 0 && e < state->setup->cluster.executors; e++) {
+        Executor *holder = &state->executors[e];
+        if (holder->failed_fetches > 0 && !holder->excluded && e != attempt->executor &&
+            holds_input_of(state, e, attempt)) {
+            holder->failed_fetches = 0;
+        }
+    }
+}
+
+static bool another_is_usable(const State *state, int32_t executor) {
+    for (int32_t e = 0; e < state->setup->cluster.executors; e++) {
+        if (e != executor && placement_is_usable(&state->executors[e])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool exclude_if_due(State *state, int32_t number) {
+    Executor *executor = &state->executors[number];
+    const int32_t limit = state->setup->policy.exclude_after;
+    if (limit == 0 || executor->failed_tasks + executor->failed_fetches < limit || executor->excluded ||
+        executor->status != EXECUTOR_ALIVE || !another_is_usable(state, number)) {
+        return false;
+    }
+    executor->excluded = true;
+    state->stale_survey = true;
+    Event *exclude = command(state, EVENT_EXCLUDE_EXECUTOR, whole_stage(NONE));
+    exclude->executor = number;
+    exclude->incarnation = executor->incarnation;
+    return true;
+}
+
+static void give_up_outputs(State *state, int32_t holder) {
+    tracker_unregister_scope(state, (Scope){NONE, holder, 0, INT32_MAX}, REASON_EXCLUDED);
+}
+
+void exclusion_task_failed(State *state, int32_t executor) {
+    state->executors[executor].failed_tasks++;
+    if (exclude_if_due(state, executor) && state->executors[executor].failed_fetches > 0) {
+        give_up_outputs(state, executor);
+    }
+}
+
+void exclusion_fetch_failed(State *state, int32_t holder) {
+    if (state->setup->policy.remote_shuffle) {
+        return; // the executor only wrote it
+    }
+    state->executors[holder].failed_fetches++;
+    if (exclude_if_due(state, holder) || state->executors[holder].excluded) {
+        give_up_outputs(state, holder);
+    }
+}

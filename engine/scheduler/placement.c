@@ -1,0 +1,61 @@
+// Which executors are given work. One that is leaving gets none, and an excluded one only if no other can.
+#include "engine/scheduler/state.h"
+
+// It takes tasks, or its successor soon will.
+bool placement_is_usable(const Executor *executor) {
+    return executor->status == EXECUTOR_REPLACING ||
+           (executor->status == EXECUTOR_ALIVE && !executor->leaving && !executor->excluded);
+}
+
+// `preferred`, or the next executor after it that can be given work; NONE if there is none.
+int32_t placement_next_usable(const State *state, int32_t preferred) {
+    const int32_t count = state->setup->cluster.executors;
+    int32_t last_resort = NONE;
+    for (int32_t i = 0; i < count; i++) {
+        const int32_t number = preferred + i < count ? preferred + i : preferred + i - count;
+        const Executor *executor = &state->executors[number];
+        if (placement_is_usable(executor)) {
+            return number;
+        }
+        if (last_resort == NONE && executor->status == EXECUTOR_ALIVE && !executor->leaving) {
+            last_resort = number;
+        }
+    }
+    return last_resort;
+}
+
+bool placement_takes_tasks(const State *state, int32_t executor) {
+    const Executor *asked = &state->executors[executor];
+    return asked->status == EXECUTOR_ALIVE && !asked->leaving &&
+           (!asked->excluded || placement_next_usable(state, executor) == executor);
+}
+
+// Its pin; else, under the fixed placement, where its cached input is or its home; else NONE.
+int32_t placement_preference(const State *state, const Partition *partition, const Reads *reads) {
+    if (partition->pin && partition->launches < partition->pin->count) {
+        return partition->pin->executors[partition->launches];
+    }
+    if (state->setup->cluster.placement == PLACEMENT_ANY) {
+        return NONE;
+    }
+    const int32_t home = partition->index % state->setup->cluster.executors;
+    return reads->cached.count ? tracker_block_holder(state, reads->cached.items[0], home) : home;
+}
+
+// A notice may overtake its incarnation's arrival, or come after its loss.
+void placement_take_notice(State *state, const Event *notice) {
+    Executor *executor = &state->executors[notice->executor];
+    *ARENA_PUSH(state->arena, executor->notices) = notice->incarnation;
+    executor->leaving |= notice->incarnation == executor->incarnation;
+    state->stale_survey = true;
+}
+
+bool placement_gave_notice(const State *state, int32_t executor, int32_t incarnation) {
+    const IndexList *notices = &state->executors[executor].notices;
+    for (int32_t i = 0; i < notices->count; i++) {
+        if (notices->items[i] == incarnation) {
+            return true;
+        }
+    }
+    return false;
+}
