@@ -3,7 +3,8 @@
 
 void attempt_launch(State *state, Partition *partition, int32_t executor, bool speculative) {
     Executor *runner = &state->executors[executor];
-    g_assert(runner->status == EXECUTOR_ALIVE && !runner->leaving && partition->in_job && !partition->registered);
+    g_assert(runner->status == EXECUTOR_ALIVE && !runner->leaving && partition->in_job &&
+             !partition->registered);
     g_assert(speculative ? partition->live == 1
                          : partition->live == 0 && runner->busy < state->setup->cluster.cores);
     Attempt *attempt = state->spare_attempts ? state->spare_attempts : ARENA_NEW(state->arena, Attempt, 1);

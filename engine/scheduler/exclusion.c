@@ -1,7 +1,7 @@
 // Under exclude_after, an executor at which tasks or fetches keep failing gets no more work.
 //
-// A success there clears its failed tasks, and a success elsewhere that read from it clears its failed fetches.
-// When the two together reach the limit it is excluded, until a new incarnation takes its place.
+// A success there clears its failed tasks, and a success elsewhere that read from it clears its failed
+// fetches. When the two together reach the limit it is excluded, until a new incarnation takes its place.
 //
 // - No other executor is usable: it is not excluded, since then nothing would run.
 // - Fetches are among the failures, or one fails later: all its map outputs are given up at once, and not one

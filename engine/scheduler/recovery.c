@@ -9,10 +9,10 @@ static const char *stage_name(const State *state, int32_t stage) {
 static void count_failure(State *state, Partition *partition, const char *cause) {
     if (++partition->failures >= state->setup->policy.max_task_failures) {
         jobs_exhaust_stage(state, partition->stage, REASON_TASK_FAILURES,
-                arena_printf(state->arena,
-                             "task %s[%d] failed %d time%s (max_task_failures); last failure: %s",
-                             stage_name(state, partition->stage), partition->index, partition->failures,
-                             plural(partition->failures), cause));
+                           arena_printf(state->arena,
+                                        "task %s[%d] failed %d time%s (max_task_failures); last failure: %s",
+                                        stage_name(state, partition->stage), partition->index,
+                                        partition->failures, plural(partition->failures), cause));
     }
 }
 
@@ -30,8 +30,9 @@ void recovery_task_failed(State *state, Attempt *attempt, const Event *report) {
     Partition *partition = attempt->partition;
     if (report->reason == REASON_FATAL) {
         jobs_exhaust_stage(state, partition->stage, REASON_FATAL,
-                arena_printf(state->arena, "task %s[%d] cannot succeed: %s",
-                             stage_name(state, partition->stage), partition->index, cause_of(report)));
+                           arena_printf(state->arena, "task %s[%d] cannot succeed: %s",
+                                        stage_name(state, partition->stage), partition->index,
+                                        cause_of(report)));
     } else if (report->reason != REASON_COMMIT_DENIED && report->reason != REASON_CANCELLED) {
         count_failure(state, partition, cause_of(report));
         exclusion_task_failed(state, attempt->executor);

@@ -53,7 +53,7 @@ static void speculate(State *state, Attempt *original, int32_t executor) {
                           : executor_to_speculate_on(state, original->executor);
     }
     if (partition->live == 1 && executor != NONE && placement_takes_tasks(state, executor) &&
-!is_barrier_stage(state, partition->stage) &&
+        !is_barrier_stage(state, partition->stage) &&
         dispatch_inputs_ready(state, lineage_walk_partition(state, partition, STOP_AT_CACHE))) {
         attempt_launch(state, partition, executor, true);
     }

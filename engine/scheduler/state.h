@@ -104,7 +104,7 @@ typedef struct {
     Stage *stages;
     Dataset *datasets;
     Executor *executors;
-    Partition *queue; // for any executor
+    Partition *queue;         // for any executor
     IndexList ready_barriers; // stages that wait only for cores, last first
     int64_t launches;
     Attempt *spare_attempts;

@@ -41,7 +41,7 @@ Fault fault_of_kind(FaultKind kind) {
                    .dataset = NONE,
                    .job = NONE,
                    .restart = true,
-.migrate = true,
+                   .migrate = true,
                    .at = moment_of_kind(MOMENT_NONE),
                    .until = moment_of_kind(MOMENT_NONE)};
 }

@@ -85,7 +85,8 @@ typedef struct {
     int64_t record; // at POINT_RECORD; for force_spill, `every`
     DamagedFiles files;
     MessageKind message;
-    int32_t executor; // for a task, where it runs; for a fetch, where its block is served from. Likewise `host`
+    int32_t
+        executor; // for a task, where it runs; for a fetch, where its block is served from. Likewise `host`
     int32_t host;
     int32_t dataset;
     int32_t job;

@@ -52,7 +52,13 @@ static void add_awaited(Injector *injector, const Moment *moment, int32_t *seen,
 
 Injector *injector_new(const Setup *setup, const Fault *faults, int32_t count, Arena *arena) {
     Injector *injector = ARENA_NEW(arena, Injector, 1);
-    *injector = (Injector){.setup = setup, .faults = faults, .count = count, .arena = arena, .progress = ARENA_NEW(arena, Progress, count), .strike_may_be_due = true, .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
+    *injector = (Injector){.setup = setup,
+                           .faults = faults,
+                           .count = count,
+                           .arena = arena,
+                           .progress = ARENA_NEW(arena, Progress, count),
+                           .strike_may_be_due = true,
+                           .awaited = ARENA_TAKE(arena, Awaited, 2 * count)};
     for (int32_t index = 0; index < count; index++) {
         injector->triggers |= 1U << trigger_of(&faults[index]);
         add_awaited(injector, &faults[index].at, &injector->progress[index].at_seen, false);
@@ -124,7 +130,8 @@ static bool names_task(const Fault *fault, TaskId task) {
 
 static bool aims_at(const Injector *injector, const Fault *fault, int32_t executor) {
     return field_matches(fault->executor, executor) &&
-           (fault->host == NONE || (executor != NONE && fault->host == cluster_host_of(&injector->setup->cluster, executor)));
+           (fault->host == NONE ||
+            (executor != NONE && fault->host == cluster_host_of(&injector->setup->cluster, executor)));
 }
 
 static bool names_launch(const Injector *injector, const Fault *fault, const Launch *launch) {
@@ -205,7 +212,8 @@ static void add_point(Arena *arena, ParkingPlaces *places, Point point, int64_t 
     *place = record;
 }
 
-static void add_fetches(const Injector *injector, int32_t index, const Snapshot *input, int32_t reducer, ParkingPlaces *places) {
+static void add_fetches(const Injector *injector, int32_t index, const Snapshot *input, int32_t reducer,
+                        ParkingPlaces *places) {
     const Fault *fault = &injector->faults[index];
     if (fault->partitions.count == 0 && !fault_is_aimed(fault)) {
         *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){input->stage, NONE};
@@ -214,14 +222,16 @@ static void add_fetches(const Injector *injector, int32_t index, const Snapshot 
     for (int32_t i = 0; i < partition_set_size(fault->partitions, input->partitions); i++) {
         const int32_t map = partition_set_item(fault->partitions, i);
         if (aims_at(injector, fault, input->copies[map].executor) &&
-            (reducer == NONE || has_firings_left(injector, index, fetch_target((TaskId){input->stage, map, NONE}, reducer)))) {
+            (reducer == NONE ||
+             has_firings_left(injector, index, fetch_target((TaskId){input->stage, map, NONE}, reducer)))) {
             *ARENA_PUSH(injector->arena, places->fetches) = (StagePartition){input->stage, map};
         }
     }
 }
 
 // Shuffles that the task does not read are no reason to park.
-static void add_shuffles(const Injector *injector, int32_t index, const Launch *launch, int32_t reducer, ParkingPlaces *places) {
+static void add_shuffles(const Injector *injector, int32_t index, const Launch *launch, int32_t reducer,
+                         ParkingPlaces *places) {
     const int32_t named = injector->faults[index].stage;
     const int32_t end = named == NONE ? launch->task.stage : named + 1;
     for (int32_t stage = named == NONE ? 0 : named; stage < end; stage++) {
@@ -232,7 +242,8 @@ static void add_shuffles(const Injector *injector, int32_t index, const Launch *
 }
 
 // A fault whose `at` has not come still counts, since it may come while the task runs.
-void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer, ParkingPlaces *places) {
+void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer,
+                             ParkingPlaces *places) {
     const TaskId task = launch->task;
     for (int32_t index = 0; index < injector->count; index++) {
         const Fault *fault = &injector->faults[index];
@@ -254,8 +265,8 @@ void injector_parking_places(const Injector *injector, const Launch *launch, int
 
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, const Launch *launch) {
     for (int32_t index = 0; index < injector->count; index++) {
-        if (injector->faults[index].kind == kind && names_launch(injector, &injector->faults[index], launch) &&
-            at_has_come(injector, index)) {
+        if (injector->faults[index].kind == kind &&
+            names_launch(injector, &injector->faults[index], launch) && at_has_come(injector, index)) {
             injector_note_target(injector, index, launch->task.partition, NONE);
             return index;
         }
@@ -282,22 +293,25 @@ int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, cons
     return NONE;
 }
 
-static int32_t take_for_park(Injector *injector, const Launch *launch, const Event *park, bool hold, int32_t from) {
+static int32_t take_for_park(Injector *injector, const Launch *launch, const Event *park, bool hold,
+                             int32_t from) {
     for (int32_t index = from; index < injector->count; index++) {
         const Fault *fault = &injector->faults[index];
         if (hold != fault_kind_is(fault->kind, FAULT_IS_HOLD)) {
             continue;
         }
         if (trigger_of(fault) == TRIGGER_POINT && point_of(fault) == park->point &&
-            names_launch(injector, fault, launch) && (park->point != POINT_RECORD || park->number == fault->record) &&
+            names_launch(injector, fault, launch) &&
+            (park->point != POINT_RECORD || park->number == fault->record) &&
             take_firing(injector, index, task_target(park->task))) {
             injector_note_target(injector, index, park->task.partition, NONE);
             return index;
         }
         if (trigger_of(fault) == TRIGGER_FETCH && park->point == POINT_FETCH &&
             names_task(fault, park->copy) && partition_set_has(fault->reducers, (int32_t)park->number) &&
-            aims_at(injector, fault, launch->inputs[park->copy.stage]->copies[park->copy.partition].executor) &&
-take_firing(injector, index, fetch_target(park->copy, (int32_t)park->number))) {
+            aims_at(injector, fault,
+                    launch->inputs[park->copy.stage]->copies[park->copy.partition].executor) &&
+            take_firing(injector, index, fetch_target(park->copy, (int32_t)park->number))) {
             injector_note_target(injector, index, park->copy.partition, (int32_t)park->number);
             return index;
         }
@@ -305,7 +319,8 @@ take_firing(injector, index, fetch_target(park->copy, (int32_t)park->number))) {
     return NONE;
 }
 
-int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park, int32_t from) {
+int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park,
+                                    int32_t from) {
     return take_for_park(injector, launch, park, true, from);
 }
 

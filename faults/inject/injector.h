@@ -27,14 +27,16 @@ typedef struct {
     ARENA_LIST(StagePartition) fetches;
 } ParkingPlaces;
 // `reducer` is the one whose blocks it reads, or NONE if it might read any.
-void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer, ParkingPlaces *places);
+void injector_parking_places(const Injector *injector, const Launch *launch, int32_t reducer,
+                             ParkingPlaces *places);
 
 // Each finds the first such fault that is armed, from index `from` on, that has firings left for its subject,
 // and uses one up. NONE if there is no such fault.
 int32_t injector_take_for_launch(Injector *injector, FaultKind kind, const Launch *launch);
 int32_t injector_take_for_message(Injector *injector, FaultTrigger trigger, const Event *message,
                                   int32_t from);
-int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park, int32_t from);
+int32_t injector_take_hold_for_park(Injector *injector, const Launch *launch, const Event *park,
+                                    int32_t from);
 int32_t injector_take_fault_for_park(Injector *injector, const Launch *launch, const Event *park);
 
 // The functions above note what they take a firing for. A fault that strikes at a moment notes each partition

@@ -66,8 +66,8 @@ uint64_t moment_event_types(const Moment *moment) {
                                                         [MOMENT_TASK_FAILED] = FAILURE_REPORTS,
                                                         [MOMENT_FETCH_FAILED] = TYPE(FETCH_FAILED),
                                                         [MOMENT_JOB_DONE] = TYPE(JOB_DONE),
-[MOMENT_OUTPUT_MOVED] = TYPE(OUTPUT_MOVED),
-[MOMENT_BLOCK_MOVED] = TYPE(BLOCK_MOVED),
+                                                        [MOMENT_OUTPUT_MOVED] = TYPE(OUTPUT_MOVED),
+                                                        [MOMENT_BLOCK_MOVED] = TYPE(BLOCK_MOVED),
                                                         [MOMENT_MESSAGE] = MESSAGES};
     return BY_KIND[moment->kind];
 }

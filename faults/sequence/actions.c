@@ -115,7 +115,10 @@ static Task *copy_to_damage(const Strike *strike, int32_t partition) {
                                                            : stage->registered->copies[partition].attempt;
     for (Task *task = stage->latest[partition]; task; task = task->earlier) {
         if (task->committed && (attempt == NONE ? !task->reported : task->launch.task.attempt == attempt)) {
-            return strike->run->setup->policy.remote_shuffle || disk_exists(strike->run, task->copy.executor, task->copy.incarnation) ? task : NULL;
+            return strike->run->setup->policy.remote_shuffle ||
+                           disk_exists(strike->run, task->copy.executor, task->copy.incarnation)
+                       ? task
+                       : NULL;
         }
     }
     return NULL;
@@ -146,7 +149,9 @@ static void damage_outputs(const Strike *strike, Reason damage) {
             record(run, &(Event){.type = EVENT_OUTPUT_DESTROYED, .copy = launch->task, .reason = damage});
             // Readers may still hold an address that it has moved from.
             for (int32_t at = 0; at <= task->former.count; at++) {
-                run->world->methods->damage_output(run->world, launch->task, at < task->former.count ? task->former.items[at] : task->copy, damage, FILES[strike->fault->files]);
+                run->world->methods->damage_output(
+                    run->world, launch->task, at < task->former.count ? task->former.items[at] : task->copy,
+                    damage, FILES[strike->fault->files]);
             }
         }
     }
@@ -168,8 +173,8 @@ static void act_evict_cache(const Strike *strike) {
     Run *run = strike->run;
     const GraphDataset *dataset = &run->setup->graph.datasets[strike->fault->dataset];
     for (int32_t i = 0; i < partition_set_size(strike->fault->partitions, dataset->partitions); i++) {
-        CacheEntry *entry =
-            ledger_cache_entries(run, strike->fault->dataset, partition_set_item(strike->fault->partitions, i));
+        CacheEntry *entry = ledger_cache_entries(run, strike->fault->dataset,
+                                                 partition_set_item(strike->fault->partitions, i));
         for (; entry; entry = entry->next) {
             const Process *holder = &run->processes[entry->copy.block.executor];
             if (!entry->evicted && holder->state != PROCESS_DEAD &&
@@ -202,7 +207,8 @@ static void act_kill_host(const Strike *strike) {
     for (int32_t e = 0; e < run->setup->cluster.executors; e++) {
         const Process *process = &run->processes[e];
         const bool remote = run->setup->policy.remote_shuffle;
-        const bool has_something_to_lose = remote ? process->state != PROCESS_DEAD : disk_exists(run, e, process->incarnation);
+        const bool has_something_to_lose =
+            remote ? process->state != PROCESS_DEAD : disk_exists(run, e, process->incarnation);
         if (cluster_host_of(&run->setup->cluster, e) == host && has_something_to_lose) {
             fire_once(strike, numbered(strike, "host", host));
             process_kill(run, e, strike->index, !remote);

@@ -1,13 +1,13 @@
 // Executors that are leaving.
 //
-// The scheduler gets the notice at once. The executor's registered map outputs, then its cache blocks, go to the
-// others in turn, one in a step; so does whatever its last tasks add. A move is a message in the order like any
-// other, and really happens as it is delivered. With nothing left to run or move, the executor dies.
+// The scheduler gets the notice at once. The executor's registered map outputs, then its cache blocks, go to
+// the others in turn, one in a step; so does whatever its last tasks add. A move is a message in the order
+// like any other, and really happens as it is delivered. With nothing left to run or move, the executor dies.
 //
 // - The fault has an `until`: it dies then, however much or little is left.
 // - An output is damaged, or has been unregistered: it stays behind.
-// - It is cut off from its peers, or no other executor is up: nothing moves for as long as that lasts. It waits
-//   only for a replacement that is already on its way.
+// - It is cut off from its peers, or no other executor is up: nothing moves for as long as that lasts. It
+//   waits only for a replacement that is already on its way.
 // - It is killed, paused or cut off from the driver meanwhile: that is the end of the departure.
 #include "faults/sequence/run.h"
 
@@ -74,7 +74,8 @@ void departure_start(Run *run, int32_t executor, int32_t fault) {
     if (run->sequence->faults[fault].until.kind != MOMENT_NONE) {
         Pending *deadline = process->departure->deadline = post(run, PENDING_DEADLINE, NULL);
         deadline->executor = executor;
-        hold_start(run, deadline, fault, ARENA_JOIN(run->arena, "the end of executor ", describe_number(run, executor)));
+        hold_start(run, deadline, fault,
+                   ARENA_JOIN(run->arena, "the end of executor ", describe_number(run, executor)));
     }
 }
 
@@ -85,12 +86,14 @@ static bool is_staying(const Process *process) {
 // A block never takes the place of another of its partition, which the scheduler may rely on.
 static bool can_take(const Run *run, int32_t executor, const CacheEntry *block) {
     const Process *process = &run->processes[executor];
-    const CacheEntry *own = block ? ledger_find_block(run, (BlockId){block->copy.block.dataset, block->copy.block.partition, executor}) : NULL;
+    const CacheEntry *own = block ? ledger_find_block(run, (BlockId){block->copy.block.dataset,
+                                                                     block->copy.block.partition, executor})
+                                  : NULL;
     return is_staying(process) && process->told_added == process->incarnation &&
            !(own && own->copy.incarnation == process->incarnation);
 }
 
-// The next in turn; if possible one that is not excluded, and then one on another host. NONE if there is none.
+// The next in turn, or NONE. If possible it is one that is not excluded, and then one on another host.
 static int32_t destination(const Run *run, const Departure *departure, const CacheEntry *block) {
     const Cluster *cluster = &run->setup->cluster;
     int32_t best = NONE;
@@ -209,7 +212,8 @@ bool departures_advance(Run *run) {
             continue;
         }
         post_next_move(run, departure);
-        if (!departure->move && !departure->deadline && !runs_a_task(run, e) && !awaits_a_newcomer(run, departure)) {
+        if (!departure->move && !departure->deadline && !runs_a_task(run, e) &&
+            !awaits_a_newcomer(run, departure)) {
             departure_finish(run, e);
             return true;
         }
@@ -219,7 +223,8 @@ bool departures_advance(Run *run) {
 
 void departure_finish(Run *run, int32_t executor) {
     tasks_settle(run);
-    process_kill(run, executor, run->processes[executor].departure->fault, !run->setup->policy.shuffle_service);
+    process_kill(run, executor, run->processes[executor].departure->fault,
+                 !run->setup->policy.shuffle_service);
 }
 
 void departure_forget(Run *run, int32_t executor) {

@@ -9,6 +9,10 @@
 #include "engine/task/fetch_order.h"
 #include "faults/sequence/run.h"
 
+enum {
+    SPINNING_DENIALS = 4
+};
+
 static size_t snapshot_size(int32_t partitions) {
     return sizeof(Snapshot) + sizeof(Copy) * (size_t)partitions;
 }
@@ -82,6 +86,10 @@ void ledger_take_report(Run *run, Task *task, const Event *report) {
     task->reported = true;
     if (report->type == EVENT_FETCH_FAILED && task->stage_attempt == stage->attempts) {
         stage->attempt_open = false;
+    }
+    if (report->type == EVENT_TASK_FAILED && report->reason == REASON_COMMIT_DENIED) {
+        task->denials = 1 + (task->earlier ? task->earlier->denials : 0);
+        run->spinning |= task->denials >= SPINNING_DENIALS;
     }
     if (report->type == EVENT_TASK_SUCCEEDED) {
         task->committed = task->succeeded = true;
@@ -171,7 +179,8 @@ static void take_launch(Run *run, const Event *launch) {
     task->launch.blocks = locate_blocks(run, launch);
     task->launch.block_count = launch->count;
     task->launch.collected = stage->collected;
-    task->launch.fetch_seed = run->setup->policy.seeded_fetch_order ? fetch_seed_of(run->sequence->seed, id) : 0;
+    task->launch.fetch_seed =
+        run->setup->policy.seeded_fetch_order ? fetch_seed_of(run->sequence->seed, id) : 0;
     task->copy = (Copy){id.attempt, launch->executor, launch->incarnation};
     task->id = run->tasks.count;
     task->earlier = earlier;
@@ -280,7 +289,8 @@ void ledger_take_command(Run *run, const Event *command) {
         break;
     case EVENT_EXCLUDE_EXECUTOR:
         record(run, command);
-        run->processes[command->executor].excluded |= command->incarnation == run->processes[command->executor].incarnation;
+        run->processes[command->executor].excluded |=
+            command->incarnation == run->processes[command->executor].incarnation;
         break;
     case EVENT_CHECK_OUTPUTS:
     case EVENT_SET_TIMER:

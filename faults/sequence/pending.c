@@ -113,8 +113,8 @@ static bool must_wait_for(const Run *run, const Task *task) {
     for (const Task *twin = stage->latest[partition]; twin; twin = twin->earlier) {
         live += is_live(run, twin);
     }
-    const bool may_speculate =
-        run->setup->policy.speculation && run->setup->cluster.executors > 1 && live == 1 && !run->setup->graph.stages[task->launch.task.stage].barrier;
+    const bool may_speculate = run->setup->policy.speculation && run->setup->cluster.executors > 1 &&
+                               live == 1 && !run->setup->graph.stages[task->launch.task.stage].barrier;
     return is_live(run, task) && stage->registered->copies[partition].attempt == NONE && !may_speculate;
 }
 

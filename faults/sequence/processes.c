@@ -14,7 +14,8 @@
 // Whether the process that serves a map output can answer.
 static bool process_serves(const Run *run, Copy copy) {
     if (run->setup->policy.shuffle_service) {
-        return run->setup->policy.remote_shuffle || !run->host_down[cluster_host_of(&run->setup->cluster, copy.executor)];
+        return run->setup->policy.remote_shuffle ||
+               !run->host_down[cluster_host_of(&run->setup->cluster, copy.executor)];
     }
     const Process *process = &run->processes[copy.executor];
     return copy.incarnation >= process->first_incarnation &&
@@ -49,7 +50,8 @@ static bool outlives_sender(Run *run, Pending *pending) {
 static void forget_tasks_of(Run *run, int32_t executor) {
     for (Pending *pending = run->pending.next; pending != &run->pending; pending = pending->next) {
         Task *task = pending->task;
-        const bool paused = (pending->kind == PENDING_PAUSE || pending->kind == PENDING_ISOLATION) && pending->executor == executor;
+        const bool paused = (pending->kind == PENDING_PAUSE || pending->kind == PENDING_ISOLATION) &&
+                            pending->executor == executor;
         if (!paused && (!task || task->launch.executor != executor ||
                         task->launch.incarnation < run->processes[executor].first_incarnation)) {
             continue;

@@ -9,10 +9,10 @@
 typedef struct Task Task;
 
 typedef enum {
-    PENDING_TASK,    // a task, and whatever it has to say next
-    PENDING_MESSAGE, // on its way to the scheduler, or a commit reply
-    PENDING_TIMER,   // a message once the clock has reached it
-    PENDING_PAUSE,   // a stopped executor, which only a hold keeps stopped
+    PENDING_TASK,      // a task, and whatever it has to say next
+    PENDING_MESSAGE,   // on its way to the scheduler, or a commit reply
+    PENDING_TIMER,     // a message once the clock has reached it
+    PENDING_PAUSE,     // a stopped executor, which only a hold keeps stopped
     PENDING_ISOLATION, // likewise, one that is cut off
     PENDING_DEADLINE,  // the death of one that is leaving
 } PendingKind;
@@ -48,10 +48,11 @@ struct Task {
     TaskState state;
     Pending pending;
     const Event *park;
-    Task *earlier; // the partition's attempt before this one
+    Task *earlier;           // the partition's attempt before this one
     Copy copy;               // its output, at its latest address
     ARENA_LIST(Copy) former; // the addresses that it has moved from
     int32_t stage_attempt;
+    int32_t denials; // of a commit, to it and the attempts just before it
     int32_t registrations;
     int64_t records;
     int64_t bytes;
@@ -140,6 +141,7 @@ typedef struct {
     int32_t moving;
     int32_t idle_rounds; // timers and checks since a task last did anything
     bool hung;
+    bool spinning; // a task is being relaunched only to be denied its commit again
     int64_t clock;
     Random random;
 

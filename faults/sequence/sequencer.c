@@ -56,7 +56,8 @@ void deliver_pending(Run *run, Pending *pending) {
         process_loss_delivered(run, event);
         break;
     case EVENT_EXECUTOR_ADDED:
-        run->processes[event->executor].told_added = MAX(run->processes[event->executor].told_added, event->incarnation);
+        run->processes[event->executor].told_added =
+            MAX(run->processes[event->executor].told_added, event->incarnation);
         break;
     default: // the rest concern only the scheduler, or were taken in above
         break;
@@ -168,7 +169,17 @@ static void finish_step(Run *run) {
     }
 }
 
+// Time passes for a task that spins, as it does when nothing can move.
+static bool wait_out_spinning(Run *run) {
+    const bool spinning = run->spinning;
+    run->spinning = false;
+    return spinning && (holds_release_oldest(run) || clock_jump(run));
+}
+
 static bool begin_step(Run *run) {
+    if (wait_out_spinning(run)) {
+        return true;
+    }
     Pending *next = order_next(run);
     if (next) {
         deliver_pending(run, next);
@@ -219,9 +230,11 @@ static void run_to_end(Run *run, SequenceOutcome *outcome) {
 static bool scheduler_is_fit(const Sequence *sequence, GError **error) {
     const Introduction *introduction = &sequence->scheduler->introduction;
     const Setup *setup = sequence->setup;
-    bool fit = setup->policy.exclude_after == 0 || introduction_require(introduction, "exclude_after", "cluster.exclude_after", error);
+    bool fit = setup->policy.exclude_after == 0 ||
+               introduction_require(introduction, "exclude_after", "cluster.exclude_after", error);
     for (int32_t s = 0; fit && s < setup->graph.stage_count; s++) {
-        fit = !setup->graph.stages[s].barrier || introduction_require(introduction, "barrier", "a barrier stage", error);
+        fit = !setup->graph.stages[s].barrier ||
+              introduction_require(introduction, "barrier", "a barrier stage", error);
     }
     for (int32_t i = 0; fit && i < sequence->fault_count; i++) {
         fit = fault_is_handled(&sequence->faults[i], introduction, error);
@@ -232,9 +245,11 @@ static bool scheduler_is_fit(const Sequence *sequence, GError **error) {
 bool fault_is_handled(const Fault *fault, const Introduction *introduction, GError **error) {
     static const char MOVES[] = "the fault decommission, unless it has migrate: false,";
     return fault->kind != FAULT_DECOMMISSION ||
-           (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_EXECUTOR_LEAVING], "the fault decommission", error) &&
-            (!fault->migrate || (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_OUTPUT_MOVED], MOVES, error) &&
-                                 introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_BLOCK_MOVED], MOVES, error))));
+           (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_EXECUTOR_LEAVING],
+                                 "the fault decommission", error) &&
+            (!fault->migrate ||
+             (introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_OUTPUT_MOVED], MOVES, error) &&
+              introduction_require(introduction, EVENT_TYPE_NAMES[EVENT_BLOCK_MOVED], MOVES, error))));
 }
 
 bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error) {

@@ -38,7 +38,7 @@ typedef struct {
 // `outcome` still holds the events so far.
 bool sequence_run(const Sequence *sequence, Arena *arena, SequenceOutcome *outcome, GError **error);
 
-// Whether a scheduler handles every event that the fault may bring. A run with one that it does not is refused.
+// Whether a scheduler handles every event that the fault may bring. If not, the run is refused.
 bool fault_is_handled(const Fault *fault, const Introduction *introduction, GError **error);
 
 // Whether an event is the recorded one over again, but for its figures and its wording, which a simulation

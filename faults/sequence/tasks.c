@@ -53,7 +53,8 @@ static Arming arming_for(Run *run, const Task *task) {
     const TaskId id = task->launch.task;
     const StageLedger *stage = &run->stages[id.stage];
     ParkingPlaces places = {0};
-    injector_parking_places(run->injector, &task->launch, stage->sources.renumbers ? NONE : id.partition, &places);
+    injector_parking_places(run->injector, &task->launch, stage->sources.renumbers ? NONE : id.partition,
+                            &places);
     for (int32_t i = 0; places.points & 1U << POINT_FETCH && i < stage->sources.shuffles.count; i++) {
         *ARENA_PUSH(run->arena, places.fetches) = (StagePartition){stage->sources.shuffles.items[i], NONE};
     }
@@ -186,7 +187,8 @@ void task_answer(Run *run, Task *task) {
         task_is_frozen(run, task)) {
         return;
     }
-    const int32_t hold = injector_take_hold_for_park(run->injector, &task->launch, task->park, task->pending.next_fault);
+    const int32_t hold =
+        injector_take_hold_for_park(run->injector, &task->launch, task->park, task->pending.next_fault);
     if (strike(run, hold, &task->pending)) {
         return;
     }
@@ -195,7 +197,8 @@ void task_answer(Run *run, Task *task) {
         task->state = TASK_AWAITING_SOURCE;
         return;
     }
-    if (!strike(run, injector_take_fault_for_park(run->injector, &task->launch, task->park), &task->pending)) {
+    if (!strike(run, injector_take_fault_for_park(run->injector, &task->launch, task->park),
+                &task->pending)) {
         task_resume(run, task, RESUME_CONTINUE);
     }
 }

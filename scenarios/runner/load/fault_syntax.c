@@ -27,7 +27,8 @@ const char *const FAULT_KEY_NAMES[FAULT_KEY_COUNT] = {
 const char *const DAMAGED_FILES_NAMES[DAMAGED_FILES_COUNT] = {
     [FILES_BOTH] = "both", [FILES_DATA] = "data", [FILES_INDEX] = "index"};
 
-const char *const ISOLATION_NAMES[ISOLATION_COUNT] = {[FROM_PEERS] = "peers", [FROM_DRIVER] = "driver", [FROM_ALL] = "all"};
+const char *const ISOLATION_NAMES[ISOLATION_COUNT] = {
+    [FROM_PEERS] = "peers", [FROM_DRIVER] = "driver", [FROM_ALL] = "all"};
 
 #define HAS(key) KEY_BIT(KEY_##key)
 #define TASKS (HAS(STAGE) | HAS(PARTITIONS) | HAS(ATTEMPT))

@@ -214,13 +214,16 @@ static int32_t read_times(Reader *reader, const Node *node) {
 static void check_aim(Reader *reader, const Scope *scope, const Node *head, const Fault *fault) {
     const char *name = FAULT_NAMES[fault->kind];
     const Setup *setup = scope->scenario ? &scope->scenario->setup : NULL;
-    if (!fault_is_aimed(fault)) {
-        if (FAULT_KINDS[fault->kind].main == KEY_STAGE && fault->stage == NONE) {
-            reader_fail(reader, &head->key, "%s needs 'stage', 'executor' or 'host'", name);
-        }
-    } else if (setup && setup->policy.remote_shuffle && FAULT_KINDS[fault->kind].trigger == TRIGGER_FETCH) {
-        reader_fail(reader, &head->key, "%s cannot name an executor or a host: with shuffle_service: remote, none serves any block", name);
-    } else if (setup && fault->executor != NONE && fault->host != NONE && cluster_host_of(&setup->cluster, fault->executor) != fault->host) {
+    if (!setup || !fault_is_aimed(fault)) {
+        return;
+    }
+    if (setup->policy.remote_shuffle && FAULT_KINDS[fault->kind].trigger == TRIGGER_FETCH) {
+        reader_fail(
+            reader, &head->key,
+            "%s cannot name an executor or a host: with shuffle_service: remote, none serves any block",
+            name);
+    } else if (fault->executor != NONE && fault->host != NONE &&
+               cluster_host_of(&setup->cluster, fault->executor) != fault->host) {
         reader_fail(reader, &head->key, "executor %d is not on host %d", fault->executor, fault->host);
     }
 }
@@ -238,6 +241,10 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
     Given given = gather(reader, fault_syntax(fault.kind, MESSAGE_COUNT), node, head);
     fault.message = read_choice(reader, given.of[KEY_MESSAGE], "message", MESSAGE_NAMES, MESSAGE_COUNT, 0);
     given = gather(reader, fault_syntax(fault.kind, fault.message), node, head);
+    if (FAULT_KINDS[kind].main == KEY_STAGE && !given.of[KEY_STAGE] && !given.of[KEY_EXECUTOR] &&
+        !given.of[KEY_HOST]) {
+        reader_fail(reader, &head->key, "%s needs 'stage', 'executor' or 'host'", FAULT_NAMES[kind]);
+    }
     if (reader->error) {
         return fault;
     }
@@ -252,7 +259,8 @@ static Fault read_fault(Reader *reader, const Scope *scope, const Node *node) {
                               G_N_ELEMENTS(DAMAGED_FILES_NAMES), FILES_BOTH);
     fault.times = read_times(reader, given.of[KEY_TIMES]);
     fault.restart = read_bool(reader, given.of[KEY_RESTART], true);
-    fault.from = read_choice(reader, given.of[KEY_FROM], "from", ISOLATION_NAMES, ISOLATION_COUNT, FROM_PEERS);
+    fault.from =
+        read_choice(reader, given.of[KEY_FROM], "from", ISOLATION_NAMES, ISOLATION_COUNT, FROM_PEERS);
     fault.migrate = read_bool(reader, given.of[KEY_MIGRATE], true);
     fault.optional = read_bool(reader, given.of[KEY_OPTIONAL], false);
     fault.at = read_moment(reader, scope, given.of[KEY_AT], false);
