@@ -1,5 +1,5 @@
 // Logs that real Spark wrote under known faults, as they are and edited.
-#include "tests/support/json_tree.h"
+#include "tests/support/audit_report.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/spark_script.h"
 
@@ -7,13 +7,11 @@
 #include <glob.h>
 #include <zlib.h>
 
-#define LOGS SOURCE_DIR "/tests/data/spark-logs/"
-
 #define MEMBER(tree, ...) yajl_tree_get((tree), (const char *[]){__VA_ARGS__, NULL}, yajl_t_any)
 #define INTEGER(tree, ...) YAJL_GET_INTEGER(MEMBER((tree), __VA_ARGS__))
 
 static const char *log_in(const char *folder) {
-    g_autofree char *pattern = g_strdup_printf(LOGS "%s/*app-*", folder);
+    g_autofree char *pattern = g_strdup_printf(SPARK_LOGS "%s/*app-*", folder);
     glob_t found;
     cr_assert_eq(glob(pattern, 0, NULL, &found), 0, "%s", pattern);
     const char *path = g_intern_string(found.gl_pathv[0]);
@@ -22,7 +20,7 @@ static const char *log_in(const char *folder) {
 }
 
 static Tree *truth_in(const char *folder) {
-    g_autofree char *path = g_strdup_printf(LOGS "%s/truth.json", folder);
+    g_autofree char *path = g_strdup_printf(SPARK_LOGS "%s/truth.json", folder);
     return tree_parse(text_of_file(path));
 }
 
@@ -65,7 +63,7 @@ static void expect_truth(const char *folder, Ran ran) {
 
 Test(audit, every_log_gives_its_truth) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    g_autoptr(GDir) folders = g_dir_open(LOGS, 0, NULL);
+    g_autoptr(GDir) folders = g_dir_open(SPARK_LOGS, 0, NULL);
     int count = 0;
     for (const char *folder; (folder = g_dir_read_name(folders));) {
         if (!g_str_equal(folder, "README.md")) {

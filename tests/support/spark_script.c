@@ -132,6 +132,7 @@ static bool task_command(Script *script, char **words) {
     static const char *const ENDINGS[][2] = {{"ok", "\"Success\""},
                                              {"error", "\"ExceptionFailure\""},
                                              {"lost", "\"ExecutorLostFailure\""},
+                                             {"killed", "\"TaskKilled\""},
                                              {"resubmitted", "\"Resubmitted\""}};
     for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
         if (g_str_equal(words[0], ENDINGS[i][0])) {
@@ -197,6 +198,8 @@ static void other_command(Script *script, char **words) {
     } else if (g_str_equal(command, "unregistered")) {
         open_event(script, "BlockManagerRemoved");
         g_string_append_printf(out, ",\"Block Manager ID\":{\"Executor ID\":\"%s\"}", words[1]);
+    } else if (g_str_equal(command, "damage")) {
+        g_string_append(out, "{\"Event\":");
     } else if (g_str_equal(command, "exit")) {
         open_event(script, "ApplicationEnd");
     } else {

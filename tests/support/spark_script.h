@@ -5,9 +5,10 @@
 //   stage S RDD N [FLAG...] [<PARENT:READER...]   defines one; flags: cached indeterminate barrier exchange
 //   job J S...    end J    abort J MESSAGE
 //   submit S.A N  done S.A  failed S.A
-//   start S.A P@E [speculative]    ok T    error T    lost T    resubmitted T    fetch T MAP_TASK [missing]
+//   start S.A P@E [speculative]    ok T    error T    lost T    killed T    resubmitted T
+//   fetch T MAP_TASK [missing]
 //   run S.A P@E...                 starts each and has it succeed; tasks are numbered from 0 as they start
-//   removed E [REASON]    unregistered E    exit
+//   removed E [REASON]    unregistered E    exit    damage (a line that cannot be read)
 #pragma once
 
 char *spark_script_to_log(const char *text);

@@ -3,11 +3,14 @@
 // shows which of them it has lost, and those are charged to the last loss before that.
 #include "faults/spark/audit/tracker.h"
 
+// A decommission that the driver cuts short is logged as a kill.
 bool outputs_may_outlive(const Tracker *tracker, int32_t executor) {
     const SparkLog *log = tracker->log;
+    const Removal removal = log->executors.items[executor].removal;
     return log->settings.remote_shuffle ||
-           (log->executors.items[executor].removal == REMOVAL_DECOMMISSIONED &&
-            (log->settings.shuffle_migration || log->policy.shuffle_service));
+           (removal == REMOVAL_DECOMMISSIONED && log->policy.shuffle_service) ||
+           (log->settings.shuffle_migration &&
+            (removal == REMOVAL_DECOMMISSIONED || removal == REMOVAL_ASKED_FOR));
 }
 
 // Those that are adrift already are at the front of the list.

@@ -29,7 +29,7 @@ extern const RemedyInfo REMEDIES[REMEDY_COUNT];
 typedef struct {
     int32_t tasks, unsure_tasks; // that it would have spared; and that it may have
     int64_t saves_ms, unsure_ms;
-    int32_t wrong_results; // that it would have turned into a rerun or an abort
+    int32_t wrong_results; // stages whose inputs it would have checked
 } Saving;
 
 static inline bool is_advised(const Saving *saving) {

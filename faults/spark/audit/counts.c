@@ -87,7 +87,9 @@ void check_counts(Tracker *tracker, int32_t set) {
     const bool is_bound =
         is_excess ? read.is_bound_to_once || (read.is_likely_once && reran_midway) : read.is_bound_to_all;
     // Where runs of one map task wrote different numbers, or events are missing, the total is not certain.
-    const bool is_proof = is_bound && !written.varied && !tracker->log->has_gaps;
+    // Nor have the metrics of Spark 1 been checked.
+    const bool is_proof =
+        is_bound && !written.varied && !tracker->log->has_gaps && spark_log_is_from(tracker->log, "2");
     const bool is_suspect = is_bound ? reran_midway || !written.varied
                                      : reran_midway && !is_excess && !logged->joins_or_limits &&
                                            logged->parents.items[0].behind == NONE && read.is_likely_once;

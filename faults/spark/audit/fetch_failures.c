@@ -75,7 +75,7 @@ static void drop_named_output(Tracker *tracker, const LogFailure *failure, int32
 }
 
 // Spark gives up on an executor's files once for each epoch: later failures of the same round change nothing.
-static void blame_server(Tracker *tracker, int32_t server, int64_t epoch) {
+static void blame_server(Tracker *tracker, int32_t server, int64_t epoch, bool names_output) {
     TrackedExecutor *state = &tracker->executors[server];
     state->files_epoch = epoch;
     state->failure_epoch = MAX(state->failure_epoch, epoch);
@@ -89,6 +89,11 @@ static void blame_server(Tracker *tracker, int32_t server, int64_t epoch) {
     const LogExecutor *logged = &tracker->log->executors.items[server];
     if (settings->drops_hosts && (settings->decommission || logged->removal == REMOVAL_DECOMMISSIONED)) {
         set_host_adrift(tracker, server);
+    }
+    // A block that was merged or moved there leads the oracle to no host.
+    if (tracker->log->policy.recovery == RECOVERY_HOST && !names_output) {
+        set_host_adrift(tracker, server);
+        return;
     }
     const IndexList *neighbours = &tracker->hosts[state->host];
     for (int32_t i = 0; tracker->log->policy.recovery == RECOVERY_HOST && i < neighbours->count; i++) {
@@ -194,7 +199,7 @@ void fail_fetch(Tracker *tracker, int32_t task) {
         set_inputs_adrift(tracker, task);
     }
     if (opens_round) {
-        blame_server(tracker, failure->server, epoch);
+        blame_server(tracker, failure->server, epoch, named != NONE);
     }
     tracker->epoch += heeded;
 }

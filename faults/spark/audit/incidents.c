@@ -195,6 +195,10 @@ void cost_incidents(Tracker *tracker) {
     Audit *audit = tracker->audit;
     for (int32_t task = 0; task < audit->log->tasks.count; task++) {
         settle_cause(tracker, task);
+        // So that whatever draws the judgement agrees with the incidents.
+        if (audit->tasks[task].previous != NONE) {
+            audit->judgement->attempts.items[task].cause = audit->tasks[task].cause;
+        }
         audit->tasks[task].waste = waste_of(tracker, task);
         charge_task(tracker, task);
     }

@@ -74,9 +74,7 @@ static bool read_line(void *context, const LogLine *whole, GError **error) {
     }
     arena_reset(reader->line_arena);
     reader->line = &line;
-    if (*line.bytes == '{' &&
-        fields_parse(line.bytes, line.length, FIELD_ROOT, reader->line_arena, reader->scratch,
-                     &reader->fields) &&
+    if (fields_parse(line.bytes, line.length, FIELD_ROOT, reader->line_arena, &reader->fields) &&
         read_event(reader)) {
         reader->event_count++;
     } else {
@@ -164,24 +162,24 @@ SparkLog *spark_log_read(const LogSource *source, LogOptions options, GError **e
                       .whole_until = INT32_MAX,
                       .task_indexes = indexes_new()};
     g_autoptr(Arena) line_arena = arena_new();
-    g_autoptr(GString) scratch = g_string_new(NULL);
     g_autoptr(GHashTable) stage_indexes = indexes_new();
     g_autoptr(GHashTable) set_indexes = indexes_new();
     g_autoptr(GHashTable) job_indexes = indexes_new();
     g_autoptr(GHashTable) executor_indexes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) messages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) queries = queries_new();
     g_autoptr(GHashTable) words = g_hash_table_new(g_str_hash, g_str_equal);
     Reader reader = {.log = log,
                      .source = source,
                      .redact = options.redact,
                      .line_arena = line_arena,
-                     .scratch = scratch,
                      .stage_indexes = stage_indexes,
                      .set_indexes = set_indexes,
                      .job_indexes = job_indexes,
                      .executor_indexes = executor_indexes,
                      .hosts = hosts,
+                     .messages = messages,
                      .queries = queries,
                      .words = words};
     const bool whole = log_lines_read(source, !options.one_thread,

@@ -48,8 +48,9 @@ typedef struct {
     bool described; // false until an event lists its RDDs
     int32_t rdd, partitions;
     bool indeterminate, determinism_known, barrier;
-    bool writes_shuffle;  // it is a parent, or one of its tasks says so
-    bool writes_exchange; // its shuffle is Spark SQL's
+    bool writes_shuffle;    // it is a parent, or one of its tasks says so
+    bool writes_exchange;   // its shuffle is Spark SQL's
+    bool may_count_batches; // if SQL reads its shuffle: no plain Exchange wrote that
     bool all_parents_known;
     bool may_split_skew;  // a join that adaptive execution may have made read one side several times
     bool may_stop_early;  // it has, or may have, a join, a limit or the user's own code

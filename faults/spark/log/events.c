@@ -127,7 +127,7 @@ static void on_stage_submitted(Reader *reader) {
     }
     reader->unmatched_events++; // its job's start would have described it
     if (fields_parse(reader->line->bytes, reader->line->length, FIELD_ROOT_WITH_LINEAGE, reader->line_arena,
-                     reader->scratch, &reader->fields)) {
+                     &reader->fields)) {
         read_stages(reader);
     }
 }

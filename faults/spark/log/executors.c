@@ -6,6 +6,10 @@
 int32_t executor_index(Reader *reader, Field id_field, Field host_field) {
     SparkLog *log = reader->log;
     const char *id = field_text(&reader->fields, id_field);
+    // Under push-based shuffle, every host's service goes by this one id.
+    if (g_str_equal(id, "shuffle-push-merger")) {
+        id = ARENA_JOIN(reader->line_arena, id, "-", field_text(&reader->fields, host_field));
+    }
     const int32_t *known = g_hash_table_lookup(reader->executor_indexes, id);
     if (known) {
         return *known;
@@ -64,6 +68,12 @@ void read_executor_removed(Reader *reader) {
     const char *message = field_text(&reader->fields, FIELD_MESSAGE);
     const RemovalPhrase *phrase = removal_phrase(message);
     LogExecutor *executor = &reader->log->executors.items[index];
+    // Spark acts on the first reason. The process's exit status may follow, and so may the loss of its
+    // worker.
+    if (executor->removal != REMOVAL_NONE &&
+        (phrase->removal != REMOVAL_WITH_HOST || executor->removal == REMOVAL_DECOMMISSIONED)) {
+        return;
+    }
     executor->removal = phrase->removal;
     executor->host_fate = phrase->host_fate;
     executor->message = scrub_message(reader, message);

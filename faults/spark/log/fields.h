@@ -10,7 +10,8 @@
 // Strings are never NULL in these two.
 typedef struct {
     int32_t id, partitions;
-    const char *name, *call_site, *scope;
+    const char *name, *call_site;
+    const char *scope; // JSON within a string, with its escapes left in
     IndexList parents;
     bool cached, barrier, indeterminate, determinism_known;
 } RddInfo;
@@ -30,10 +31,9 @@ typedef struct {
     ARENA_LIST(StageInfo) stages;
 } Fields;
 
-// All that it points to is in `arena`, and `scratch` is working space. Fails unless the line is a JSON
-// object.
-bool fields_parse(const char *line, size_t length, Field root, Arena *arena, GString *scratch,
-                  Fields *fields);
+// All that it points to is in `arena`. Fails unless the line is a JSON object. Of an object or array that the
+// schema does not know, only the brackets and quotes are checked.
+bool fields_parse(const char *line, size_t length, Field root, Arena *arena, Fields *fields);
 
 // NONE where the field is absent or negative, and for an id also where it is too large.
 int64_t field_number(const Fields *fields, Field field);

@@ -178,6 +178,9 @@ static void link_parents(Reader *reader, const StageInfo *info, int32_t index) {
             *link = link_parent(&pipeline, stage, stages[parent].rdd, rank);
             link->stage = parent;
             stages[parent].writes_exchange |= link->is_exchange;
+            if (link->is_exchange && stages[parent].may_count_batches) {
+                link->rereading = READS_ANY_NUMBER_OF_TIMES;
+            }
         }
     }
     stage->all_parents_known = stage->parents.count == info->parents.count;

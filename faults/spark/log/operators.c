@@ -57,12 +57,12 @@ const char *operator_name(Reader *reader, const char *text, size_t length) {
 
 // A scope is JSON within a string: {"id":"3","name":"map"}.
 static const char *scope_text(const RddInfo *rdd) {
-    static const char KEY[] = "\"name\":\"";
+    static const char KEY[] = "\\\"name\\\":\\\"";
     const char *key = strstr(rdd->scope, KEY);
     return key ? key + strlen(KEY) : "";
 }
 
-bool has_scope(const RddInfo *rdd, const char *name) {
+static bool has_scope(const RddInfo *rdd, const char *name) {
     const char *text = scope_text(rdd);
     return g_str_has_prefix(text, name) && !is_name_byte(text[strlen(name)]);
 }
@@ -100,11 +100,14 @@ void list_operators(Reader *reader, const StageInfo *info, LogStage *stage) {
             stage->may_split_skew |= !has_scope(rdds[i], "Exchange");
         } else {
             add_operator(reader->log->arena, &stage->operators,
-                         operator_name(reader, text, strcspn(text, "\"")));
+                         operator_name(reader, text, strcspn(text, "\\")));
         }
         stage->may_stop_early |= !*text;
     }
-    stage->writes_exchange |= info->rdds.count > 0 && has_scope(&info->rdds.items[0], "Exchange");
+    if (info->rdds.count > 0 && *scope_text(info->rdds.items)) {
+        stage->writes_exchange = has_scope(info->rdds.items, "Exchange");
+        stage->may_count_batches = !stage->writes_exchange;
+    }
 }
 
 static bool is_one_of(const char *name, const char *const *names) {

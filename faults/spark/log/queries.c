@@ -1,7 +1,7 @@
 // Spark SQL's events have what a stage lacks: the user's line, and the operators inside generated code.
 // Adaptive execution logs a query's last plan after its last job, so stages are settled when the query ends.
-#include "faults/spark/log/prune.h"
 #include "faults/spark/log/reader.h"
+#include "faults/spark/log/scanner.h"
 
 #include <string.h>
 
@@ -53,8 +53,7 @@ typedef struct {
     ARENA_LIST(Generated) generated;
 } Outline;
 
-static void visit_node(void *context, const char *text, size_t length, int64_t depth) {
-    Outline *outline = context;
+static void visit_node(Outline *outline, const char *text, size_t length, int64_t depth) {
     Arena *arena = outline->reader->line_arena;
     while (outline->open.count > 0 && outline->open.items[outline->open.count - 1].depth >= depth) {
         outline->open.count--;
@@ -74,6 +73,21 @@ static void visit_node(void *context, const char *text, size_t length, int64_t d
     *ARENA_PUSH(arena, outline->open) = (OpenNode){depth, operators};
 }
 
+// A plan nests without limit and is most of its line, so only its brackets are followed. Parents come first.
+static void outline_plan(Outline *outline, const LogLine *line) {
+    static const char NODE[] = "{\"nodeName\":\"";
+    Scanner scanner = scanner_over(line->bytes, line->length);
+    int64_t depth = 0;
+    for (const char *bracket; (bracket = scanner_next_bracket(&scanner));) {
+        depth += is_opening(*bracket) ? 1 : -1;
+        if ((size_t)(scanner.end - bracket) > strlen(NODE) && memcmp(bracket, NODE, strlen(NODE)) == 0) {
+            const char *name = bracket + strlen(NODE);
+            const char *quote = memchr(name, '"', scanner.end - name);
+            visit_node(outline, name, quote ? quote - name : 0, depth);
+        }
+    }
+}
+
 static bool same_operators(const GPtrArray *a, const GPtrArray *b) {
     return a->len == b->len &&
            (a->len == 0 || memcmp((void *)a->pdata, (void *)b->pdata, a->len * sizeof(void *)) == 0);
@@ -85,7 +99,7 @@ void read_query_plan(Reader *reader) {
     if (!outline.query) {
         return;
     }
-    outline_plan(reader->line->bytes, reader->line->length, visit_node, &outline);
+    outline_plan(&outline, reader->line);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (int32_t i = 0; i < outline.generated.count; i++) {
         const Generated *code = &outline.generated.items[i];

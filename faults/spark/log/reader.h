@@ -14,10 +14,10 @@ typedef struct {
     const LogLine *line;
     Fields fields;
     Arena *line_arena;
-    GString *scratch;
     GHashTable *stage_indexes, *set_indexes, *job_indexes; // see indexes.h
     GHashTable *executor_indexes;                          // by id
     GHashTable *hosts;                                     // as logged, to as shown
+    GHashTable *messages;                                  // likewise
     GHashTable *queries;                                   // those that are running, by id
     GHashTable *words;                                     // a set, so that each operator's name is kept once
     GRegex *names; // of the user and the application; made on first use
@@ -41,7 +41,6 @@ void read_block_manager(Reader *reader);
 const char *operator_name(Reader *reader, const char *text, size_t length); // NULL if it has none
 void list_operators(Reader *reader, const StageInfo *info, LogStage *stage);
 bool is_exchange_reader(const RddInfo *rdd);
-bool has_scope(const RddInfo *rdd, const char *name);
 // Puts the operators of generated code in its place. `fused` has them by its number, and may be NULL.
 void settle_operators(Reader *reader, LogStage *stage, GHashTable *fused);
 

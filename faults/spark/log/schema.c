@@ -1,5 +1,7 @@
 #include "faults/spark/log/schema.h"
 
+#include <glib.h>
+#include <stdint.h>
 #include <string.h>
 
 typedef struct {
@@ -79,8 +81,41 @@ static const Key *const CHILDREN[FIELD_COUNT] = {
 };
 // clang-format on
 
+enum {
+    SLOTS = 128 // well above the number of keys in any object
+};
+
+// For each object, a hash table of its keys' positions plus one. Every key of every line is looked up in it.
+static uint8_t slots[FIELD_COUNT][SLOTS];
+
+static size_t slot_of(const char *key, size_t length) {
+    const uint8_t *bytes = (const uint8_t *)key;
+    return length == 0
+               ? 0
+               : (length * 11 + (size_t)bytes[0] * 5 + (size_t)bytes[length / 2] * 3 + bytes[length - 1]) %
+                     SLOTS;
+}
+
+void schema_prepare(void) {
+    static gsize prepared;
+    if (!g_once_init_enter(&prepared)) {
+        return;
+    }
+    for (Field parent = 0; parent < FIELD_COUNT; parent++) {
+        for (uint8_t i = 0; CHILDREN[parent] && CHILDREN[parent][i].name; i++) {
+            size_t slot = slot_of(CHILDREN[parent][i].name, CHILDREN[parent][i].length);
+            while (slots[parent][slot]) {
+                slot = (slot + 1) % SLOTS;
+            }
+            slots[parent][slot] = i + 1;
+        }
+    }
+    g_once_init_leave(&prepared, 1);
+}
+
 Field schema_find(Field parent, const char *key, size_t length) {
-    for (const Key *child = CHILDREN[parent]; child && child->name; child++) {
+    for (size_t slot = slot_of(key, length); slots[parent][slot]; slot = (slot + 1) % SLOTS) {
+        const Key *child = &CHILDREN[parent][slots[parent][slot] - 1];
         if (child->length == length && memcmp(child->name, key, length) == 0) {
             return child->field;
         }

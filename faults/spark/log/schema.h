@@ -98,5 +98,8 @@ typedef enum {
     FIELD_COUNT
 } Field;
 
+// Must have been called once before the next; any thread may call it at any time.
+void schema_prepare(void);
+
 // What `key` means inside `parent`, or FIELD_NONE.
 Field schema_find(Field parent, const char *key, size_t length);

@@ -43,7 +43,9 @@ static const GRegex *names_pattern(Reader *reader) {
 
 // What was raised is on the first line of a traceback that is not indented. Of chained ones, the last counts.
 static const char *python_exception(const char *text) {
-    for (const char *line = g_strrstr(text, PYTHON_TRACEBACK); line && (line = strchr(line, '\n'));) {
+    const char *first = strstr(text, PYTHON_TRACEBACK);
+    for (const char *line = first ? g_strrstr(first, PYTHON_TRACEBACK) : NULL;
+         line && (line = strchr(line, '\n'));) {
         line++;
         if (*line && !g_ascii_isspace(*line)) {
             return line;
@@ -66,11 +68,7 @@ static char *first_line(const char *text) {
     return g_utf8_make_valid(line->str, (gssize)line->len);
 }
 
-const char *scrub_message(Reader *reader, const char *text) {
-    if (reader->redact || !*text) {
-        return "";
-    }
-    g_autofree char *line = first_line(text);
+static char *blank_secrets(Reader *reader, const char *line) {
     g_autofree char *safe = g_regex_replace_literal(secrets_pattern(), line, -1, 0, "***", 0, NULL);
     g_autofree char *hidden = g_regex_replace_literal(names_pattern(reader), safe, -1, 0, "***", 0, NULL);
     return arena_printf(reader->log->arena, "%.*s",
@@ -78,6 +76,20 @@ const char *scrub_message(Reader *reader, const char *text) {
                                   ? g_utf8_offset_to_pointer(hidden, MAX_MESSAGE_CHARACTERS) - hidden
                                   : MAX_SEARCHED_BYTES),
                         hidden);
+}
+
+// Tasks tend to fail with the same words, and the patterns are slow.
+const char *scrub_message(Reader *reader, const char *text) {
+    if (reader->redact || !*text) {
+        return "";
+    }
+    g_autofree char *line = first_line(text);
+    char *shown = g_hash_table_lookup(reader->messages, line);
+    if (!shown) {
+        shown = blank_secrets(reader, line);
+        g_hash_table_insert(reader->messages, g_steal_pointer(&line), shown);
+    }
+    return shown;
 }
 
 // Where a job is started on a thread of Spark's own, or through Py4J, its call site is in the JVM's code.

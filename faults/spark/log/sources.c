@@ -59,11 +59,10 @@ static bool join_databricks_log(Member *member, int folder_length) {
     Peek peek;
     log_part_peek(member->part, &peek);
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) scratch = g_string_new(NULL);
     const char *line = peek.bytes + strcspn(peek.bytes, "{");
     const char *context = strstr(line, "\"SparkContext Id\"");
     Fields fields;
-    if (!fields_parse(line, strcspn(line, "\n"), FIELD_ROOT, arena, scratch, &fields) ||
+    if (!fields_parse(line, strcspn(line, "\n"), FIELD_ROOT, arena, &fields) ||
         field_number(&fields, FIELD_ROLLOVER) == NONE) {
         return false;
     }
@@ -251,8 +250,16 @@ static bool has_suffix_of_spark(const char *name) {
 
 // Cluster managers name applications so, and Spark names the log after the application.
 static bool is_named_like_a_log(const char *name) {
-    return g_regex_match_simple("^(app-|application_|local-|spark-application-)\\d|^spark-[0-9a-f]{16}", name,
-                                0, 0);
+    static const char *const PREFIXES[] = {"app-", "application_", "local-", "spark-application-", "spark-"};
+    enum {
+        LEAST_ID_BYTES = 10
+    };
+    bool has_one = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++) {
+        has_one |= g_str_has_prefix(name, PREFIXES[i]) &&
+                   strspn(name + strlen(PREFIXES[i]), G_CSET_DIGITS "abcdef_-") >= LEAST_ID_BYTES;
+    }
+    return has_one;
 }
 
 SourceKind log_source_kind(const LogSource *source) {

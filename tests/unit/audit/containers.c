@@ -1,5 +1,6 @@
 #include "faults/spark/audit/audit.h"
-#include "faults/spark/log/prune.h"
+#include "faults/spark/log/fields.h"
+#include "tests/support/audit_report.h"
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
@@ -7,8 +8,7 @@
 #include <zip.h>
 #include <zlib.h>
 
-#define LOGS SOURCE_DIR "/tests/data/spark-logs/"
-#define PLAIN LOGS "kill-executor-map-stage/app-20270102070806-0000"
+#define PLAIN SPARK_LOGS "kill-executor-map-stage/app-20270102070806-0000"
 
 enum {
     PLAIN_TASKS = 17
@@ -95,10 +95,10 @@ Test(audit_containers, gzip_zip_and_rolling_folders_hold_the_same_log) {
 }
 
 Test(audit_containers, a_cut_or_damaged_file_gives_what_came_before) {
-    static const char *const PACKED[] = {LOGS "delete-one-midjob/app-20270102070717-0000.zstd",
-                                         LOGS "chain3-kill-executor/app-20270102070940-0000.lz4",
-                                         LOGS "indeterminate-abort/app-20270102070932-0000.snappy",
-                                         LOGS "task-max-failures/app-20270102071208-0000.lzf"};
+    static const char *const PACKED[] = {SPARK_LOGS "delete-one-midjob/app-20270102070717-0000.zstd",
+                                         SPARK_LOGS "chain3-kill-executor/app-20270102070940-0000.lz4",
+                                         SPARK_LOGS "indeterminate-abort/app-20270102070932-0000.snappy",
+                                         SPARK_LOGS "task-max-failures/app-20270102071208-0000.lzf"};
     g_autoptr(Sandbox) sandbox = sandbox_new();
     for (size_t i = 0; i < G_N_ELEMENTS(PACKED); i++) {
         g_autoptr(GString) log = read_whole(PACKED[i]);
@@ -141,22 +141,28 @@ Test(audit_containers, lines_as_people_save_them_read_the_same_and_bad_ones_are_
 }
 
 // The scan works on blocks of 64 bytes, so each case is tried at every offset.
-Test(audit_containers, pruning_is_not_fooled_by_strings) {
+Test(audit_containers, the_scanner_is_not_fooled_by_strings) {
     static const char *const CASES[][2] = {
-        {"\"Event\":\"[{\\\"\",\"x\":{\"y\":[\"\\\\\",\"]}\"]},\"Task Info\" : {\"z\":[{}]}}",
-         "\"Event\":\"[{\\\"\",\"x\":0,\"Task Info\" : {\"z\":0}}"},
-        {"\"x\":[\"\\\\\\\"]\"]}", "\"x\":0}"},
+        {"\"Event\":\"[{\\\"\",\"x\":{\"y\":[\"\\\\\",\"]}\"]},\"Task Info\" : {\"z\":[{}]}}", "[{\""},
+        {"\"x\":[\"\\\\\\\"]\"],\"Event\":\"\\u00e9\\n\"}", "\xc3\xa9\n"},
+        {"\"x\":{\"Event\":\"inner\"},\"y\":-1.5e+3,\"z\":null,\"Event\" : \"outer\" }\r", "outer"},
         {"\"x\":[\"\\\"]}", NULL},
         {"\"x\":[[]}", NULL},
+        {"\"x\":1 \"y\":2}", NULL},
+        {"\"x\":maybe}", NULL},
+        {"\"x\":}", NULL},
+        {"\"Event\":\"\\q\"}", NULL},
+        {"}{}", NULL},
         {"}}", NULL},
     };
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(Arena) arena = arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         for (int offset = 0; offset < 70; offset++) {
             g_autofree char *line = g_strdup_printf("{%*s%s", offset, "", CASES[i][0]);
-            cr_assert_eq(prune_line(line, strlen(line), FIELD_ROOT, out), CASES[i][1] != NULL, "%s", line);
-            cr_assert(!CASES[i][1] || g_str_equal(out->str + 1 + offset, CASES[i][1]), "%s gave %s", line,
-                      out->str);
+            Fields fields;
+            cr_assert_eq(fields_parse(line, strlen(line), FIELD_ROOT, arena, &fields), CASES[i][1] != NULL,
+                         "%s", line);
+            cr_assert(!CASES[i][1] || g_str_equal(field_text(&fields, FIELD_EVENT), CASES[i][1]), "%s", line);
         }
     }
 }

@@ -56,6 +56,7 @@ static void check_cases(const Case *cases, size_t count) {
     "; stage 0 10 4; stage 1 20 2 <0:11; job 0 0 1; submit 0.0 4; run 0.0 0@1 1@10 2@1 3@2; done 0.0;"
 #define MAPPED "spark 4.1.2" MAPS
 #define SERVED "spark 4.1.2 shuffle.service.enabled=true"
+#define MIGRATING "spark 4.1.2 storage.decommission.enabled=true"
 #define FETCH_FAILS "submit 1.0 2; start 1.0 0@10; fetch 4 0 missing; failed 1.0;"
 #define FINISH "submit 1.1 2; run 1.1 0@10 1@10; done 1.1; end 0; exit"
 #define CHAIN(flags) \
@@ -158,6 +159,43 @@ Test(audit_recovery, what_spark_may_do_is_explained) {
          "submit 1.0 1;"
          "run 1.0 0@1",
          "|events are missing"},
+        {"a decommissioning host loses its outputs on a fetch failure, with no service",
+         "spark 4.1.2 decommission.enabled=true "
+         "files.fetchFailure.unRegisterOutputOnHost=true" MAPS FETCH_FAILS
+         "submit 0.1 3; run 0.1 0@10 2@10 3@10; done 0.1;" FINISH,
+         "1 lost 2 collateral"},
+        {"a decommissioned worker names its host",
+         MAPPED "removed 1 Executor decommission; submit 0.1 3; run 0.1 0@10 2@10 3@10",
+         "2 lost 1 collateral"},
+        {"a lost worker drops its neighbours' outputs",
+         MAPPED "removed 1 worker lost; submit 0.1 3; run 0.1 0@2 2@2 3@2", "2 lost 1 collateral"},
+        {"migration runs out of time",
+         MIGRATING MAPS "removed 1 Executor decommission; submit 0.1 1; run 0.1 2@2", "1 lost"},
+        {"the same, with no partition ids",
+         "spark 3.2.0 storage.decommission.enabled=true storage.decommission.shuffleBlocks.enabled=true" MAPS
+         "removed 1 Executor decommission; submit 0.1 1; run 0.1 0@2",
+         "1 lost"},
+        {"an output that did not migrate is resubmitted",
+         MIGRATING "; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; run 0.0 0@1; removed 1 "
+                   "Executor decommission;"
+                   "resubmitted 0; run 0.0 0@2 1@2",
+         "1 lost"},
+        {"a remote service has the whole shuffle made again",
+         "spark 3.5.0 shuffle.manager=org.apache.spark.shuffle.celeborn.SparkShuffleManager" MAPS
+         "submit 1.0 2; start 1.0 0@10; fetch 4 0; failed 1.0; submit 0.1 4; run 0.1 0@2 1@2 2@2 3@2; done "
+         "0.1;" FINISH,
+         "4 lost"},
+        {"the application removes a shuffle",
+         MAPPED "abort 0 cancelled; stage 2 10 4; stage 3 30 2 <2:11; job 1 2 3; submit 2.0 4; run 2.0 0@1 "
+                "1@1 2@1 3@1",
+         "4 lost|inconclusive: the log stops in the middle of a job; stage 2 made a whole shuffle again"},
+        {"the loss may be among the missing events", MAPPED "damage; submit 0.1 1; run 0.1 1@1",
+         "1 unexplained|inconclusive: the log is missing events"},
+        {"a failed barrier stage keeps a late success",
+         "spark 4.1.2; stage 0 10 3 barrier; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 3; run 0.0 0@1; start "
+         "0.0 1@2;"
+         "start 0.0 2@3; error 1; failed 0.0; ok 2; submit 0.1 2; run 0.1 0@1 1@2",
+         "1 rollback"},
         {"local mode gives one try",
          "spark 4.1.2 master=local[2]; stage 0 10 1; job 0 0; submit 0.0 1; start 0.0 0@1; error 0; failed "
          "0.0;"
@@ -198,6 +236,22 @@ Test(audit_recovery, needless_reruns_and_broken_rules_are_flagged) {
         {"a copy with speculation off",
          "spark 4.1.2; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; run 0.0 0@1; start 0.0 0@2 "
          "speculative; ok 1",
+         "1 unexplained !only-missing"},
+        {"before the events that are missing", MAPPED "submit 0.1 1; run 0.1 1@1; damage",
+         "1 unexplained !only-missing|damaged"},
+        {"an output that is seen to have migrated",
+         MIGRATING MAPS "removed 1 Executor decommission; submit 1.0 2; run 1.0 0@2 1@2; done 1.0; end 0;"
+                        "stage 2 10 4; stage 3 30 2 <2:11; job 1 2 3; submit 2.0 1; run 2.0 0@2",
+         "1 unexplained !only-missing"},
+        {"another host's, after a decommission",
+         MIGRATING MAPS "removed 1 Executor decommission; submit 0.1 1; run 0.1 1@2",
+         "1 unexplained !only-missing"},
+        {"another host's, after a lost worker", MAPPED "removed 1 worker lost; submit 0.1 1; run 0.1 1@2",
+         "1 unexplained !only-missing"},
+        {"a barrier stage's late success",
+         "spark 4.1.2; stage 0 10 3 barrier; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 3; start 0.0 0@1; "
+         "start 0.0 1@2;"
+         "error 1; failed 0.0; ok 0; submit 0.1 2; run 0.1 0@1",
          "1 unexplained !only-missing"},
         {"a finished result", MAPPED "submit 1.0 2; run 1.0 0@1 0@1", "!only-missing"},
         {"a lost output that nothing needs", "spark 4.1.2" CHAIN("") "removed 1; submit 0.1 2; run 0.1 0@2",

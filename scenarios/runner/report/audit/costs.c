@@ -60,7 +60,7 @@ void waste_to_text(GString *out, const Costs *costs) {
 static char *saving_sentence(Remedy remedy, const Saving *saving) {
     GString *text = g_string_new(NULL);
     if (saving->wrong_results > 0) {
-        g_string_printf(text, "would have rerun or aborted %d stage%s that read the wrong records",
+        g_string_printf(text, "would have checked the reruns behind %d stage%s whose record counts are off",
                         saving->wrong_results, plural(saving->wrong_results));
     }
     if (saving->tasks > 0) {

@@ -138,6 +138,24 @@ static void select_violations(AuditView *view) {
     }
 }
 
+// A rule that is broken only elsewhere holds in what is shown.
+static void narrow_rules(AuditView *view) {
+    bool is_broken[ORACLE_RULE_COUNT] = {[RULE_ONLY_MISSING] =
+                                             view->costs.waste_tasks[WASTE_UNEXPLAINED] > 0};
+    for (int32_t i = 0; i < view->judgement.violations.count; i++) {
+        is_broken[view->judgement.violations.items[i].rule] = true;
+    }
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        if (view->judgement.status[rule] == RULE_BROKEN && !is_broken[rule]) {
+            const bool is_judged = rule != RULE_SAME_RESULT && !view->audit->log->has_gaps;
+            view->judgement.status[rule] = is_judged ? RULE_HELD : RULE_NOT_JUDGED;
+            view->judgement.lacking[rule] =
+                is_judged ? NULL : "events that would show it in this part of the log";
+            view->judgement.times_broken[rule] = 0;
+        }
+    }
+}
+
 static void select_incidents(AuditView *view) {
     const Audit *audit = view->audit;
     bool *is_ranked = ARENA_NEW(view->arena, bool, audit->incidents.count + 1);
@@ -171,6 +189,7 @@ bool audit_view(const Audit *audit, const ViewOptions *options, Arena *arena, Au
     }
     count_tasks(view);
     select_violations(view);
+    narrow_rules(view);
     select_incidents(view);
     audit_savings(audit, view->stages, view->costs.savings);
     decide_verdict(view);
