@@ -21,7 +21,7 @@ static bool holds_input_of(const State *state, int32_t executor, const Attempt *
     return false;
 }
 
-void exclusion_task_succeeded(State *state, const Attempt *attempt) {
+void exclusion_count_success(State *state, const Attempt *attempt) {
     state->executors[attempt->executor].failed_tasks = 0;
     for (int32_t e = 0; attempt->shuffles.count > 0 && e < state->setup->cluster.executors; e++) {
         Executor *holder = &state->executors[e];
@@ -60,14 +60,14 @@ static void give_up_outputs(State *state, int32_t holder) {
     tracker_unregister_scope(state, (Scope){NONE, holder, 0, INT32_MAX}, REASON_EXCLUDED);
 }
 
-void exclusion_task_failed(State *state, int32_t executor) {
+void exclusion_count_failed_task(State *state, int32_t executor) {
     state->executors[executor].failed_tasks++;
     if (exclude_if_due(state, executor) && state->executors[executor].failed_fetches > 0) {
         give_up_outputs(state, executor);
     }
 }
 
-void exclusion_fetch_failed(State *state, int32_t holder) {
+void exclusion_count_failed_fetch(State *state, int32_t holder) {
     if (state->setup->policy.remote_shuffle) {
         return; // the executor only wrote it
     }

@@ -35,7 +35,7 @@ void recovery_task_failed(State *state, Attempt *attempt, const Event *report) {
                                         cause_of(report)));
     } else if (report->reason != REASON_COMMIT_DENIED && report->reason != REASON_CANCELLED) {
         count_failure(state, partition, cause_of(report));
-        exclusion_task_failed(state, attempt->executor);
+        exclusion_count_failed_task(state, attempt->executor);
     }
     end_and_retry(state, attempt);
 }
@@ -79,7 +79,7 @@ void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report) 
         if (state->setup->policy.recovery != RECOVERY_PRECISE) {
             drop_neighbours(state, failed);
         }
-        exclusion_fetch_failed(state, failed->executor);
+        exclusion_count_failed_fetch(state, failed->executor);
     }
     if (state->setup->policy.recovery == RECOVERY_PRECISE) {
         // Even when the copy named is old news: the reader stopped there, and may have hidden a fresh loss.

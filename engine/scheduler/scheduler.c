@@ -38,7 +38,7 @@ static void task_succeeded(State *state, Attempt *attempt, const Event *report) 
     for (int32_t i = 0; i < report->count; i++) {
         tracker_add_block(state, report->blocks[i], partition->stage);
     }
-    exclusion_task_succeeded(state, attempt);
+    exclusion_count_success(state, attempt);
     tracker_register(state, attempt);
     attempt_end(state, attempt);
     attempts_cancel_partition(state, partition);

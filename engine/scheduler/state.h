@@ -197,9 +197,9 @@ void placement_take_notice(State *state, const Event *notice);
 bool placement_gave_notice(const State *state, int32_t executor, int32_t incarnation);
 
 // exclusion.c
-void exclusion_task_succeeded(State *state, const Attempt *attempt);
-void exclusion_task_failed(State *state, int32_t executor);
-void exclusion_fetch_failed(State *state, int32_t holder);
+void exclusion_count_success(State *state, const Attempt *attempt);
+void exclusion_count_failed_task(State *state, int32_t executor);
+void exclusion_count_failed_fetch(State *state, int32_t holder);
 
 // barrier.c
 void barrier_survey(State *state, int32_t stage);
