@@ -49,6 +49,8 @@ add_dependencies(end_to_end_tests restage_with_task_set task_set_scheduler)
 
 # For the measurements in bench/.
 test_program(empty_processes SOURCES bench/empty_processes.c LINK PkgConfig::libuv)
+test_program(first_failure SOURCES bench/first_failure.c schedulers/in_process.c LINK findings task_set)
+target_link_options(first_failure PRIVATE LINKER:--wrap=seat_new)
 test_program(library_user SOURCES bench/library_user.c LINK librestage)
 test_program(oracle_bench SOURCES bench/oracle.c support/large_run.c LINK oracle)
 test_program(random_job SOURCES bench/random_job.c support/random_job.c LINK base)

@@ -37,5 +37,15 @@ static inline FaultKind fault_family(FaultKind kind) {
 int32_t fault_lookalike_count(FaultKind plain);
 FaultKind fault_lookalike(FaultKind plain, int32_t index);
 
-// How often the guided search draws it, against the others.
-int32_t fault_weight(FaultKind kind);
+// How often the guided search draws it: most for what starts a repair, and least for what ends the run or
+// only retries one task.
+static inline int32_t fault_weight(FaultKind kind) {
+    enum {
+        USUAL = 4
+    };
+    static const int32_t UNUSUAL[FAULT_KIND_COUNT] = {
+        [FAULT_DROP_FETCH] = 8, [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2,
+        [FAULT_KILL_TASK] = 2,  [FAULT_DISK_FULL] = 1,      [FAULT_CANCEL_JOB] = 1,
+    };
+    return UNUSUAL[kind] ? UNUSUAL[kind] : USUAL;
+}

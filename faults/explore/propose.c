@@ -95,13 +95,8 @@ static MutationKeys keys_of(uint32_t kind, uint32_t site, uint32_t moment) {
     return (MutationKeys){kind % GUIDE_TABLE_SIZE, site % GUIDE_TABLE_SIZE, moment % GUIDE_TABLE_SIZE};
 }
 
-static void draw_fault(Mutation *mutation, Random *random) {
+static void draw_fault_of_kind(Mutation *mutation, FaultKind kind, Random *random) {
     const Timeline *timeline = mutation->parent->timeline;
-    const FaultKind kind = draw_kind(
-        timeline, mutation->allowed_kinds & ~mutation->parent->workload->subject->barred_kinds, random);
-    if (kind == FAULT_KIND_COUNT) {
-        return;
-    }
     const Site *site = draw_site(timeline, kind, random);
     int32_t last = site->last;
     if (fault_is_silent(kind)) {
@@ -119,14 +114,26 @@ static void draw_fault(Mutation *mutation, Random *random) {
     }
     mutation->wide = can_widen(kind) && one_in(random, 3);
     mutation->repeated = can_repeat(kind) && one_in(random, 6);
+}
 
-    const bool variant_matters = FAULT_KINDS[kind].target != TARGET_OUTPUT;
-    const uint32_t shape = (variant_matters ? (uint32_t)injection->variant << 2U : 0) |
-                           (uint32_t)mutation->wide << 1U | mutation->repeated;
-    const uint32_t kind_key = hash_step(hash_step(hash_step(1, kind), shape), site->message);
-    const uint32_t site_key = hash_step(kind_key, site->situation);
-    const uint32_t moment = fault_strikes_once(kind) ? timeline->steps.items[injection->step].situation : 0;
-    mutation->keys = keys_of(kind_key, site_key, hash_step(site_key, moment));
+static void draw_fault(Mutation *mutation, Random *random) {
+    const CorpusEntry *parent = mutation->parent;
+    const FaultKind kind = draw_kind(
+        parent->timeline, mutation->allowed_kinds & ~parent->workload->subject->barred_kinds, random);
+    if (kind != FAULT_KIND_COUNT) {
+        draw_fault_of_kind(mutation, kind, random);
+    }
+}
+
+static MutationKeys keys_of_fault(const Mutation *mutation) {
+    const Injection *injection = &mutation->injection;
+    const FaultKind kind = injection->kind;
+    const uint32_t variant = FAULT_KINDS[kind].target != TARGET_OUTPUT ? (uint32_t)injection->variant : 0;
+    const uint32_t shape = variant << 2U | (uint32_t)mutation->wide << 1U | mutation->repeated;
+    const uint32_t kind_key = hash_step(hash_step(hash_step(1, kind), shape), injection->site->message);
+    const uint32_t site_key = hash_step(kind_key, injection->site->situation);
+    const Step *step = &mutation->parent->timeline->steps.items[injection->step];
+    return keys_of(kind_key, site_key, hash_step(site_key, fault_strikes_once(kind) ? step->situation : 0));
 }
 
 // A death has one only if it is heard late. A duplicate's delays the repeat.
@@ -156,6 +163,9 @@ static bool draw_mutation(const CorpusEntry *parent, Random *random, Mutation *m
     }
     if (mutation->hold == NONE) {
         draw_fault(mutation, random);
+    }
+    if (mutation->injection.site) {
+        mutation->keys = keys_of_fault(mutation);
     }
     return mutation->hold != NONE || mutation->injection.site;
 }
@@ -258,8 +268,8 @@ static Mutation choose_companion(const Mutation *leader, uint32_t allowed_kinds,
     // In a wide job, few sites are near any one.
     const int32_t sites = leader->parent->timeline->sites[best.injection.kind].count;
     for (int32_t left = COMPANION_CANDIDATES - 1 + sites / SITES_FOR_ONE_MORE_CANDIDATE; left > 0; left--) {
-        Mutation other = {.parent = leader->parent, .allowed_kinds = 1U << best.injection.kind, .hold = NONE};
-        draw_fault(&other, random);
+        Mutation other = {.parent = leader->parent, .hold = NONE};
+        draw_fault_of_kind(&other, best.injection.kind, random);
         if (other.injection.site &&
             distance(&other.injection, &leader->injection) < distance(&best.injection, &leader->injection)) {
             best = other;

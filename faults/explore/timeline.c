@@ -88,9 +88,9 @@ static uint64_t moment_key(const Moment *moment) {
         moment->task.partition, moment->task.attempt, moment->executor, moment->job};
     uint64_t key = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        key = random_mix(key + (uint32_t)fields[i] + 1);
+        key = (key + (uint32_t)fields[i] + 1) * 0x9e3779b97f4a7c15ULL;
     }
-    return key;
+    return random_mix(key);
 }
 
 static Step *last_step(const Builder *builder) {

@@ -3,8 +3,9 @@
 
 speed       schedules a second on one core, and the simulation of 100,000 maps and 10,000 reducers
 defects     finds, shrinks and confirms every defect, and reruns the file with and without it
-baseline    runs to the first finding, guided against uniform: the table in docs/explore.md
+baseline    runs to the first failure, guided against uniform: the table in docs/explore.md
 exhaustive  --exhaustive 2 on a chain, a diamond, a cached and an indeterminate job
+generated   a million schedules of `explore` with no file, on the built-in scheduler
 soak        10 million simulated schedules and 20,000 on real processes, over random jobs
 """
 
@@ -22,8 +23,9 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 KNOWN_BUGS = sorted((HERE.parent.parent / "scenarios" / "known-bugs").glob("[!_]*.yaml"))
-SEEDS = 20
-MOST_RUNS = 200_000
+SEEDS = 10
+MOST_RUNS = 20_000
+BUDGET = 5000
 
 
 def explore(restage: str, *arguments: object) -> Any:
@@ -59,8 +61,8 @@ def speed(restage: str) -> bool:
     return passed and not report["findings"]
 
 
-def rules_of(restage: str, scenario: Path) -> list[str]:
-    """With includes resolved: a kept run holds the scenario in that form, a rule to a dash."""
+def faults_of(restage: str, scenario: Path) -> list[str]:
+    """With includes resolved: a kept run holds the scenario in that form, a fault to a dash."""
     with tempfile.TemporaryDirectory() as folder:
         status(restage, "run", scenario, "--on", "sim", "--trace-dir", folder)
         text = next(Path(folder).glob("*/scenario.yaml")).read_text()
@@ -73,7 +75,7 @@ def defects(restage: str) -> bool:
         began = time.monotonic()
         findings = explore(restage, scenario, "--defect", scenario.stem)["findings"]
         seconds = time.monotonic() - began
-        allowed = len(rules_of(restage, scenario))
+        allowed = len(faults_of(restage, scenario))
         good = bool(findings) and all(
             finding["confirmed"]
             and finding["faults"] <= allowed
@@ -89,40 +91,45 @@ def defects(restage: str) -> bool:
     return all_good
 
 
-def runs_to_finding(restage: str, scenario: Path, *options: str) -> float:
-    common = [scenario, "--defect", scenario.stem, "--first", "--runs", MOST_RUNS, "-j", 1, *options]
-    return float(
-        statistics.median(explore(restage, *common, "--seed", seed)["runs"] for seed in range(SEEDS))
-    )
-
-
-def needs(restage: str, scenario: Path) -> str:
-    """The simpler of the written scenario and the shrunk finding. A pause is a fault and an ordering."""
-    finding = explore(restage, scenario, "--defect", scenario.stem)["findings"][0]
-    ways = []
-    for rules in rules_of(restage, scenario), rules_of(restage, Path(finding["scenario"])):
-        holds = sum(rule.startswith("hold") for rule in rules)
-        ordered = holds > 0 or any(rule.startswith("pause") for rule in rules)
-        ways.append((len(rules), ordered, len(rules) - holds))
-    _, ordered, faults = min(ways)
-    return f"{faults}{' + order' if ordered else ''}"
+def runs_to_failure(tests: Path, strategy: str, subject: tuple[str, ...]) -> list[int]:
+    """For each seed. A search that finds nothing counts as MOST_RUNS."""
+    command = [str(tests / "first_failure"), strategy, str(SEEDS), str(MOST_RUNS), *subject]
+    return [int(runs) for runs in subprocess.check_output(command, text=True).split()]
 
 
 def baseline(restage: str) -> bool:
-    print("| defect | faults | guided | uniform | ratio |\n| --- | --- | ---: | ---: | ---: |")
-    ratios: dict[str, list[float]] = {"two faults or an ordering": [], "at most one fault": []}
-    for scenario in KNOWN_BUGS:
-        faults = needs(restage, scenario)
-        guided = runs_to_finding(restage, scenario)
-        uniform = runs_to_finding(restage, scenario, "--uniform")
-        ratio = uniform / guided
-        ratios["at most one fault" if faults in ("0", "1") else "two faults or an ordering"].append(ratio)
-        print(f"| `{scenario.stem}` | {faults} | {guided:g} | {uniform:g} | {ratio:.1f} |", flush=True)
-    for group, values in ratios.items():
-        print(
-            f"{len(values)} defects that need {group}: geometric mean {statistics.geometric_mean(values):.1f}"
-        )
-    return True
+    tests = Path(restage).parent / "tests"
+    switches = subprocess.check_output([tests / "task_set_scheduler", "--list"], text=True).splitlines()
+    groups: dict[str, list[tuple[str, ...]]] = {
+        "defects, each on its own job": [(path.stem, str(path)) for path in KNOWN_BUGS],
+        "defects, with no file": [(path.stem,) for path in KNOWN_BUGS],
+        "task-set mistakes, with no file": [
+            (f"task-set {line.split()[0]}",) for line in switches if line.split()[1] == "mistake"
+        ],
+    }
+    print(f"| mistakes | search | geometric mean | slowest | searches past {BUDGET:,} runs |")
+    in_budget = True
+    for group, subjects in groups.items():
+        for strategy in "guided", "uniform":
+            by_subject = {subject[0]: runs_to_failure(tests, strategy, subject) for subject in subjects}
+            every = [runs for seeds in by_subject.values() for runs in seeds]
+            slowest = max(by_subject, key=lambda name: statistics.median(by_subject[name]))
+            late = sum(runs > BUDGET for runs in every)
+            print(
+                f"| {len(subjects)} {group} | {strategy} | {statistics.geometric_mean(every):.0f} "
+                f"| {statistics.median(by_subject[slowest]):,.0f} (`{slowest}`) | {late} of {len(every)} |",
+                flush=True,
+            )
+            in_budget &= strategy == "uniform" or late == 0
+    return in_budget
+
+
+def generated(restage: str) -> bool:
+    report = explore(restage, "--runs", 1_000_000)
+    print(f"{report['runs']:,} schedules on {report['generated']:,} jobs, {len(report['findings'])} findings")
+    for finding in report["findings"]:
+        print(Path(finding["scenario"]).read_text())
+    return not report["findings"]
 
 
 def exhaustive(restage: str) -> bool:
@@ -159,7 +166,7 @@ def soak(restage: str) -> bool:
 
 def main() -> int:
     parts: dict[str, Callable[[str], bool]] = {
-        part.__name__: part for part in (speed, defects, baseline, exhaustive, soak)
+        part.__name__: part for part in (speed, defects, baseline, exhaustive, generated, soak)
     }
     if len(sys.argv) < 3 or not set(sys.argv[2:]) <= parts.keys():
         print(__doc__, file=sys.stderr)
