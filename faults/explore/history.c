@@ -315,6 +315,9 @@ static void take_register(Reader *reader, const Event *event) {
     if (attempt->speculative) {
         reach(reader, PATH_SPECULATIVE_WIN);
     }
+    if (partition->lost != NONE) {
+        reader->history.first_repair = MIN(reader->history.first_repair, reader->now);
+    }
     attempt->registered = reader->now;
     partition->registered = index;
 }
@@ -379,6 +382,7 @@ static void take_command(Reader *reader, const Event *event) {
         break;
     case EVENT_JOB_ABORTED:
         reader->aborts++;
+        reader->history.first_abort = MIN(reader->history.first_abort, reader->now);
         reader->running_jobs--;
         reach_by_reason(reader, event->reason);
         break;
@@ -395,6 +399,8 @@ History history_read(const Setup *setup, const uint32_t *stage_labels, const Eve
         .arena = arena,
         .history.attempts = {arena_take(arena, FIRST_CAPACITY * sizeof(PastAttempt)), 0, FIRST_CAPACITY},
         .history.exchanges = {arena_take(arena, FIRST_CAPACITY * sizeof(Exchange)), 0, FIRST_CAPACITY},
+        .history.first_abort = INT32_MAX,
+        .history.first_repair = INT32_MAX,
         .stages = ARENA_NEW(arena, StageHistory, setup->graph.stage_count),
         .first_unlost = ARENA_NEW(arena, int32_t, setup->cluster.executors),
     };

@@ -64,6 +64,8 @@ typedef struct {
     ARENA_LIST(PastAttempt) attempts; // in launch order
     ARENA_LIST(Exchange) exchanges;
     uint32_t paths; // a bit for each RecoveryPath
+    int32_t first_abort,
+        first_repair; // the events that end a job and register a lost output again, or INT32_MAX
 } History;
 
 // Runs of different jobs are comparable only if each stage has a label that says what it is like. For runs of

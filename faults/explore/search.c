@@ -138,9 +138,10 @@ static bool has_enough(const Search *search) {
     return runs >= search->options->runs;
 }
 
-static bool has_met_check(const CounterexampleList *list, uint32_t check) {
+static bool has_met_check(const CounterexampleList *list, const Symptom *symptom) {
     for (int32_t i = 0; i < list->count; i++) {
-        if (list->items[i].symptom.check == check) {
+        const Symptom *known = &list->items[i].symptom;
+        if (known->check == symptom->check && known->allowed_by == symptom->allowed_by) {
             return true;
         }
     }
@@ -149,7 +150,7 @@ static bool has_met_check(const CounterexampleList *list, uint32_t check) {
 
 static void take_in_symptom(Search *search, const Outcome *outcome, const Symptom *symptom) {
     Exploration *found = search->found;
-    if (!has_met_check(&found->counterexamples, symptom->check)) {
+    if (!has_met_check(&found->counterexamples, symptom)) {
         search->last_failure = found->coverage.runs;
     }
     Counterexample *entry = counterexamples_entry(&found->counterexamples, symptom, search->arena);

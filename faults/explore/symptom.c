@@ -1,7 +1,5 @@
 #include "faults/explore/symptom.h"
 
-#include "engine/base/random.h"
-
 #include <string.h>
 
 enum {
@@ -20,10 +18,7 @@ static int32_t gravity(const Symptom *symptom) {
     if (symptom->hang) {
         return 3;
     }
-    return symptom->rule == RULE_ONLY_MISSING || symptom->rule == RULE_ONLY_NEEDED ||
-                   symptom->rule == RULE_ONE_ROUND || symptom->rule == RULE_NO_DUPLICATE
-               ? 1
-               : 2;
+    return oracle_rule_is_safety(symptom->rule) ? 2 : 1;
 }
 
 // Names, numbers and addresses differ from one run to the next.
@@ -79,44 +74,49 @@ static void trace_setbacks(Symptom *symptom, const History *history, int32_t eve
     for (int32_t i = 0; i < history->exchanges.count && history->exchanges.items[i].event <= event; i++) {
         const uint32_t setbacks = history->exchanges.items[i].setbacks;
         symptom->setbacks |= setbacks;
-        symptom->trigger = setbacks ? setbacks : symptom->trigger;
+        symptom->trigger = setbacks;
     }
+    symptom->after_repair = history->first_repair < event;
 }
 
-// A wrong launch may come long after the news that made the scheduler give up the attempt before it.
-static void trace_relaunch(Symptom *symptom, const History *history, const Violation *violation) {
+// Any news may free a core and so precede a launch. What led to it is the news on which the scheduler gave up
+// the copy before it, if it did.
+static void trace_launch(Symptom *symptom, const History *history, const Violation *violation) {
     const PastAttempt *attempts = history->attempts.items;
-    if (violation->attempt == NONE || attempts[violation->attempt].launched != violation->event ||
-        attempts[violation->attempt].earlier == NONE) {
+    if (violation->attempt == NONE || attempts[violation->attempt].launched != violation->event) {
         return;
     }
-    const PastAttempt *earlier = &attempts[attempts[violation->attempt].earlier];
-    if (earlier->unregistered != NONE && earlier->unregistered < violation->event) {
-        Symptom then = {0};
-        trace_setbacks(&then, history, earlier->unregistered);
-        symptom->trigger = then.trigger;
+    const int32_t earlier = attempts[violation->attempt].earlier;
+    Symptom then = {0};
+    if (earlier != NONE && violation->rule == RULE_ONLY_MISSING &&
+        attempts[earlier].unregistered < violation->event) {
+        trace_setbacks(&then, history, attempts[earlier].unregistered);
     }
+    symptom->trigger = then.trigger;
 }
 
 static Symptom describe_violation(const Execution *execution, const History *history,
                                   const Violation *violation) {
     const EventList *events = &execution->events;
     Symptom symptom = {.rule = violation->rule,
+                       .kind = violation->kind,
                        .hang = violation->event < events->count &&
                                events->items[violation->event].type == EVENT_RUN_ENDED &&
                                events->items[violation->event].reason == REASON_HUNG,
-                       .allowed_by = 0,
+                       .allowed_by = violation->allowed_by,
                        .message = violation->message};
-    symptom.check = hash_step(hash_step(hash_step(hash_step(2, violation->rule), 0), symptom.hang),
-                              (uint32_t)random_mix(symptom.allowed_by));
+    symptom.check = hash_step(hash_step(2, violation->rule), g_str_hash(violation->kind));
+    // An abort that is itself the violation does not count.
+    symptom.after_abort = history->first_abort < violation->event ||
+                          (history->first_abort == violation->event && violation->rule != RULE_PROGRESS);
     trace_setbacks(&symptom, history, violation->event);
-    trace_relaunch(&symptom, history, violation);
+    trace_launch(&symptom, history, violation);
     return symptom;
 }
 
 // What is harmless, or goes wrong before any setback, could hide everything else if it were taken to.
 static bool may_follow_from(const Symptom *later, const Symptom *earlier) {
-    return later->check == earlier->check ||
+    return (later->check == earlier->check && later->allowed_by == earlier->allowed_by) ||
            (!is_harmless(earlier) && (earlier->setbacks != 0 || later->setbacks == 0) &&
             gravity(earlier) >= gravity(later));
 }
@@ -174,7 +174,8 @@ const Symptom *symptoms_find(SymptomList symptoms, const SymptomPattern *pattern
     const Symptom *like = &pattern->like;
     for (int32_t i = 0; i < symptoms.count; i++) {
         const Symptom *symptom = &symptoms.items[i];
-        if (symptom->check == like->check && (symptom->first || !like->first) &&
+        if (symptom->check == like->check && symptom->allowed_by == like->allowed_by &&
+            (symptom->first || !like->first) &&
             (!pattern->same_setbacks || setbacks_are_among(symptom->setbacks, like->setbacks)) &&
             (!pattern->same_trigger || symptom->trigger == like->trigger)) {
             return symptom;
@@ -186,8 +187,9 @@ const Symptom *symptoms_find(SymptomList symptoms, const SymptomPattern *pattern
 Counterexample *counterexamples_entry(CounterexampleList *list, const Symptom *symptom, Arena *arena) {
     for (int32_t i = 0; i < list->count; i++) {
         const Symptom *known = &list->items[i].symptom;
-        if (known->check == symptom->check && known->setbacks == symptom->setbacks &&
-            known->trigger == symptom->trigger && known->first == symptom->first) {
+        if (known->check == symptom->check && known->allowed_by == symptom->allowed_by &&
+            known->setbacks == symptom->setbacks && known->trigger == symptom->trigger &&
+            known->first == symptom->first) {
             return &list->items[i];
         }
     }

@@ -8,11 +8,14 @@ typedef struct {
     uint32_t check; // a hash of the oracle's check that fired, or of where the scheduler crashed
     bool crash;
     bool hang;
-    OracleRule rule; // unless it is a crash
+    OracleRule rule;  // unless it is a crash
+    const char *kind; // of violation, likewise
     Design allowed_by;
     bool first;        // nothing had gone wrong before it
     uint32_t setbacks; // that the scheduler had heard of by then
-    uint32_t trigger;  // those of them that led straight to it
+    uint32_t trigger;  // those of them that led straight to it, if any did
+    bool after_abort;  // of a job
+    bool after_repair; // a lost output had been made again
     uint32_t broken;   // a bit for each OracleRule that the run broke
     const char *message;
 } Symptom;

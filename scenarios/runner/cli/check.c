@@ -10,16 +10,6 @@ typedef struct {
     gboolean as_json;
 } Check;
 
-static bool parse_skipped(const GStrv values, bool *skipped, GError **error) {
-    for (char *const *value = values; value && *value; value++) {
-        if (!oracle_parse_rules(*value, skipped, error)) {
-            g_prefix_error(error, "--skip: ");
-            return false;
-        }
-    }
-    return true;
-}
-
 static void print_verdict(const char *path, const Trace *trace, const Judgement *judgement, bool as_json) {
     g_autoptr(GString) out = g_string_new(NULL);
     if (as_json) {

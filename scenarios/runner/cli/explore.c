@@ -60,6 +60,7 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
          "N"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &flags->overrides,
          "Override a key, as in cluster.speculation=true", "KEY=VALUE"},
+        {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->skip, "Leave a rule out; may be repeated", "RULE"},
         {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &trial->scheduler,
          "Put this program in the scheduler's seat", "CMD"},
         DESIGN_FLAG_ENTRY(trial->design),
@@ -125,17 +126,30 @@ static gint64 usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), MOST_THREADS) : 1;
 }
 
+static bool skipped_from_flags(const ExploreFlags *flags, uint32_t *rules, GError **error) {
+    bool skipped[ORACLE_RULE_COUNT] = {0};
+    if (!parse_skipped(flags->skip, skipped, error)) {
+        return false;
+    }
+    for (OracleRule rule = 0; rule < ORACLE_RULE_COUNT; rule++) {
+        *rules |= (uint32_t)skipped[rule] << rule;
+    }
+    return *rules != (1U << ORACLE_RULE_COUNT) - 1 || fail_input(error, "--skip leaves no rule to judge by");
+}
+
 static Harness *harness_from_flags(const ExploreFlags *flags, Campaign *campaign, GError **error) {
     TrialOptions options = {.assume_full_blocks = flags->assume_full_blocks};
     gint64 threads = usable_cores();
-    if (!trial_flags_apply(&flags->trial, &options, error) ||
+    uint32_t skipped_rules = 0;
+    if (!skipped_from_flags(flags, &skipped_rules, error) ||
+        !trial_flags_apply(&flags->trial, &options, error) ||
         !parse_number("-j", flags->jobs, 1, MOST_THREADS, &threads, error)) {
         return NULL;
     }
     options.scheduler.answer_limit_ms = campaign_answer_limit_ms(campaign, options.timeout_ms);
     campaign->progress = options.progress;
     options.progress = false;
-    return harness_new(&options, (int32_t)threads, 0, error);
+    return harness_new(&options, (int32_t)threads, skipped_rules, error);
 }
 
 static ExitStatus explore_scenario(const Campaign *campaign, Harness *harness, const Scenario *scenario,

@@ -65,6 +65,16 @@ bool parse_design(const GStrv values, Design *design, GError **error) {
     return true;
 }
 
+bool parse_skipped(const GStrv values, bool *skipped, GError **error) {
+    for (char *const *value = values; value && *value; value++) {
+        if (!oracle_parse_rules(*value, skipped, error)) {
+            g_prefix_error(error, "--skip: ");
+            return false;
+        }
+    }
+    return true;
+}
+
 GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design) {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     if (overrides) {

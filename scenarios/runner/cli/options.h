@@ -24,6 +24,9 @@ bool parse_design(const GStrv values, Design *design, GError **error);
     {"design", 0, 0, G_OPTION_ARG_STRING_ARRAY, &(values), "Judge by these traits of a scheduler's design (see restage designs)", "TRAIT,..."}
 // clang-format on
 
+// What --skip gives, however often it is repeated. `skipped` is by OracleRule.
+bool parse_skipped(const GStrv values, bool *skipped, GError **error);
+
 // --set's values, with those of --seed and --design, if any, as more. The design has been checked.
 GStrv all_overrides(const GStrv overrides, const char *seed, const GStrv design);
 

@@ -1,5 +1,5 @@
 // Nobody can look inside the scheduler, so a cause is known by what a failure cannot do without: the check
-// that fires, the setbacks that are left when no fault can go, and the one of them that leads straight to it.
+// that fires, the setbacks that are left when no fault can go, and the one that leads straight to it, if any.
 //
 // The plainest counterexamples come first. One that a known cause explains is passed over; any other loses
 // the faults that it can spare and, if it is still unexplained, stands for a new cause. Each cause's faults
@@ -13,7 +13,7 @@
 
 enum {
     MOST_TRIMS_FOR_A_CHECK = 16,
-    MOST_CAUSES_FOR_A_CHECK = 4,
+    MOST_CAUSES_FOR_A_CHECK = 5,
     MOST_CRASHES = 8, // a program's last words may differ every time
     // Events for each search for another way to a failure: a few hundredths of a second's worth, or a few
     // tenths.
@@ -46,10 +46,23 @@ static Goal goal_for(const Triage *triage, const Representative *cause, bool sam
                   .deadline = triage->deadline};
 }
 
+static bool triggers_agree(const Symptom *a, const Symptom *b) {
+    return a->trigger == b->trigger || a->trigger == 0 || b->trigger == 0;
+}
+
+// A trait often happens to allow one case of a real mistake, but what a trait allows explains no mistake.
 static bool explains(const Symptom *known, const Symptom *other) {
-    return known->check == other->check &&
-           (known->crash || known->allowed_by != 0 || known->setbacks == 0 ||
-            (known->trigger == other->trigger && setbacks_are_among(known->setbacks, other->setbacks)));
+    if (known->check != other->check || (known->allowed_by != 0 && other->allowed_by == 0)) {
+        return false;
+    }
+    return known->crash || (known->allowed_by & other->allowed_by) != 0 || known->setbacks == 0 ||
+           (triggers_agree(known, other) && setbacks_are_among(known->setbacks, other->setbacks));
+}
+
+// Many setbacks lead to an abort or to a repair, and a mistake in what follows it does not care which.
+static bool share_an_aftermath(const Symptom *a, const Symptom *b) {
+    return a->check == b->check && ((a->after_abort && b->after_abort) ||
+                                    (a->after_repair && b->after_repair && triggers_agree(a, b)));
 }
 
 static bool is_plain_violation(const Symptom *symptom) {
@@ -59,7 +72,9 @@ static bool is_plain_violation(const Symptom *symptom) {
 // One mistake may trip either of two rules first, and the other after it.
 static bool are_two_signs(const Symptom *a, const Symptom *b) {
     return is_plain_violation(a) && is_plain_violation(b) && a->rule != b->rule &&
-           a->setbacks == b->setbacks && (a->broken & 1U << b->rule || b->broken & 1U << a->rule);
+           (setbacks_are_among(a->setbacks, b->setbacks) || setbacks_are_among(b->setbacks, a->setbacks) ||
+            (a->after_repair && b->after_repair)) &&
+           (a->broken & 1U << b->rule || b->broken & 1U << a->rule);
 }
 
 static bool same_cause(const Representative *a, const Representative *b) {
@@ -68,17 +83,25 @@ static bool same_cause(const Representative *a, const Representative *b) {
     if (a->of_defect || b->of_defect) {
         return a->of_defect == b->of_defect;
     }
-    return explains(ours, theirs) || explains(theirs, ours) || are_two_signs(ours, theirs) ||
-           (ours->allowed_by != 0 && ours->allowed_by == theirs->allowed_by);
+    return explains(ours, theirs) || explains(theirs, ours) || share_an_aftermath(ours, theirs) ||
+           are_two_signs(ours, theirs) || (ours->allowed_by != 0 && ours->allowed_by == theirs->allowed_by);
 }
 
 static int compare_examples(const void *left, const void *right) {
     const Counterexample *a = left;
     const Counterexample *b = right;
-    const int64_t ours[] = {!a->symptom.first, __builtin_popcount(a->symptom.setbacks), a->schedule.count,
-                            a->run, a->symptom.check};
-    const int64_t theirs[] = {!b->symptom.first, __builtin_popcount(b->symptom.setbacks), b->schedule.count,
-                              b->run, b->symptom.check};
+    const int64_t ours[] = {a->symptom.allowed_by != 0,
+                            !a->symptom.first,
+                            __builtin_popcount(a->symptom.setbacks),
+                            a->schedule.count,
+                            a->run,
+                            a->symptom.check};
+    const int64_t theirs[] = {b->symptom.allowed_by != 0,
+                              !b->symptom.first,
+                              __builtin_popcount(b->symptom.setbacks),
+                              b->schedule.count,
+                              b->run,
+                              b->symptom.check};
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(ours) && ours[i] == theirs[i]) {
         i++;
@@ -89,7 +112,8 @@ static int compare_examples(const void *left, const void *right) {
 static int compare_causes(const void *left, const void *right) {
     const Counterexample *a = &((const Representative *)left)->example;
     const Counterexample *b = &((const Representative *)right)->example;
-    return a->symptom.first == b->symptom.first && a->schedule.count != b->schedule.count
+    return a->symptom.first == b->symptom.first && !a->symptom.allowed_by == !b->symptom.allowed_by &&
+                   a->schedule.count != b->schedule.count
                ? COMPARE(a->schedule.count, b->schedule.count)
                : compare_examples(a, b);
 }

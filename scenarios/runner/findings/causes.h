@@ -23,8 +23,9 @@ typedef struct {
 } Representative;
 
 typedef struct {
-    ARENA_LIST(Representative) representatives; // fewest faults first
-    GPtrArray *scenarios;                       // that they point to
+    ARENA_LIST(Representative)
+    representatives;      // fewest faults first, but those that a trait would allow last
+    GPtrArray *scenarios; // that they point to
 } Causes;
 
 void causes_clear(Causes *causes);

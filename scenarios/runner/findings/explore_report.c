@@ -174,6 +174,7 @@ void explore_report_text(GString *out, const ExploreReport *report) {
 static void write_finding(Json *json, const Finding *finding) {
     json_open_object(json, NULL);
     json_string(json, "rule", symptom_name(&finding->symptom));
+    json_string(json, "kind", finding->symptom.kind);
     json_int(json, "faults", finding->faults);
     json_string(json, "scenario", finding->path);
     json_string(json, "trace", finding->trace_path);
