@@ -5,6 +5,7 @@
 
 #include "scenarios/runner/spark/verify/parquet.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@
 
 enum {
     MOST_FIELDS = 16, // the last takes the rest of the line
+    DROPPED_BITS = 22, // of a double, which leaves nine digits
     SNIFFED_BYTES = 4096,
 };
 
@@ -50,13 +52,17 @@ static uint64_t add_field(Arena *arena, TableColumn *column, const char *field, 
     const char *digits = colon && colon > field && colon[-1] == '"' ? colon + 1 : field;
     char *end = NULL;
     const double number = memchr(field, '.', length) ? g_ascii_strtod(digits, &end) : 0;
-    const uint64_t hash = XXH3_64bits(field, length);
-    add_value(arena, column, hash);
-    if (end && end > digits && end + strspn(end, "}] ") == field + length) {
+    if (end && end > digits && end + strspn(end, "}] ") == field + length && isfinite(number)) {
+        uint64_t bits = 0;
+        memcpy(&bits, &number, sizeof bits);
+        bits = (bits + (1U << (DROPPED_BITS - 1))) >> DROPPED_BITS;
+        add_value(arena, column, XXH3_64bits(&bits, sizeof bits));
         column->sum += number;
-        column->magnitude += ABS(number);
+        column->magnitude += fabs(number);
         return 0;
     }
+    const uint64_t hash = XXH3_64bits(field, length);
+    add_value(arena, column, hash);
     column->exact |= length > 0;
     return hash;
 }
