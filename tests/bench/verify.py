@@ -20,10 +20,11 @@ from pyspark.sql import SparkSession, functions as F
 
 spark = SparkSession.builder.getOrCreate()
 rows, partitions = int(sys.argv[1]), int(sys.argv[2])
-salt = F.col("id") * 7919 if sys.argv[3] == "safe" else F.expr("cast(reflect('java.lang.System', 'nanoTime') as long)")
+clock = F.expr("cast(reflect('java.lang.System', 'nanoTime') as long)")
+salt = F.col("id") * 7919 if sys.argv[3] == "safe" else clock
 orders = spark.range(0, rows, 1, partitions).select(
-    "id", F.concat(F.lit("customer-"), F.col("id") % 100000).alias("customer"), (F.col("id") / 7).alias("amount"),
-    (salt % 100003).alias("salt"))
+    "id", F.concat(F.lit("customer-"), F.col("id") % 100000).alias("customer"),
+    (F.col("id") / 7).alias("amount"), (salt % 100003).alias("salt"))
 orders.repartition(partitions, "salt").drop("salt").write.mode("overwrite").parquet("out")
 """
 STATUS = {"safe": 0, "unsafe": 1}

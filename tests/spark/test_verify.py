@@ -32,7 +32,9 @@ class VerifyTest(SparkTest):
         jars = os.environ["SPARK_HOME"] + "/jars/*"
         compiler = ["javac", "-proc:none", "-cp", jars, "-d", "classes", str(JOBS / "ShardedOrders.java")]
         subprocess.run(compiler, cwd=self.folder, check=True)
-        subprocess.run(["jar", "cfe", "job.jar", "ShardedOrders", "-C", "classes", "."], cwd=self.folder, check=True)
+        subprocess.run(
+            ["jar", "cfe", "job.jar", "ShardedOrders", "-C", "classes", "."], cwd=self.folder, check=True
+        )
         return self.folder / "job.jar"
 
 
@@ -49,20 +51,28 @@ class Verify(VerifyTest):
             "customer_tokens.py:11": "shared",
         }
         report = self.several(*(place.split(".")[0] for place in expected), status=1)
-        found = {finding["call_site"]: finding["kind"] for finding in report["findings"] if finding["confirmed"]}
+        found = {
+            finding["call_site"]: finding["kind"] for finding in report["findings"] if finding["confirmed"]
+        }
         self.assertEqual(found, expected)
         self.assertIn("Window", report["findings"][1]["operators"])
 
     def test_a_side_effect_is_judged_by_the_check_and_then_undone(self) -> None:
         check = json.loads((JOBS / "verdicts.json").read_text())["loyalty_points.py"]["check"]
-        report = self.verify(*QUICK_JVMS, JOBS / "loyalty_points.py", "out", options=("--check", check), status=1)
+        report = self.verify(
+            *QUICK_JVMS, JOBS / "loyalty_points.py", "out", options=("--check", check), status=1
+        )
         self.assertEqual([finding["kind"] for finding in report["findings"]], ["side_effect"])
         points = sum(purchase % 9 + 1 for purchase in range(4000))
-        self.assertEqual(subprocess.check_output(check, shell=True, cwd=self.folder, text=True), f"(200, {points})\n")
+        self.assertEqual(
+            subprocess.check_output(check, shell=True, cwd=self.folder, text=True), f"(200, {points})\n"
+        )
 
     def test_writes_beyond_the_disk_get_no_fault(self) -> None:
         report = self.several("jdbc_export", "webhook", status=3)
-        self.assertEqual((report["runs"], [finding["confirmed"] for finding in report["findings"]]), (1, [False]))
+        self.assertEqual(
+            (report["runs"], [finding["confirmed"] for finding in report["findings"]]), (1, [False])
+        )
         self.assertIn("--allow-remote-writes", report["unchecked"][0])
         self.assertIn("uses the network", report["unchecked"][-1])
 
@@ -72,11 +82,17 @@ class Verify(VerifyTest):
         self.assertRegex(finding["call_site"], r"^ShardedOrders\.java:\d+$")
 
         def lines(folder: str) -> list[str]:
-            return [line for part in (self.folder / folder).glob("part-*") for line in part.read_text().splitlines()]
+            return [
+                line
+                for part in (self.folder / folder).glob("part-*")
+                for line in part.read_text().splitlines()
+            ]
 
         self.assertEqual((len(lines("out")), len(set(lines("out")))), (2000, 2000))
         (self.folder / "out").rename(self.folder / "right")
-        ran = self.restage("submit", "--json", "--junit", "j.xml", "--faults", finding["faults"], "--", *job, status=1)
+        ran = self.restage(
+            "submit", "--json", "--junit", "j.xml", "--faults", finding["faults"], "--", *job, status=1
+        )
         self.assertLess(len(set(lines("out"))), 2000)
         audit = json.loads(ran.stdout)
         self.assertEqual(audit["verdict"], "fail")

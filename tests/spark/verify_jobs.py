@@ -17,10 +17,21 @@ QUICK = ["--driver-java-options", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"]
 
 def verify(name: str, check: str | None) -> Any:
     job = str(JOBS / name)
-    words = ["spark-sql", *QUICK, "--hivevar", "out=out", "-f", job] if name.endswith(".sql") else [*QUICK, job, "out"]
+    words = (
+        ["spark-sql", *QUICK, "--hivevar", "out=out", "-f", job]
+        if name.endswith(".sql")
+        else [*QUICK, job, "out"]
+    )
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([os.environ["PYSPARK_PYTHON"], JOBS / "mkdata.py"], cwd=folder, check=True)
-        command = [os.environ["RESTAGE"], "verify", "--json", *(["--check", check] if check else []), "--", *words]
+        command = [
+            os.environ["RESTAGE"],
+            "verify",
+            "--json",
+            *(["--check", check] if check else []),
+            "--",
+            *words,
+        ]
         ran = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     return json.loads(ran.stdout) if ran.stdout else {"verdict": ran.stderr, "runs": 0, "seconds": 0}
 
@@ -34,7 +45,10 @@ def main() -> int:
             report = verify(name, label.get("check"))
             is_right = report["verdict"] == label["verdict"]
             wrong += not is_right
-            print(f"{name:28} {report['verdict']:13} {report['runs']} runs {report['seconds']:4.0f} s", flush=True)
+            print(
+                f"{name:28} {report['verdict']:13} {report['runs']} runs {report['seconds']:4.0f} s",
+                flush=True,
+            )
             if not is_right:
                 print(f"  WRONG: expected {label['verdict']}: {json.dumps(report)}")
     print(f"{wrong} wrong")

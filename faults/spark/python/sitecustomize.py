@@ -1,8 +1,8 @@
 """What restage needs inside PySpark's own processes. Python imports this as it starts, by way of PYTHONPATH.
 
-In the driver it refuses Spark Connect, which never starts a JVM, and tells Spark which line of the application asked
-for a write. When runs are compared, it also has restage keep a copy of each file before it is changed, and notes what
-a task's code does outside Spark. Then it hands over to any sitecustomize.py that it has hidden.
+In the driver it refuses Spark Connect, which never starts a JVM, and tells Spark which line of the
+application asked for a write. When runs are compared, it also has restage keep a copy of each file before it
+is changed, and notes what a task's code does outside Spark. Then it runs any sitecustomize.py that it hides.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ import functools
 import importlib.machinery
 import os
 import sys
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 FOLDER = os.environ.get("RESTAGE_SPARK_FOLDER", "")
 KEEPER = os.environ.get("RESTAGE_KEEPER", "")
@@ -27,7 +28,9 @@ ACTIONS = {
     "SparkSession": "sql",
 }
 # Their connections are made in C, where Python does not see them.
-NATIVE_CLIENTS = "psycopg2 psycopg MySQLdb mariadb pyodbc pymssql cx_Oracle oracledb confluent_kafka pycurl duckdb"
+NATIVE_CLIENTS = (
+    "psycopg2 psycopg MySQLdb mariadb pyodbc pymssql cx_Oracle oracledb confluent_kafka pycurl duckdb"
+)
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # The positions of each event's paths, and of the descriptors that they are relative to.
 CHANGES = {
@@ -89,19 +92,34 @@ def patch(owner: Any) -> None:
         owner.__init__ = refuse_connect
 
 
-def patch_pyspark_as_it_loads() -> None:
-    """Its classes move between modules from release to release, so they are caught as they are defined."""
-    build_class = builtins.__build_class__
+class Patcher:
+    """PySpark's classes move between modules from release to release, so they are caught as they are defined.
 
-    def build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
-        built = build_class(body, name, *bases, **options)
-        module = str(body.__globals__.get("__name__"))
-        is_wanted = name == "SparkConnectClient" if ".connect" in module else name in ACTIONS
-        if is_wanted and module.startswith("pyspark.") and ".pandas" not in module:
-            patch(built)
+    It sits among Python's finders only to hear when a part of PySpark loads, and steps aside in between.
+    """
+
+    def __init__(self) -> None:
+        self.build_class = builtins.__build_class__
+        self.modules: set[str] = set()
+
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
+        if fullname.startswith("pyspark."):
+            self.modules.add(fullname)
+            builtins.__build_class__ = self.build
+
+    def build(self, *arguments: Any, **options: Any) -> Any:
+        built = self.build_class(*arguments, **options)
+        module, name = str(arguments[0].__globals__.get("__name__")), arguments[1]
+        if module in self.modules and ".pandas" not in module:
+            if name == "SparkConnectClient" if ".connect" in module else name in ACTIONS:
+                patch(built)
+        elif not any(self.is_loading(module) for module in list(self.modules)):
+            builtins.__build_class__ = self.build_class
         return built
 
-    builtins.__build_class__ = build  # type: ignore[assignment]
+    @staticmethod
+    def is_loading(module: str) -> bool:
+        return bool(getattr(getattr(sys.modules.get(module), "__spec__", None), "_initializing", False))
 
 
 def current_notes() -> str | None:
@@ -130,7 +148,11 @@ def own_path(name: Any) -> str | None:
     if not isinstance(name, (str, bytes, os.PathLike)):
         return None
     path = os.path.abspath(os.fsdecode(name))
-    hidden = path.startswith(("/dev/", "/proc/", "/sys/", FOLDER)) or "__pycache__" in path or "restage-notes-" in path
+    hidden = (
+        path.startswith(("/dev/", "/proc/", "/sys/", FOLDER))
+        or "__pycache__" in path
+        or "restage-notes-" in path
+    )
     return None if hidden else path
 
 
@@ -154,7 +176,11 @@ def is_called_by(packages: tuple[str, ...]) -> bool:
     library = os.path.dirname(os.__file__)
     while frame.f_back:
         file = frame.f_code.co_filename
-        if file != __file__ and not file.startswith("<frozen") and ("-packages" in file or not file.startswith(library)):
+        if (
+            file != __file__
+            and not file.startswith("<frozen")
+            and ("-packages" in file or not file.startswith(library))
+        ):
             break
         frame = frame.f_back
     return str(frame.f_globals.get("__package__")).startswith(packages)
@@ -168,9 +194,12 @@ def on_open(name: Any, _mode: Any, flags: int) -> None:
         if not os.path.isdir(path):
             keep("W", path)
             note("writes", effect=f"writes files in {os.path.dirname(path)}")
-    elif IS_WORKER and not path.endswith((".py", ".pyc", ".zip", ".so")) and not path.startswith(sys.base_prefix + "/lib"):
-        if os.path.isfile(path):
-            note(path, path=path)
+    elif IS_WORKER and not is_code(path) and os.path.isfile(path):
+        note(path, path=path)
+
+
+def is_code(path: str) -> bool:
+    return path.endswith((".py", ".pyc", ".zip", ".so")) or path.startswith(sys.base_prefix + "/lib")
 
 
 def on_database(name: Any) -> None:
@@ -245,7 +274,7 @@ def run_hidden_sitecustomize() -> None:
 
 
 if FOLDER and not IS_WORKER:
-    patch_pyspark_as_it_loads()
+    sys.meta_path.insert(0, Patcher())
 if KEEPER:
     sys.addaudithook(on_event)
 run_hidden_sitecustomize()

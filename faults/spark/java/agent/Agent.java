@@ -27,8 +27,10 @@ public final class Agent implements ClassFileTransformer {
     /** Calls by which a task's code reaches outside Spark, as "owner.method". */
     private static final Map<Pattern, String> EFFECTS = Map.of(
         Pattern.compile("java/sql/\\w*Statement\\.execute(Large)?(Update|Batch)?"), "runs SQL over JDBC",
-        Pattern.compile("java/io/(FileOutputStream|FileWriter)\\.<init>|org/apache/hadoop/fs/FileSystem\\.(create|append)"
-                        + "|java/nio/file/Files\\.(write|writeString|newOutputStream|newBufferedWriter)"), "writes files",
+        Pattern.compile("java/io/(FileOutputStream|FileWriter)\\.<init>"
+                        + "|org/apache/hadoop/fs/FileSystem\\.(create|append)"
+                        + "|java/nio/file/Files\\.(write|writeString|newOutputStream|newBufferedWriter)"),
+        "writes files",
         Pattern.compile("java/net/(Socket\\.<init>|URL\\.openConnection|http/HttpClient\\.send\\w*)"
                         + "|.*(HttpClient\\.execute|Producer\\.send|Jedis\\.\\w+)"), "uses the network");
 

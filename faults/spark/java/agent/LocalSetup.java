@@ -28,7 +28,8 @@ final class LocalSetup {
         }
         // Adaptive execution gives a small shuffle a single reader, which cannot disagree with itself.
         conf.setIfMissing("spark.sql.adaptive.coalescePartitions.minPartitionSize", "1b");
-        conf.setIfMissing("spark.sql.adaptive.coalescePartitions.minPartitionNum", Integer.toString(Math.max(threads, 4)));
+        conf.setIfMissing("spark.sql.adaptive.coalescePartitions.minPartitionNum",
+                          Integer.toString(Math.max(threads, 4)));
     }
 
     private static int threadsOf(String master) {
@@ -38,6 +39,7 @@ final class LocalSetup {
         }
         Matcher local = LOCAL.matcher(master);
         String count = local.matches() ? local.group(1) : null;
-        return count == null ? 1 : count.equals("*") ? Runtime.getRuntime().availableProcessors() : Integer.parseInt(count);
+        return count == null ? 1
+            : count.equals("*") ? Runtime.getRuntime().availableProcessors() : Integer.parseInt(count);
     }
 }

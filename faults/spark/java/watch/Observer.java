@@ -113,8 +113,8 @@ final class Observer {
         List<Watch> watches = settings.ownJob() || task == null ? List.of()
             : settings.watches().stream().filter(watch -> task.stage().isCalled(watch.stage())).toList();
         boolean reversed = settings.reversed() || settings.verifySetup() && anyFault;
-        return Settings.JSON.valueToTree(new Briefing(watches, settings.shadows(), settings.samples(), reversed, anyChange))
-            .toString();
+        Briefing briefing = new Briefing(watches, settings.shadows(), settings.samples(), reversed, anyChange);
+        return Settings.JSON.valueToTree(briefing).toString();
     }
 
     Map<Integer, MapStatus> shadowsOf(int shuffle) {
@@ -135,8 +135,10 @@ final class Observer {
                     sourceStamps.computeIfAbsent(source.asText(), Observer::stampOf);
                 }
             }
-            shadowOutput.forEach(status -> shadows.computeIfAbsent(task.stage().shuffle(), id -> new ConcurrentHashMap<>())
-                                               .put(task.partition(), (MapStatus) status));
+            for (Object status : shadowOutput) {
+                shadows.computeIfAbsent(task.stage().shuffle(), id -> new ConcurrentHashMap<>())
+                    .put(task.partition(), (MapStatus) status);
+            }
             reports.put(task.id(), report);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

@@ -36,7 +36,8 @@ final class RemoteWrites {
         if (query.logical() instanceof SaveIntoDataSourceCommand save) {
             String provider = save.dataSource().getClass().getSimpleName();
             boolean local = save.options().get("path").exists(path -> LOCAL_PATH.matcher(path).matches());
-            return provider.startsWith("Jdbc") ? "a database, over JDBC" : local ? null : "a table, through " + provider;
+            return provider.startsWith("Jdbc") ? "a database, over JDBC"
+                : local ? null : "a table, through " + provider;
         }
         boolean hasCatalog = Scala.toJava(query.sparkSession().conf().getAll().keys()).stream()
             .anyMatch(key -> key.startsWith("spark.sql.catalog."));

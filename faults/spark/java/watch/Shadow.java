@@ -62,7 +62,8 @@ record Shadow(Pass pass, MapStatus output) {
     @SuppressWarnings("unchecked")
     private static MapStatus write(Pass pass, Iterator<?> records, TaskContext context) throws Exception {
         ShuffleWriter<Object, Object> writer = SparkEnv.get().shuffleManager().getWriter(
-            pass.shuffle.shuffleHandle(), context.taskAttemptId(), context, context.taskMetrics().shuffleWriteMetrics());
+            pass.shuffle.shuffleHandle(), context.taskAttemptId(), context,
+            context.taskMetrics().shuffleWriteMetrics());
         try {
             writer.write((Iterator<Product2<Object, Object>>) records);
             return writer.stop(true).get();

@@ -66,7 +66,8 @@ record Sink(Kind kind, String target, StructType schema, boolean inLastRdd) {
         }
         String origins = Closures.in(function).origins();
         if (origins.contains("/JdbcUtils") || origins.contains("/KafkaWriter")) {
-            return new Sink(Kind.REMOTE, origins.contains("/JdbcUtils") ? "a database, over JDBC" : "Kafka", null, false);
+            String target = origins.contains("/JdbcUtils") ? "a database, over JDBC" : "Kafka";
+            return new Sink(Kind.REMOTE, target, null, false);
         }
         return new Sink(kindOf(origins, rddOrigins, task), null, null, packs);
     }

@@ -144,7 +144,8 @@ final class TaskWatch {
                     shadowOutput.add(shadow.output());
                 }
             } catch (Exception failure) {
-                real.failure = "it failed when it was computed again: " + failure.toString().lines().findFirst().orElse("");
+                real.failure = "it failed when it was computed again: " +
+                    failure.toString().lines().findFirst().orElse("");
             }
         }
     }

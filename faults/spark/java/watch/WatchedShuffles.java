@@ -78,7 +78,8 @@ final class WatchedShuffles extends SortShuffleManager {
     @SuppressWarnings("unchecked")
     private static List<Located> blocksOf(ShuffleReader<?, ?> reader) {
         List<Located> blocks = new ArrayList<>();
-        Scala.toJava((Iterator<Tuple2<BlockManagerId, Seq<Tuple3<BlockId, Long, Integer>>>>) Fields.get(reader, BLOCKS_FIELD))
+        Object byHolder = Fields.get(reader, BLOCKS_FIELD);
+        Scala.toJava((Iterator<Tuple2<BlockManagerId, Seq<Tuple3<BlockId, Long, Integer>>>>) byHolder)
             .forEachRemaining(held -> Scala.toJava(held._2()).forEach(
                 block -> blocks.add(new Located(held._1(), block._1(), block._2(), block._3()))));
         return blocks;
@@ -92,8 +93,8 @@ final class WatchedShuffles extends SortShuffleManager {
         shadows.forEach((map, status) -> {
             for (int reducer = read.firstReducer(); reducer < read.endReducer(); reducer++) {
                 if (map >= read.firstMap() && map < read.endMap() && status.getSizeForBlock(reducer) > 0) {
-                    blocks.add(new Located(status.location(), new ShuffleBlockId(read.shuffle(), status.mapId(), reducer),
-                                           status.getSizeForBlock(reducer), map));
+                    BlockId id = new ShuffleBlockId(read.shuffle(), status.mapId(), reducer);
+                    blocks.add(new Located(status.location(), id, status.getSizeForBlock(reducer), map));
                 }
             }
         });
@@ -105,8 +106,8 @@ final class WatchedShuffles extends SortShuffleManager {
             held.computeIfAbsent(block.holder, holder -> new ArrayList<>())
                 .add(new Tuple3<>(block.id, block.size, block.map));
         }
-        return Scala.toScala(
-            held.entrySet().stream().map(entry -> new Tuple2<>(entry.getKey(), Scala.toScala(entry.getValue()))).iterator());
+        return Scala.toScala(held.entrySet().stream()
+            .map(entry -> new Tuple2<>(entry.getKey(), Scala.toScala(entry.getValue()))).iterator());
     }
 
     @Override

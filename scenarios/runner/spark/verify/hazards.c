@@ -231,6 +231,29 @@ static bool is_merged_for_its_size(const Product *product, const ObservedStages 
     return false;
 }
 
+static bool read_the_same_piece(const Product *product, const ObservedStage *a, const ObservedStage *b) {
+    for (int32_t i = 0; i < a->uses.count; i++) {
+        const Use *one = &a->uses.items[i];
+        for (int32_t j = 0; one->product == product && j < b->uses.count; j++) {
+            const Use *another = &b->uses.items[j];
+            if (another->product == product && one->first < another->end && another->first < one->end) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// toLocalIterator and take read the pieces in jobs of their own.
+static bool plan_loss_between_jobs(const Observations *seen, Hazard *hazard, const ObservedStages *readers) {
+    const ObservedStage *middle = readers->items[readers->count / 2];
+    if (read_the_same_piece(hazard->product, readers->items[0], middle)) {
+        return false;
+    }
+    plan_loss(seen, hazard, middle, NULL, 0);
+    return true;
+}
+
 static bool moves_values(const Product *product) {
     for (int32_t i = 0; i < product->moved.count; i++) {
         if (!words_have(&product->fresh, product->moved.items[i])) {
@@ -244,7 +267,8 @@ static bool find_movement(const Observations *seen, Hazard *hazard, const Observ
     const Product *product = hazard->product;
     hazard->kind = product->recounted ? HAZARD_ROWS_MOVE : HAZARD_VALUES_MOVE;
     return !product->is_cache && (product->recounted || moves_values(product)) &&
-           (plan_best_split(seen, hazard, readers) || is_merged_for_its_size(product, readers));
+           (plan_best_split(seen, hazard, readers) || plan_loss_between_jobs(seen, hazard, readers) ||
+            is_merged_for_its_size(product, readers));
 }
 
 static bool find_sharing(const Observations *seen, Hazard *hazard, const ObservedStages *readers) {
@@ -254,7 +278,9 @@ static bool find_sharing(const Observations *seen, Hazard *hazard, const Observe
         ObservedStages earlier = {0};
         add_sinks_of(seen->arena, readers->items[late], hazard->product, true, &own);
         for (int32_t i = 0; own.count > 0 && i < late; i++) {
-            add_sinks_of(seen->arena, readers->items[i], hazard->product, true, &earlier);
+            if (read_the_same_piece(hazard->product, readers->items[i], readers->items[late])) {
+                add_sinks_of(seen->arena, readers->items[i], hazard->product, true, &earlier);
+            }
         }
         for (int32_t i = 0; i < earlier.count; i++) {
             if (!has_stage(&own, earlier.items[i])) {

@@ -166,10 +166,14 @@ static bool try_effects(Verifier *verifier, GError **error) {
     if (retried.count == 0) {
         return true;
     }
-    const Outcome *faulted =
-        run_with_faults(verifier, hazard_of_retries(first, &retried).faults,
-                        is_careful(verifier->options.runs) ? SHADOWS_ALL : SHADOWS_HARMLESS,
-                        "retrying tasks that have done their work, and computing each stage twice", error);
+    // What cannot be put back is repeated only for a user who has a way to check it.
+    bool may_repeat_all = true;
+    for (int32_t i = 0; !is_careful(verifier->options.runs) && i < first->stages.count; i++) {
+        may_repeat_all &= !first->stages.items[i]->spared || has_only_local_effects(first->stages.items[i]);
+    }
+    const Outcome *faulted = run_with_faults(
+        verifier, hazard_of_retries(first, &retried).faults, may_repeat_all ? SHADOWS_ALL : SHADOWS_HARMLESS,
+        "retrying tasks that have done their work, and computing each stage twice", error);
     if (!faulted) {
         return false;
     }
@@ -193,8 +197,7 @@ static bool try_effects(Verifier *verifier, GError **error) {
             words_add(verifier->arena, &finding->evidence, comparison.differences.items[i].text);
         }
     }
-    // Stages that were retried for their effects have not been computed again, unless they all were.
-    verifier->watched = is_careful(verifier->options.runs) ? faulted : verifier->watched;
+    verifier->watched = faulted;
     return true;
 }
 
@@ -275,6 +278,11 @@ static void judge_sameness(Verifier *verifier, HazardTrial *trial, const Outcome
     if (hazard->kind == HAZARD_ACCUMULATOR && comparison->prints_vary) {
         leave_unconfirmed(verifier, trial,
                           "what the application prints differs even between runs without faults");
+    } else if (hazard->kind == HAZARD_SOURCE && product && product->varied.count > 0 &&
+               (product->recounted || *hazard->source == '/')) {
+        leave_unconfirmed(
+            verifier, trial,
+            "the rebuild did get other data, but nothing that is the same in every right run changed");
     } else if (!is_proven_to_vary(hazard)) {
         return;
     } else if (!product || product->remade_at == NONE) {

@@ -12,7 +12,7 @@
 #include <xxhash.h>
 
 enum {
-    MOST_FIELDS = 16, // the last takes the rest of the line
+    MOST_FIELDS = 16,  // the last takes the rest of the line
     DROPPED_BITS = 22, // of a double, which leaves nine digits
     SNIFFED_BYTES = 4096,
 };
