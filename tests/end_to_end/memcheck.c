@@ -68,3 +68,11 @@ Test(memcheck, a_replay_runs_under_it_too) {
     assert_contains(ran.out, "under memcheck");
     assert_contains(ran.out, "The replay gave the same ");
 }
+
+Test(memcheck, outputs_that_move_or_are_pushed_leave_nothing_behind) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran =
+        RESTAGE(sandbox, "run", "--memcheck", SOURCE_DIR "/scenarios/recovery/every-executor-leaves.yaml",
+                SOURCE_DIR "/scenarios/recovery/push-cannot-reach-the-store.yaml");
+    assert_status(ran, 0);
+}

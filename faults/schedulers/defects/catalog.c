@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const Defect *const FAMILIES[] = {REPAIR_DEFECTS,      STAGE_ATTEMPT_DEFECTS, EXECUTOR_LOSS_DEFECTS,
-                                         SPECULATION_DEFECTS, ROLLBACK_DEFECTS,      COMMIT_DEFECTS};
+                                         SPECULATION_DEFECTS, ROLLBACK_DEFECTS,      COMMIT_DEFECTS,
+                                         CLUSTER_DEFECTS};
 
 const Defect *defect_at(size_t index) {
     for (size_t family = 0; family < G_N_ELEMENTS(FAMILIES); family++) {

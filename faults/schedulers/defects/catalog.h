@@ -12,3 +12,4 @@ extern const Defect EXECUTOR_LOSS_DEFECTS[];
 extern const Defect SPECULATION_DEFECTS[];
 extern const Defect ROLLBACK_DEFECTS[];
 extern const Defect COMMIT_DEFECTS[];
+extern const Defect CLUSTER_DEFECTS[];

@@ -6,14 +6,26 @@ static bool is_rollback(const Event *command) {
     return command->type == EVENT_UNREGISTER && command->reason == REASON_ROLLBACK;
 }
 
-static void trust_every_dataset(Setup *setup, Arena *arena) {
+static void trust_datasets(Setup *setup, Arena *arena, bool only_order_sensitive) {
     Graph *graph = &setup->graph;
     GraphDataset *datasets =
         arena_copy(arena, graph->datasets, sizeof *datasets * (size_t)graph->dataset_count);
     for (int32_t i = 0; i < graph->dataset_count; i++) {
-        datasets[i].declared_indeterminate = false;
+        datasets[i].declared_indeterminate &= only_order_sensitive && !datasets[i].order_sensitive;
     }
     graph->datasets = datasets;
+}
+
+static void trust_every_dataset(Setup *setup, Arena *arena) {
+    trust_datasets(setup, arena, false);
+}
+
+static void trust_positions(Setup *setup, Arena *arena) {
+    trust_datasets(setup, arena, true);
+}
+
+static void ignore_checksums(Setup *setup, G_GNUC_UNUSED Arena *arena) {
+    setup->policy.checksums = false;
 }
 
 static void keep_finished_results(Wrapper *wrapper, const Event *command) {
@@ -61,6 +73,12 @@ static void spare_straggler(Wrapper *wrapper, const Event *command) {
 const Defect ROLLBACK_DEFECTS[] = {
     {"no-rollback", "only the lost partition of an indeterminate stage is redone", "SPARK-23207",
      SPARK_PULL(20393), RULE_ONE_VERSION, .edit_setup = trust_every_dataset},
+    {"round-robin-trusted", "rows dealt out by position after a shuffle are taken to fall the same way again",
+     "Comet 5449", "https://github.com/apache/datafusion-comet/pull/5449", RULE_ONE_VERSION,
+     .edit_setup = trust_positions},
+    {"checksum-ignored",
+     "a rerun with another checksum rolls nothing back unless it was declared indeterminate", "Spark 53274",
+     SPARK_PULL(53274), RULE_ONE_VERSION, .edit_setup = ignore_checksums},
     {"rollback-keeps-results", "a rollback leaves finished result partitions in place", "SPARK-23243",
      SPARK_PULL(22112), RULE_SAME_RESULT, .on_command = keep_finished_results},
     {"abort-instead-of-rollback", "a job aborts where a map stage would have to be rolled back",

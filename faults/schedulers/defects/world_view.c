@@ -28,13 +28,18 @@ static void end_attempt(Wrapper *wrapper, Attempt *attempt, EventType cause) {
     }
 }
 
-static void note_loss(Wrapper *wrapper, const Event *loss) {
-    ExecutorView *executor = &wrapper->executors[loss->executor];
-    executor->lost |= executor->incarnation == loss->incarnation;
+// Of a process's notice, or of its loss.
+static void note_news(Wrapper *wrapper, const Event *news) {
+    const bool is_loss = news->type != EVENT_EXECUTOR_LEAVING;
+    ExecutorView *executor = &wrapper->executors[news->executor];
+    executor->lost |= is_loss && executor->incarnation == news->incarnation;
     for (int32_t index = 0; index < wrapper->setup->graph.stage_count; index++) {
         EACH_PARTITION (partition, &wrapper->stages[index]) {
             for (Attempt *attempt = partition->latest; attempt; attempt = attempt->earlier) {
-                if (attempt->executor == loss->executor && attempt->incarnation == loss->incarnation) {
+                const bool ran_there =
+                    attempt->executor == news->executor && attempt->incarnation == news->incarnation;
+                attempt->had_notice |= ran_there && !is_loss;
+                if (ran_there && is_loss) {
                     end_attempt(wrapper, attempt, EVENT_EXECUTOR_LOST);
                 }
             }
@@ -58,7 +63,8 @@ void wrapper_note_event(Wrapper *wrapper, const Event *event) {
     case EVENT_LAUNCH_FAILED:
     case EVENT_EXECUTOR_SILENT:
     case EVENT_EXECUTOR_LOST:
-        note_loss(wrapper, event);
+    case EVENT_EXECUTOR_LEAVING:
+        note_news(wrapper, event);
         break;
     default:
         if (attempt && event->type != EVENT_COMMIT_REQUESTED) {

@@ -16,6 +16,7 @@ struct Attempt {
     int32_t incarnation;
     EventType state; // EVENT_LAUNCH while it is live, then what ended it
     bool succeeded;  // it said so, whether it was live or not
+    bool had_notice; // its executor said that it was leaving
     bool marked;
     Belief *belief; // what the real scheduler takes it for; NULL if it knows nothing of it
     Attempt *earlier;
@@ -41,7 +42,9 @@ typedef struct {
 
 typedef struct {
     int32_t incarnation; // the latest
+    int32_t tally;
     bool lost;
+    bool marked;
 } ExecutorView;
 
 struct Wrapper {

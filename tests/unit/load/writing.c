@@ -23,6 +23,10 @@ static const char *const FAULTS[] = {
     "{kill_host: {host: 1, restart: false}, at: {check_reply: pairs}, until: {stage_done: job0}}",
     "{pause_executor: 0, at: {task_at: {stage: pairs, point: {record: 2}}}}",
     "{speculate: {stage: job0, partitions: [0], executor: 1}, at: {stage_start: job0}}",
+    "{kill_task: {executor: 1, times: always}, at: {executor_leaving: 0}}",
+    "{drop_fetch: {stage: pairs, host: 1}, at: {output_moved: {stage: pairs, partition: 2, executor: 0}}}",
+    "{isolate: {executor: 1, from: driver}, at: {block_moved: 0}, until: never}",
+    "{decommission: {executor: 0, migrate: false}, at: {job_done: 0}, until: {output_moved: pairs, nth: 2}}",
     "{cancel_job: 0, at: {stage_done: {}}}",
 };
 

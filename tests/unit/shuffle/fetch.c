@@ -1,6 +1,7 @@
 // A map output, read by path and through a block server, whole and damaged.
 #include "engine/shuffle/codec.h"
 #include "engine/shuffle/fetcher.h"
+#include "engine/shuffle/push.h"
 #include "engine/shuffle/server.h"
 #include "engine/shuffle/status.h"
 #include "engine/shuffle/store.h"
@@ -218,5 +219,22 @@ Test(shuffle, empty_blocks_are_known_without_the_output) {
             cr_assert(!empty[0] && empty[1] == (reducer == EMPTY_BLOCK && attempt == COPY.attempt));
         }
     }
+    tear_down(&fixture);
+}
+
+Test(shuffle, a_pushed_output_arrives_whole_or_the_sender_is_told) {
+    Fixture fixture;
+    set_up(&fixture, 12000); // more than is sent at once
+    const Transfer transfer = {output_of_task(COPY), {0, 0}, {1, 2}};
+    g_autofree char *target = store_disk_path(".", 1, 2);
+    cr_assert_eq(output_push(".", &transfer, "nobody"), READ_DISCONNECTED);
+    cr_assert_eq(output_push(".", &transfer, SOCKET), READ_UNREADABLE, "there is no such disk yet");
+    cr_assert_eq(mkdir(target, 0700), 0);
+    cr_assert_eq(output_push(".", &transfer, SOCKET), READ_OK);
+    cr_assert(store_damage_output(fixture.disk, COPY, REASON_DELETED, OUTPUT_BOTH, NULL));
+    cr_assert_eq(output_push(".", &transfer, SOCKET), READ_UNREADABLE, "there is nothing to send");
+    Fixture moved = {.disk = target, .piece_rows = fixture.piece_rows};
+    cr_assert_eq(store_check_output(target, COPY), READ_OK);
+    cr_assert_eq(fetch(&moved, false, NULL), NONE);
     tear_down(&fixture);
 }
