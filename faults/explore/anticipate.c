@@ -24,7 +24,7 @@ Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random)
     const MessageKind news = one_in(random, 2) ? MESSAGE_EXECUTOR_LOST : MESSAGE_EXECUTOR_ADDED;
     switch (FAULT_KINDS[cause->kind].target) {
     case TARGET_OUTPUT:
-        if (setup->policy.recovery == RECOVERY_PRECISE && one_in(random, 3)) {
+        if (cause->stage != NONE && setup->policy.recovery == RECOVERY_PRECISE && one_in(random, 3)) {
             return message_moment(MESSAGE_CHECK_REPLY, cause->stage, NONE);
         }
         G_GNUC_FALLTHROUGH;
@@ -32,6 +32,9 @@ Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random)
         return fault_is_a_hold(cause->kind) || cause->stage == NONE ? moment_of_kind(MOMENT_NONE)
                                                                     : next_attempt(cause, setup, random);
     case TARGET_EXECUTOR:
+        if (fault_kind_takes(cause->kind, KEY_MIGRATE) && one_in(random, 2)) {
+            return message_moment(MESSAGE_EXECUTOR_LEAVING, NONE, cause->executor);
+        }
         return message_moment(news, NONE, cause->executor);
     case TARGET_HOST:
         return message_moment(news, NONE, cause->host); // the executor of that number is on it

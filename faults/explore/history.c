@@ -240,6 +240,9 @@ static uint32_t hear(Reader *reader, const Event *event, Exchange *exchange) {
     case EVENT_JOB_CANCELLED:
         reader->setbacks |= SETBACK_CANCELLED_JOB;
         return 0;
+    case EVENT_EXECUTOR_LEAVING:
+        reader->setbacks |= SETBACK_LEAVING_EXECUTOR;
+        return 0;
     case EVENT_SPECULATE:
         reader->setbacks |= SETBACK_SPECULATION;
         return 0;

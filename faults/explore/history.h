@@ -38,6 +38,7 @@ typedef enum {
     SETBACK_CANCELLED_JOB = 1U << 4U,
     SETBACK_SPECULATION = 1U << 5U,
     SETBACK_LATE_NEWS = 1U << 6U, // from an attempt that had ended, or about a copy that had been replaced
+    SETBACK_LEAVING_EXECUTOR = 1U << 7U,
 } Setback;
 
 // The event numbers are NONE where there is no such event.

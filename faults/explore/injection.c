@@ -8,6 +8,9 @@ enum {
     DEATH_IS_FINAL = 1,
     DEATH_IS_HEARD_LATE = 2,
     DEATH_VARIANTS = 4,
+    NOTICE_MOVES_NOTHING = 1,
+    NOTICE_IS_NIL = 2, // it dies as soon as the scheduler has heard
+    NOTICE_VARIANTS = 3,
 };
 
 int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site *site) {
@@ -16,6 +19,12 @@ int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site 
     }
     if (fault_kind_takes(kind, KEY_RESTART)) {
         return DEATH_VARIANTS;
+    }
+    if (fault_kind_takes(kind, KEY_MIGRATE)) {
+        return NOTICE_VARIANTS;
+    }
+    if (fault_kind_takes(kind, KEY_FROM)) {
+        return ISOLATION_COUNT;
     }
     if (FAULT_KINDS[kind].trigger == TRIGGER_FETCH) {
         return timeline->setup->graph.stages[site->shuffle].partitions;
@@ -59,6 +68,15 @@ static void name_death(Fault *fault, const Timeline *timeline, int32_t variant) 
         // With no `until` it would be heard at once. This one holds it for as long as anything can move.
         fault->until = moment_of_kind(MOMENT_JOB_DONE);
         fault->until.job = timeline->setup->graph.job_count - 1;
+    }
+}
+
+static void name_notice(Fault *fault, int32_t variant) {
+    fault->migrate = variant != NOTICE_MOVES_NOTHING;
+    if (variant == NOTICE_IS_NIL) {
+        fault->until = moment_of_kind(MOMENT_MESSAGE);
+        fault->until.message = MESSAGE_EXECUTOR_LEAVING;
+        fault->until.executor = fault->executor;
     }
 }
 
@@ -107,6 +125,10 @@ Fault injection_fault(const Timeline *timeline, const Injection *injection, Aren
         fault.point = POINTS[injection->variant];
     } else if (fault_kind_takes(kind, KEY_RESTART)) {
         name_death(&fault, timeline, injection->variant);
+    } else if (fault_kind_takes(kind, KEY_MIGRATE)) {
+        name_notice(&fault, injection->variant);
+    } else if (fault_kind_takes(kind, KEY_FROM)) {
+        fault.from = injection->variant;
     }
     return fault;
 }

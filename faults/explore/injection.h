@@ -7,8 +7,8 @@ typedef struct {
     FaultKind kind;
     const Site *site;
     int32_t step;
-    int32_t variant; // a task's point, the map partition to fetch, the kind of damage, or how a death is
-                     // announced
+    int32_t variant; // a task's point, the map partition to fetch, the kind of damage, who is cut off, or how
+                     // a death is announced
 } Injection;
 
 int32_t injection_variants(const Timeline *timeline, FaultKind kind, const Site *site);

@@ -5,7 +5,7 @@
 
 // What acts at a launch changes how a task computes and not what the scheduler hears.
 static inline bool fault_is_searched(FaultKind kind) {
-    return FAULT_KINDS[kind].trigger != TRIGGER_LAUNCH && kind != FAULT_ISOLATE && kind != FAULT_DECOMMISSION;
+    return FAULT_KINDS[kind].trigger != TRIGGER_LAUNCH;
 }
 
 static inline bool fault_is_silent(FaultKind kind) {
@@ -44,8 +44,8 @@ static inline int32_t fault_weight(FaultKind kind) {
         USUAL = 4
     };
     static const int32_t UNUSUAL[FAULT_KIND_COUNT] = {
-        [FAULT_DROP_FETCH] = 8, [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2,
-        [FAULT_KILL_TASK] = 2,  [FAULT_DISK_FULL] = 1,      [FAULT_CANCEL_JOB] = 1,
+        [FAULT_DROP_FETCH] = 8, [FAULT_PAUSE_EXECUTOR] = 2, [FAULT_DUPLICATE] = 2, [FAULT_KILL_TASK] = 2,
+        [FAULT_DISK_FULL] = 1,  [FAULT_CANCEL_JOB] = 1,     [FAULT_ISOLATE] = 2,   [FAULT_DECOMMISSION] = 3,
     };
     return UNUSUAL[kind] ? UNUSUAL[kind] : USUAL;
 }

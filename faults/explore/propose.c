@@ -208,6 +208,25 @@ static void vary_fetch(Fault *fault, const Mutation *mutation, const Policy *pol
     fault->kind = fault_lookalike(fault->kind, random_below(random, fault_lookalike_count(fault->kind)));
 }
 
+// A bad machine: it goes wrong for every stage, on one executor or host.
+static void aim_at_machine(Fault *fault, const Setup *setup, Random *random) {
+    const Fault plain = *fault;
+    *fault = fault_of_kind(plain.kind);
+    fault->point = plain.point;
+    fault->at = plain.at;
+    fault->times = one_in(random, 2) ? TIMES_ALWAYS : plain.times;
+    if (one_in(random, 4)) {
+        fault->host = random_below(random, setup->cluster.hosts);
+    } else {
+        fault->executor = random_below(random, setup->cluster.executors);
+    }
+}
+
+static bool may_aim_at_machine(FaultKind kind, const Policy *policy) {
+    return fault_kind_takes(kind, KEY_HOST) && fault_kind_takes(kind, KEY_TIMES) && !fault_is_a_hold(kind) &&
+           !(policy->remote_shuffle && FAULT_KINDS[kind].trigger == TRIGGER_FETCH);
+}
+
 static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) {
     const Timeline *timeline = mutation->parent->timeline;
     Fault fault = injection_fault(timeline, &mutation->injection, arena);
@@ -226,6 +245,10 @@ static Fault make_fault(const Mutation *mutation, Random *random, Arena *arena) 
         fault.files = random_below(random, DAMAGED_FILES_COUNT);
     } else if (fault.kind == FAULT_SPECULATE && one_in(random, 4)) {
         fault.executor = random_below(random, timeline->setup->cluster.executors);
+    }
+    const Policy *policy = &timeline->setup->policy;
+    if (may_aim_at_machine(fault.kind, policy) && one_in(random, policy->exclude_after > 0 ? 3 : 24)) {
+        aim_at_machine(&fault, timeline->setup, random);
     }
     if (has_an_end(&fault) && one_in(random, 3)) {
         fault.until =

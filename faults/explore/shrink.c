@@ -9,6 +9,7 @@
 enum {
     MOST_MOMENTS_TRIED = 64,
     FEWEST_SEARCH_RUNS = 8,
+    TIMES_FOR_ALWAYS = 32,
     EVENTS_IN_ANY_RUN = 16,
     EVENTS_FOR_EACH_TASK = 4,
 };
@@ -132,7 +133,7 @@ static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
         if (wide) {
             fault->partitions = fault->reducers = (PartitionSet){0};
         } else if (!fault_strikes_once(fault->kind)) {
-            fault->times += other->times;
+            fault->times = (int32_t)MIN((int64_t)fault->times + other->times, TIMES_ALWAYS);
         }
         schedule_remove(&candidate, gone);
         if (adopt_if_failing(shrinker, candidate)) {
@@ -192,13 +193,31 @@ static bool restart(Fault *fault) {
     return changes;
 }
 
+static bool migrate(Fault *fault) {
+    const bool changes = !fault->migrate;
+    fault->migrate = true;
+    return changes;
+}
+
+static bool isolate_from_peers(Fault *fault) {
+    const bool changes = fault->from != FROM_PEERS;
+    fault->from = FROM_PEERS;
+    return changes;
+}
+
+static bool isolate_from_driver(Fault *fault) {
+    const bool changes = fault->from == FROM_ALL;
+    fault->from = FROM_DRIVER;
+    return changes;
+}
+
 static bool halve_times(Fault *fault) {
-    fault->times /= 2;
+    fault->times = fault->times == TIMES_ALWAYS ? TIMES_FOR_ALWAYS : fault->times / 2;
     return fault->times > 0;
 }
 
 static bool lower_times(Fault *fault) {
-    return --fault->times > 0;
+    return fault->times != TIMES_ALWAYS && --fault->times > 0;
 }
 
 static bool arm_from_start(Fault *fault) {
@@ -222,14 +241,15 @@ static bool forget_attempt_until(Fault *fault) {
 }
 
 static bool on_any_executor(Fault *fault) {
-    return FAULT_KINDS[fault->kind].target == TARGET_TASK && forget(&fault->executor);
+    return FAULT_KINDS[fault->kind].target == TARGET_TASK && fault->stage != NONE && forget(&fault->executor);
 }
 
 static bool simplify_fields(Shrinker *shrinker, int32_t index) {
     static const Simplification SIMPLIFICATIONS[] = {
-        use_plainest_kind, damage_both_files, act_at_start,         restart,
-        arm_from_start,    forget_until,      halve_times,          lower_times,
-        forget_attempt,    forget_attempt_at, forget_attempt_until, on_any_executor};
+        use_plainest_kind, damage_both_files,  act_at_start,         restart,
+        arm_from_start,    forget_until,       halve_times,          lower_times,
+        forget_attempt,    forget_attempt_at,  forget_attempt_until, on_any_executor,
+        migrate,           isolate_from_peers, isolate_from_driver};
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLIFICATIONS); i++) {
         Fault fault = shrinker->example->schedule.faults[index];
         if (SIMPLIFICATIONS[i](&fault) && try_fault(shrinker, index, &fault)) {
@@ -262,9 +282,9 @@ static bool narrow(Shrinker *shrinker, int32_t index) {
 // How hard a moment is to picture.
 static int32_t obscurity(const Moment *moment) {
     static const int32_t BY_KIND[MOMENT_KIND_COUNT] = {
-        [MOMENT_STAGE_DONE] = 1, [MOMENT_JOB_DONE] = 1,     [MOMENT_STAGE_START] = 2,
-        [MOMENT_TASK_DONE] = 3,  [MOMENT_FETCH_FAILED] = 3, [MOMENT_TASK_FAILED] = 3,
-        [MOMENT_TASK_START] = 4, [MOMENT_MESSAGE] = 5,      [MOMENT_TASK_AT] = 6};
+        [MOMENT_STAGE_DONE] = 1,   [MOMENT_JOB_DONE] = 1,    [MOMENT_STAGE_START] = 2, [MOMENT_TASK_DONE] = 3,
+        [MOMENT_FETCH_FAILED] = 3, [MOMENT_TASK_FAILED] = 3, [MOMENT_TASK_START] = 4,  [MOMENT_MESSAGE] = 5,
+        [MOMENT_OUTPUT_MOVED] = 5, [MOMENT_BLOCK_MOVED] = 5, [MOMENT_TASK_AT] = 6};
     return BY_KIND[moment->kind] + (moment->nth > 1) + (moment->task.attempt != NONE);
 }
 

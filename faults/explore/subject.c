@@ -41,7 +41,8 @@ bool simulate_schedule(const Setup *setup, const SimModel *model, Scheduler *sch
     g_autoptr(GError) failure = NULL;
     const bool ended = sequence_run(&sequence, arena, &outcome, &failure);
     *execution = (Execution){.events = outcome.events, .fired = outcome.fired};
-    if (!ended && error_code(failure) != ERROR_INPUT) {
+    // With no event, the run was refused as beyond what the scheduler handles.
+    if (!ended && (error_code(failure) != ERROR_INPUT || outcome.events.count == 0)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }

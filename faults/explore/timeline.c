@@ -68,6 +68,12 @@ static Moment name_event(const Event *event) {
             moment.point = event->point;
         }
         return moment;
+    case EVENT_OUTPUT_MOVED:
+        return task_moment(MOMENT_OUTPUT_MOVED, event->copy);
+    case EVENT_BLOCK_MOVED:
+        moment.kind = MOMENT_BLOCK_MOVED;
+        moment.executor = event->executor;
+        return moment;
     case EVENT_JOB_DONE:
         moment.kind = MOMENT_JOB_DONE;
         moment.job = (int32_t)event->number;
@@ -158,6 +164,9 @@ static uint64_t reads_of(const Builder *builder, const Event *event) {
     case EVENT_TASK_AT:
         return event->point == POINT_START || event->point == POINT_FETCH ? UINT64_MAX : 0;
     case EVENT_HOLD_RELEASED:
+    case EVENT_EXECUTOR_LEAVING: // what is damaged does not move
+    case EVENT_OUTPUT_MOVED:
+    case EVENT_BLOCK_MOVED:
     case EVENT_FETCH_DROPPED:
         return UINT64_MAX;
     default:
@@ -173,7 +182,7 @@ static bool starts_delivery(EventType type) {
 // These come before the commands of the step before them have been carried out.
 static bool cuts_in(EventType type) {
     return type == EVENT_EXECUTOR_LOST || type == EVENT_SPECULATE || type == EVENT_JOB_CANCELLED ||
-           type == EVENT_JOB_DONE;
+           type == EVENT_EXECUTOR_LEAVING || type == EVENT_JOB_DONE;
 }
 
 static void name_step(Builder *builder, const Moment *name, uint32_t situation, bool inherits_reads) {

@@ -45,8 +45,8 @@ static Moment any_moment(const Sampler *sampler) {
         return moment;
     }
     moment.nth = 1 + below(sampler, 2);
-    if (moment.kind == MOMENT_MESSAGE) {
-        moment.message = MESSAGE_EXECUTOR_LOST;
+    if (moment.kind == MOMENT_MESSAGE || moment.kind == MOMENT_BLOCK_MOVED) {
+        moment.message = moment.kind == MOMENT_MESSAGE ? MESSAGE_EXECUTOR_LOST : moment.message;
         moment.executor = below(sampler, sampler->setup->cluster.executors);
         return moment;
     }
@@ -128,6 +128,8 @@ static bool aim(const Sampler *sampler, Fault *fault) {
         break;
     }
     fault->restart = !fault_kind_takes(kind, KEY_RESTART) || below(sampler, 2);
+    fault->migrate = !fault_kind_takes(kind, KEY_MIGRATE) || below(sampler, 2);
+    fault->from = fault_kind_takes(kind, KEY_FROM) ? (Isolation)below(sampler, ISOLATION_COUNT) : fault->from;
     return true;
 }
 

@@ -10,7 +10,7 @@ struct Harness {
     TrialOptions options;
     ThreadPool *pool;
     Seat **seats; // by thread
-    uint32_t skipped_rules;
+    uint32_t skipped_rules, barred_kinds;
     int64_t deadline;
     Arena *arena; // holds the introduction
     Introduction introduction;
@@ -74,10 +74,20 @@ int64_t harness_deadline(const Harness *harness) {
     return harness->deadline;
 }
 
+static uint32_t kinds_not_handled(const Introduction *introduction) {
+    uint32_t kinds = 0;
+    for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
+        const Fault fault = fault_of_kind(kind);
+        kinds |= (uint32_t)!fault_is_handled(&fault, introduction, NULL) << kind;
+    }
+    return kinds;
+}
+
 bool harness_introduce(Harness *harness, const Setup *setup, GError **error) {
     const Scheduler *scheduler = seat_scheduler(harness->seats[0], setup, harness->arena, error);
     if (scheduler) {
         harness->introduction = scheduler->introduction;
+        harness->barred_kinds = kinds_not_handled(&scheduler->introduction);
     }
     return scheduler != NULL;
 }
@@ -119,7 +129,8 @@ const Subject *subject_with_built_in(const Subject *simulated, Arena *arena) {
 // The scenario has loaded, so the only input that can still be bad is what a scheduler says.
 bool execution_of_verdict(Verdict *verdict, Arena *arena, Execution *execution, GError **error) {
     const Trace *trace = verdict->trace;
-    if (verdict->error && !(trace && trace->header.scheduler && error_code(verdict->error) == ERROR_INPUT)) {
+    if (verdict->error && !(trace && trace->events.count > 0 && trace->header.scheduler &&
+                            error_code(verdict->error) == ERROR_INPUT)) {
         g_propagate_error(error, g_steal_pointer(&verdict->error));
         return false;
     }
@@ -188,7 +199,8 @@ const Subject *harness_subject(Harness *harness, const Scenario *scenario, Subje
     *self = (HarnessSubject){.subject = {.setup = &scenario->setup,
                                          .pool = harness->pool,
                                          .run = kind == SUBJECT_REAL ? run_real : run_simulated,
-                                         .skipped_rules = harness->skipped_rules},
+                                         .skipped_rules = harness->skipped_rules,
+                                         .barred_kinds = harness->barred_kinds},
                              .harness = harness,
                              .scenario = scenario};
     if (kind == SUBJECT_REAL) {
