@@ -25,7 +25,7 @@ include(ci/cmake/libraries.cmake)
 include(ci/cmake/module.cmake)
 include(ci/cmake/sanitize.cmake)
 
-foreach(folder base model process trace data plan shuffle task scheduler cluster)
+foreach(folder base codec model process trace data plan shuffle task scheduler cluster)
   add_subdirectory(engine/${folder})
 endforeach()
 foreach(folder inject oracle sequence sim explore

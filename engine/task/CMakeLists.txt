@@ -1,1 +1,1 @@
-restage_module(task plan shuffle PkgConfig::zlib)
+restage_module(task plan shuffle codec PkgConfig::liblz4 PkgConfig::snappy)

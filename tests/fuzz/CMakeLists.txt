@@ -8,7 +8,7 @@ add_executable(fuzz_seeds seeds.c)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_targets)
 
 if(RESTAGE_FUZZ)
-  foreach(target scenario expression trace rpc shuffle replies event_log)
+  foreach(target scenario expression trace rpc shuffle replies text_file event_log)
     add_executable(fuzz_${target} driver.c)
     target_compile_definitions(fuzz_${target} PRIVATE FUZZ_TARGET=fuzz_${target})
     target_compile_options(fuzz_${target} PRIVATE -fvisibility=default)

@@ -17,6 +17,9 @@ FuzzTarget fuzz_expression;
 FuzzTarget fuzz_trace;
 FuzzTarget fuzz_event_log;
 
+// The first byte picks the extension: none, .gz, .deflate, .bz2, .zst, .snappy or .lz4.
+FuzzTarget fuzz_text_file;
+
 // A scenario, REPLIES_FOLLOW, then a scheduler's answers, one a line.
 FuzzTarget fuzz_replies;
 #define REPLIES_FOLLOW "\n...\n"

@@ -1,10 +1,11 @@
 #include "engine/task/source/lines.h"
 
+#include "engine/task/source/unpack.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -22,9 +23,9 @@ static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 struct LineReader {
     const InputFile *file;
     int descriptor;
-    gzFile gzip;    // owns the descriptor
-    int64_t end;    // no line of ours starts here or later
-    int64_t offset; // of the buffer in the text
+    Unpacker *unpacker; // if it is compressed
+    int64_t end;        // no line of ours starts here or later
+    int64_t offset;     // of the buffer in the text
     char *buffer;
     size_t capacity, filled, line_start;
     uint32_t *breaks; // where CRs and LFs are in what was read last
@@ -43,35 +44,12 @@ static bool begins_with(const char *bytes, size_t length, const char *prefix) {
     return length >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-const char *text_file_foreign_format(const char *path) {
-    static const struct {
-        size_t offset;
-        const char *magic, *name;
-    } FORMATS[] = {{0, "\xFF\xFE", "UTF-16"},       {0, "\xFE\xFF", "UTF-16"},      {4, "1AY&SY", "bzip2"},
-                   {0, "\x28\xB5\x2F\xFD", "zstd"}, {0, "\x04\x22\x4D\x18", "LZ4"}, {0, "\3757zXZ", "xz"},
-                   {0, "PK\x03\x04", "zip"},        {0, "PAR1\x15", "Parquet"}};
-    char head[16] = {0};
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        return NULL;
-    }
-    const ssize_t length = read(descriptor, head, sizeof head);
-    close(descriptor);
-    for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(FORMATS); i++) {
-        if (begins_with(head + FORMATS[i].offset, sizeof head - FORMATS[i].offset, FORMATS[i].magic)) {
-            return FORMATS[i].name;
-        }
-    }
-    return NULL;
-}
-
 static bool start_reading(LineReader *reader, int64_t start, GError **error) {
-    char head[2];
-    const ssize_t length = reader->descriptor < 0 ? -1 : pread(reader->descriptor, head, sizeof head, 0);
-    if (length < 0) {
+    if (reader->descriptor < 0) {
         return fail_file(reader, g_strerror(errno), error);
     }
-    if (!begins_with(head, (size_t)length, "\x1F\x8B")) {
+    const TextCodec *codec = text_codec_of(reader->file->path, reader->descriptor);
+    if (!codec) {
         // The byte before tells whether a line starts with our first.
         reader->skipping = start > 0;
         reader->offset = start - reader->skipping;
@@ -79,9 +57,7 @@ static bool start_reading(LineReader *reader, int64_t start, GError **error) {
         reader->end = 0;
     } else {
         reader->end = INT64_MAX;
-        reader->gzip = gzdopen(reader->descriptor, "rb");
-        return (reader->gzip && gzbuffer(reader->gzip, READ_BYTES / 2) == 0) ||
-               fail_file(reader, "out of memory", error);
+        reader->unpacker = unpacker_new(codec, reader->descriptor);
     }
     return true;
 }
@@ -102,9 +78,8 @@ void line_reader_free(LineReader *reader) {
     if (!reader) {
         return;
     }
-    if (reader->gzip) {
-        gzclose(reader->gzip);
-    } else if (reader->descriptor >= 0) {
+    unpacker_free(reader->unpacker);
+    if (reader->descriptor >= 0) {
         close(reader->descriptor);
     }
     g_free(reader->buffer);
@@ -148,12 +123,10 @@ static size_t find_breaks(const char *buffer, size_t from, size_t to, uint32_t *
 // Returns how many bytes it read: 0 at the end, and less on a failure.
 static ssize_t read_more(LineReader *reader, GError **error) {
     char *to = reader->buffer + reader->filled;
-    if (reader->gzip) {
-        const int length = gzread(reader->gzip, to, READ_BYTES);
-        int status = Z_OK;
-        gzerror(reader->gzip, &status);
-        return status == Z_OK || fail_file(reader, "its gzip data is damaged or cut short", error) ? length
-                                                                                                   : -1;
+    if (reader->unpacker) {
+        g_autoptr(GError) failure = NULL;
+        const ssize_t length = unpacker_read(reader->unpacker, to, READ_BYTES, &failure);
+        return length >= 0 || fail_file(reader, failure->message, error) ? length : -1;
     }
     const int64_t position = reader->offset + (int64_t)reader->filled;
     const int64_t wanted = MIN(CLAMP(llabs(reader->end - position), LEAST_READ_BYTES, READ_BYTES),

@@ -1,12 +1,10 @@
 // The lines that start within a range of a file's bytes. As in Hadoop, a line ends at LF, CRLF or CR, a UTF-8
-// byte order mark is dropped, and a gzip file cannot be cut: the range with its first byte has all its lines.
+// byte order mark is dropped, and a compressed file is not cut: the range with its first byte has all its
+// lines.
 #pragma once
 
 #include "engine/data/column.h"
 #include "engine/plan/spec.h"
-
-// The name of the file's format, if it is one that would read as nonsense; otherwise NULL.
-const char *text_file_foreign_format(const char *path);
 
 typedef struct LineReader LineReader;
 

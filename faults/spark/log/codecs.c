@@ -1,18 +1,14 @@
 #include "faults/spark/log/codecs.h"
 
-#include <bzlib.h>
+#include "engine/codec/decompressor.h"
+
 #include <glib.h>
 #include <lz4.h>
-#include <lz4frame.h>
 #include <lzf.h>
-#include <lzma.h>
 #include <snappy-c.h>
 #include <stdint.h>
 #include <string.h>
 #include <xxhash.h>
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
 
 enum {
     PIECE_BYTES = 128 * 1024,
@@ -190,25 +186,15 @@ static DecodeResult decode_pieces(Decoder *decoder, DecodeResult (*piece)(Decode
     return result;
 }
 
-// One call of a library's streaming decoder. It sets both lengths to what it used.
-typedef struct {
-    const uint8_t *in;
-    size_t in_length;
-    uint8_t *out;
-    size_t out_length;
-    bool ends_frame;
-} Step;
-typedef bool StepFunction(void *state, Step *step); // false on damage
-
-// Frames may follow one another.
-static DecodeResult decode_frames(Decoder *decoder, StepFunction *function, void *state) {
+static DecodeResult decode_frames(Decoder *decoder, Compression compression) {
+    g_autoptr(Decompressor) decompressor = decompressor_new(compression);
     DecodeResult result = DECODE_WHOLE;
-    Step step = {0};
+    DecompressStep step = {0};
     while (result == DECODE_WHOLE &&
            (have(decoder, 1) || (step.out_length == PIECE_BYTES && !step.ends_frame))) {
-        step = (Step){unread(decoder), unread_length(decoder), (uint8_t *)output_room(decoder, PIECE_BYTES),
-                      PIECE_BYTES, step.ends_frame};
-        const bool sound = function(state, &step);
+        step = (DecompressStep){unread(decoder), unread_length(decoder),
+                                (uint8_t *)output_room(decoder, PIECE_BYTES), PIECE_BYTES, false};
+        const bool sound = decompressor_step(decompressor, &step);
         decoder->taken += step.in_length;
         result = emit(decoder, step.out, step.out_length);
         result = result == DECODE_WHOLE && !sound ? DECODE_DAMAGED : result;
@@ -216,130 +202,16 @@ static DecodeResult decode_frames(Decoder *decoder, StepFunction *function, void
     return result == DECODE_WHOLE && !step.ends_frame ? DECODE_CUT_OFF : result;
 }
 
-static bool zstd_step(void *context, Step *step) {
-    ZSTD_inBuffer in = {step->in, step->in_length, 0};
-    ZSTD_outBuffer out = {step->out, step->out_length, 0};
-    const size_t pending = ZSTD_decompressStream(context, &out, &in);
-    *step = (Step){step->in, in.pos, step->out, out.pos, pending == 0};
-    return !ZSTD_isError(pending);
-}
-
-static DecodeResult decode_zstd(Decoder *decoder) {
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    const DecodeResult result = decode_frames(decoder, zstd_step, context);
-    ZSTD_freeDCtx(context);
-    return result;
-}
-
-static bool zlib_step(void *state, Step *step) {
-    z_stream *stream = state;
-    if (step->ends_frame) {
-        inflateReset(stream);
-    }
-    stream->next_in = step->in;
-    stream->avail_in = step->in_length;
-    stream->next_out = step->out;
-    stream->avail_out = step->out_length;
-    const int status = inflate(stream, Z_NO_FLUSH);
-    step->in_length -= stream->avail_in;
-    step->out_length -= stream->avail_out;
-    step->ends_frame = status == Z_STREAM_END;
-    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR;
-}
-
-static DecodeResult decode_zlib(Decoder *decoder) {
-    enum {
-        GZIP_OR_ZLIB = 32 + MAX_WBITS
-    };
-    z_stream stream = {0};
-    const DecodeResult result = inflateInit2(&stream, GZIP_OR_ZLIB) == Z_OK
-                                    ? decode_frames(decoder, zlib_step, &stream)
-                                    : DECODE_DAMAGED;
-    inflateEnd(&stream);
-    return result;
-}
-
-static bool bzip2_step(void *state, Step *step) {
-    bz_stream *stream = state;
-    if (step->ends_frame) {
-        BZ2_bzDecompressEnd(stream);
-        BZ2_bzDecompressInit(stream, 0, 0);
-    }
-    stream->next_in = (char *)step->in;
-    stream->avail_in = step->in_length;
-    stream->next_out = (char *)step->out;
-    stream->avail_out = step->out_length;
-    const int status = BZ2_bzDecompress(stream);
-    step->in_length -= stream->avail_in;
-    step->out_length -= stream->avail_out;
-    step->ends_frame = status == BZ_STREAM_END;
-    return status == BZ_OK || status == BZ_STREAM_END;
-}
-
-static DecodeResult decode_bzip2(Decoder *decoder) {
-    bz_stream stream = {0};
-    const DecodeResult result = BZ2_bzDecompressInit(&stream, 0, 0) == BZ_OK
-                                    ? decode_frames(decoder, bzip2_step, &stream)
-                                    : DECODE_DAMAGED;
-    BZ2_bzDecompressEnd(&stream);
-    return result;
-}
-
-static bool start_xz(lzma_stream *stream) {
-    enum {
-        MAX_MEMORY_BYTES = 256 * 1024 * 1024 // four times what `xz -9` needs
-    };
-    return lzma_stream_decoder(stream, MAX_MEMORY_BYTES, 0) == LZMA_OK;
-}
-
-static bool xz_step(void *state, Step *step) {
-    lzma_stream *stream = state;
-    const bool started = !step->ends_frame || start_xz(stream);
-    stream->next_in = step->in;
-    stream->avail_in = step->in_length;
-    stream->next_out = step->out;
-    stream->avail_out = step->out_length;
-    const lzma_ret status = started ? lzma_code(stream, LZMA_RUN) : LZMA_MEM_ERROR;
-    step->in_length -= stream->avail_in;
-    step->out_length -= stream->avail_out;
-    step->ends_frame = status == LZMA_STREAM_END;
-    return status == LZMA_OK || status == LZMA_STREAM_END;
-}
-
-static DecodeResult decode_xz(Decoder *decoder) {
-    lzma_stream stream = LZMA_STREAM_INIT;
-    const DecodeResult result = start_xz(&stream) ? decode_frames(decoder, xz_step, &stream) : DECODE_DAMAGED;
-    lzma_end(&stream);
-    return result;
-}
-
-static bool lz4_frame_step(void *context, Step *step) {
-    const size_t pending =
-        LZ4F_decompress(context, step->out, &step->out_length, step->in, &step->in_length, NULL);
-    step->ends_frame = pending == 0;
-    return !LZ4F_isError(pending);
-}
-
-// What the lz4 command writes, which is not what Spark does.
-static DecodeResult decode_lz4_frames(Decoder *decoder) {
-    LZ4F_dctx *context = NULL;
-    const DecodeResult result = LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))
-                                    ? DECODE_DAMAGED
-                                    : decode_frames(decoder, lz4_frame_step, context);
-    LZ4F_freeDecompressionContext(context);
-    return result;
-}
-
 static DecodeResult decode(Decoder *decoder) {
     static const struct {
         const char *magic;
-        DecodeResult (*decode)(Decoder *decoder);
-    } FRAMINGS[] = {{"\x28\xb5\x2f\xfd", decode_zstd}, {"\x1f\x8b", decode_zlib},
-                    {"\x78\x9c", decode_zlib},         {"BZh", decode_bzip2},
-                    {"\xfd\x37zXZ", decode_xz},        {"\x04\x22\x4d\x18", decode_lz4_frames}};
+        Compression compression;
+    } FRAMINGS[] = {{"\x28\xb5\x2f\xfd", COMPRESSION_ZSTD}, {"\x1f\x8b", COMPRESSION_DEFLATE},
+                    {"\x78\x9c", COMPRESSION_DEFLATE},      {"BZh", COMPRESSION_BZIP2},
+                    {"\xfd\x37zXZ", COMPRESSION_XZ},        {"\x04\x22\x4d\x18", COMPRESSION_LZ4_FRAMES}};
     for (size_t i = 0; i < G_N_ELEMENTS(FRAMINGS); i++) {
         if (starts_with(decoder, FRAMINGS[i].magic)) {
-            return FRAMINGS[i].decode(decoder);
+            return decode_frames(decoder, FRAMINGS[i].compression);
         }
     }
     if (starts_with(decoder, "LZ4Block")) {

@@ -85,7 +85,7 @@ char *finding_file_write(Node *draft, const Scenario *origin, const char *folder
         return NULL;
     }
     g_autofree char *way_back = path_between(here, there);
-    document_rebase_inputs(arena, draft, way_back);
+    document_rebase_inputs(arena, draft, there, way_back);
     node_remove(draft, "name"); // the file's will do, and the original's describes other faults
     g_autoptr(GString) text = g_string_new(NULL);
     append_comment(text, comment);

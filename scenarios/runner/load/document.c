@@ -1,8 +1,10 @@
 #include "scenarios/runner/load/document.h"
 
+#include "scenarios/runner/load/globs.h"
 #include "scenarios/runner/load/scenario_limits.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -211,22 +213,45 @@ bool node_check_keys(const Node *node, GError **error) {
     return true;
 }
 
-static void rebase_paths(Arena *arena, Node *paths, const char *folder) {
-    if (paths->kind == NODE_SCALAR && *paths->place.text && !g_path_is_absolute(paths->place.text)) {
-        g_autofree char *path = g_build_filename(folder, paths->place.text, NULL);
-        paths->place.text = arena_strdup(arena, path);
+// Whether the path, commas and all, leads anywhere from `home`.
+static bool is_one_path(const char *path, const char *home) {
+    g_autofree char *whole = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(home, path, NULL);
+    glob_t matches = {0};
+    const bool found =
+        g_file_test(whole, G_FILE_TEST_EXISTS) || glob(whole, GLOB_NOSORT, NULL, &matches) == 0;
+    globfree(&matches);
+    return found;
+}
+
+static const char *rebase_path(Arena *arena, const char *written, const char *home, const char *folder) {
+    g_auto(GStrv) paths = strchr(written, ',') && !is_one_path(written, home)
+                              ? glob_split_paths(written)
+                              : g_strdupv((char *[]){(char *)written, NULL});
+    for (char **path = paths; *path; path++) {
+        if (**path && !g_path_is_absolute(*path)) {
+            g_autofree char *relative = *path;
+            *path = g_build_filename(folder, relative, NULL);
+        }
+    }
+    g_autofree char *joined = g_strjoinv(",", paths);
+    return arena_strdup(arena, joined);
+}
+
+static void rebase_paths(Arena *arena, Node *paths, const char *home, const char *folder) {
+    if (paths->kind == NODE_SCALAR) {
+        paths->place.text = rebase_path(arena, paths->place.text, home, folder);
     }
     for (int32_t i = 0; i < paths->children.count; i++) {
-        rebase_paths(arena, paths->children.items[i], folder);
+        rebase_paths(arena, paths->children.items[i], home, folder);
     }
 }
 
-void document_rebase_inputs(Arena *arena, Node *root, const char *folder) {
+void document_rebase_inputs(Arena *arena, Node *root, const char *home, const char *folder) {
     const Node *datasets = node_get(root, "datasets");
     for (int32_t i = 0; datasets && i < datasets->children.count; i++) {
         Node *paths = node_get(datasets->children.items[i], "textFile");
         if (paths && strcmp(folder, ".") != 0) {
-            rebase_paths(arena, paths, folder);
+            rebase_paths(arena, paths, home, folder);
         }
     }
 }

@@ -64,4 +64,5 @@ NodeSize node_size(const Node *node);
 bool node_check_keys(const Node *node, GError **error);
 
 // Puts `folder` before each relative textFile path, for a scenario that is to be read from somewhere else.
-void document_rebase_inputs(Arena *arena, Node *root, const char *folder);
+// `home` is the folder that they are relative to now.
+void document_rebase_inputs(Arena *arena, Node *root, const char *home, const char *folder);

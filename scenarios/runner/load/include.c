@@ -53,7 +53,8 @@ static Node *read_included(Inclusion *inclusion, const Includer *outer, const Lo
     Node *root = reader->error ? NULL : read_file(inclusion, &file);
     if (root) {
         g_autofree char *relative_folder = g_path_get_dirname(name->text);
-        document_rebase_inputs(reader->arena, root, relative_folder);
+        g_autofree char *home = g_path_get_dirname(path);
+        document_rebase_inputs(reader->arena, root, home, relative_folder);
     }
     return root;
 }

@@ -1,11 +1,12 @@
 // Globs are matched here, a folder at a time, since glob(3) cannot be kept from following a link outwards.
-#include "engine/task/source/lines.h"
+#include "engine/task/source/foreign.h"
+#include "scenarios/runner/load/globs.h"
 #include "scenarios/runner/load/scenario_limits.h"
 #include "scenarios/runner/load/sections.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -62,7 +63,7 @@ static bool count_visit(const Search *search) {
 static char *locate(const Search *search, const char *path, struct stat *status) {
     g_autofree char *full = full_path(search, path);
     g_autofree char *real = realpath(full, NULL);
-    if (!real && errno != ENOENT && errno != ENOTDIR) {
+    if (!real && errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG) {
         fail_to_read(search, full);
     }
     if (real && search->finder->confined && !is_inside(real, search->finder->folder)) {
@@ -76,6 +77,22 @@ static int compare_strings(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+static GStrv expand_braces(const Search *search, const char *glob, Expansion expansion) {
+    GStrv globs = glob_expand_braces(glob, expansion);
+    if (!globs) {
+        reader_fail(search->reader, &search->pattern,
+                    "these braces stand for more than the limit of %d paths", MAX_GLOB_ALTERNATIVES);
+    }
+    return globs;
+}
+
+static bool matches_any(char *const *globs, const char *name) {
+    while (globs && *globs && !glob_matches(*globs, name)) {
+        globs++;
+    }
+    return globs && *globs;
+}
+
 // The matching paths in a folder, sorted. As in Hadoop, names that start with '.' or '_' are passed over.
 static GPtrArray *list_folder(const Search *search, const char *path, const char *full, const char *glob) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -84,9 +101,10 @@ static GPtrArray *list_folder(const Search *search, const char *path, const char
         fail_to_read(search, full);
         return paths;
     }
+    g_auto(GStrv) globs = expand_braces(search, glob, EXPAND_ALL);
     for (const struct dirent *entry = readdir(folder); entry && count_visit(search);
          entry = readdir(folder)) {
-        if (!strchr("._", *entry->d_name) && fnmatch(glob, entry->d_name, 0) == 0) {
+        if (!strchr("._", *entry->d_name) && matches_any(globs, entry->d_name)) {
             g_ptr_array_add(paths, g_build_filename(path, entry->d_name, NULL));
         }
     }
@@ -98,7 +116,7 @@ static GPtrArray *list_folder(const Search *search, const char *path, const char
 static void add_file(const Search *search, const char *path) {
     struct stat status;
     g_autofree char *full = locate(search, path, &status);
-    const char *format = NULL;
+    g_autofree char *format = NULL;
     if (!full) {
         fail_to_read(search, path);
     } else if (!S_ISREG(status.st_mode)) {
@@ -110,7 +128,7 @@ static void add_file(const Search *search, const char *path) {
         fail_to_read(search, full);
     } else if ((format = text_file_foreign_format(full))) {
         reader_fail(search->reader, &search->pattern,
-                    "the input '%s' is %s; textFile reads UTF-8, plain or gzipped", path, format);
+                    "the input '%s' is %s; textFile reads UTF-8, plain or in Hadoop's codecs", path, format);
     } else {
         Arena *arena = search->reader->arena;
         *ARENA_PUSH(arena, search->finder->found) =
@@ -132,7 +150,7 @@ static void follow(const Search *search, const char *path, char *const *rest) {
     if (*rest) {
         g_autofree char *literal = g_build_filename(path, *rest, NULL);
         g_autofree char *existing = locate(search, literal, &status);
-        if (existing || !strpbrk(*rest, "*?[")) {
+        if (existing || !strpbrk(*rest, "*?[{\\")) {
             follow(search, literal, rest + 1);
             return;
         }
@@ -164,23 +182,57 @@ static size_t count_bytes_to_skip(const InputFinder *finder, const char *root, c
     return 0;
 }
 
+static void add_glob(Search *search, const char *glob) {
+    g_auto(GStrv) parts = g_strsplit(glob, "/", -1);
+    const char *root = g_path_is_absolute(glob) ? "/" : "";
+    search->skipped =
+        search->finder->confined && *glob ? count_bytes_to_skip(search->finder, root, parts) : 0;
+    follow(search, root, parts);
+}
+
+// Whether it found any. Braces that reach across folders count only if no folders have them in their names.
+static bool add_path(Search *search, const char *path) {
+    const int32_t before = search->finder->found.count;
+    add_glob(search, path);
+    g_auto(GStrv) globs =
+        search->finder->found.count == before ? expand_braces(search, path, EXPAND_ACROSS_FOLDERS) : NULL;
+    if (globs) {
+        qsort(globs, g_strv_length(globs), sizeof *globs, compare_strings);
+    }
+    for (char **glob = globs; glob && *glob && strcmp(*glob, path) != 0 && count_visit(search); glob++) {
+        if (**glob) {
+            add_glob(search, *glob);
+        }
+    }
+    return search->finder->found.count > before;
+}
+
+static void fail_to_find(const Search *search, const char *path) {
+    g_autofree char *full = full_path(search, path);
+    reader_fail(search->reader, &search->pattern, "no input file found for '%s': %s %s", path, full,
+                g_file_test(full, G_FILE_TEST_IS_DIR) ? "holds no files" : "does not exist");
+}
+
+// Commas part paths only if no file has them in its name. Then, as in Hadoop, each path must lead to a file.
 static void find_files(Search *search) {
     const char *pattern = search->pattern.text;
-    if (strlen(pattern) >= PATH_MAX) {
-        reader_fail(search->reader, &search->pattern, "this path is longer than the limit of %d bytes",
-                    PATH_MAX);
+    g_auto(GStrv) paths = glob_split_paths(pattern);
+    for (char **path = paths; *path; path++) {
+        if (strlen(*path) >= PATH_MAX) {
+            reader_fail(search->reader, &search->pattern, "this path is longer than the limit of %d bytes",
+                        PATH_MAX);
+            return;
+        }
+    }
+    if (paths[1] && strlen(pattern) < PATH_MAX && add_path(search, pattern)) {
         return;
     }
-    const int32_t before = search->finder->found.count;
-    g_auto(GStrv) parts = g_strsplit(pattern, "/", -1);
-    const char *root = g_path_is_absolute(pattern) ? "/" : "";
-    search->skipped =
-        search->finder->confined && *pattern ? count_bytes_to_skip(search->finder, root, parts) : 0;
-    follow(search, root, parts);
-    if (search->finder->found.count == before) {
-        g_autofree char *full = full_path(search, pattern);
-        reader_fail(search->reader, &search->pattern, "no input file found for '%s': %s %s", pattern, full,
-                    g_file_test(full, G_FILE_TEST_IS_DIR) ? "holds no files" : "does not exist");
+    for (char **path = paths; *path && !search->reader->error; path++) {
+        if (!**path && paths[1]) {
+            reader_fail(search->reader, &search->pattern, "a comma in '%s' has no path beside it", pattern);
+        } else if (!add_path(search, *path)) {
+            fail_to_find(search, *path);
+        }
     }
 }
 

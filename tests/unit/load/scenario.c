@@ -215,6 +215,58 @@ Test(load, inputs_are_expanded_and_can_be_confined) {
     }
 }
 
+Test(load, inputs_take_hadoops_globs_and_commas) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *const names[] = {"a", "b", "ab", "é", "c,d", "{x}", "s*r", "x/1", "y/z/2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        sandbox_write(sandbox, names[i], "");
+    }
+    const char *const cases[][2] = {
+        // As Spark 4.1.2 reads them.
+        {"'{b,a,a,nope}'", "a=0 b=0 "},
+        {"'{a,{b,ab}}'", "a=0 ab=0 b=0 "},
+        {"'a{,b}'", "a=0 ab=0 "},
+        {"'{y/z/2,x/1}'", "x/1=0 y/z/2=0 "},
+        {"'{x,y/z}'", "x/1=0 y/z/2=0 "},
+        {"'{*,a}b'", "ab=0 b=0 "},
+        {"'[^axy]'", "b=0 é=0 "},
+        {"'\\{x\\}'", "{x}=0 "},
+        {"'s\\*r'", "s*r=0 "},
+        {"'b,{a,y/z},x'", "b=0 a=0 y/z/2=0 x/1=0 "},
+        {"'a,nope'", "s:1:27: no input file found for 'nope'"},
+        {"'a,'", "s:1:27: a comma in 'a,' has no path beside it"},
+        {"'{a'", "s:1:27: no input file found"},
+        // Spark cannot name these so.
+        {"'c,d'", "c,d=0 "},
+        {"'{x}'", "{x}=0 "},
+        {"'{,}{,}{,}{,}{,}{,}{,}{,}{,}{,}{,}{,}{,}{,}a'",
+         "s:1:27: these braces stand for more than the limit"},
+    };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        const char *const *glob = cases[i / 2];
+        g_autofree char *found = inputs_of(glob[0], sandbox->path, i % 2);
+        cr_expect(g_str_has_prefix(glob[1], "s:") ? g_str_has_prefix(found, glob[1])
+                                                  : strcmp(found, glob[1]) == 0,
+                  "%s gave: %s", glob[0], found);
+    }
+}
+
+Test(load, paths_between_commas_are_each_relative_to_an_included_file) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *const names[] = {"b", "in/a", "in/b", "in/c,d"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        sandbox_write(sandbox, names[i], "");
+    }
+    sandbox_write(sandbox, "in/job.yaml", "datasets: {d: {textFile: ['a,b', 'c,d'], partitions: 1}}\n");
+    g_autoptr(GPtrArray) scenarios =
+        loaded(sandbox_write(sandbox, "s.yaml", "include: in/job.yaml\njobs: [{count: d}]\n"), NULL);
+    const Scenario *scenario = scenarios->pdata[0];
+    cr_assert_eq(scenario->input_count, 3);
+    for (int32_t i = 0; i < 3; i++) {
+        cr_expect_str_eq(scenario->inputs[i].recorded.path, names[i + 1]);
+    }
+}
+
 Test(load, folders_give_their_scenario_files_in_order) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     const char *const names[] = {"b.yaml", "a/c.yml",     "a/_d.yaml",

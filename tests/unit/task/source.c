@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <zlib.h>
+#include <zstd.h>
 
 // Each value followed by a comma; with `marked`, each partition by a bar. On a failure, its message.
 static char *read_source(const Sandbox *sandbox, const char *dataset, bool marked) {
@@ -84,4 +85,125 @@ Test(source, unreadable_text_fails_with_its_cause) {
     const char *text = "datasets: {d: {textFile: wide.txt, partitions: 1}}\njobs: [{count: d}]\n";
     cr_assert_null(scenario_parse(text, "s.yaml", sandbox->path, false, &error));
     assert_contains(error->message, "s.yaml:1:26: the input 'wide.txt' is UTF-16");
+}
+
+#define BYTES(text) g_string_new_len((text), sizeof(text) - 1)
+
+static void write_bytes(const Sandbox *sandbox, const char *name, const GString *bytes) {
+    cr_assert(g_file_set_contents_full(sandbox_write(sandbox, name, ""), bytes->str, (gssize)bytes->len,
+                                       G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+// Spark 4.1.2 wrote these: the numbers 0 to 999, or two lines of 600,000 z's.
+static GString *saved_by_spark(const char *name) {
+    g_autofree char *path = g_build_filename(SOURCE_DIR, "tests/data/spark-text", name, NULL);
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+    cr_assert(g_file_get_contents(path, &bytes, &length, NULL));
+    return g_string_new_len(bytes, (gssize)length);
+}
+
+static GString *gzipped(const Sandbox *sandbox, const GString *text) {
+    gzFile file = gzopen(sandbox_path(sandbox, "packing"), "wb");
+    gzwrite(file, text->str, text->len);
+    gzclose(file);
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+    cr_assert(g_file_get_contents(sandbox_path(sandbox, "packing"), &bytes, &length, NULL));
+    return g_string_new_len(bytes, (gssize)length);
+}
+
+static GString *in_zstd(const GString *text) {
+    GString *packed = g_string_set_size(g_string_new(NULL), ZSTD_compressBound(text->len));
+    return g_string_truncate(packed, ZSTD_compress(packed->str, packed->len, text->str, text->len, 1));
+}
+
+Test(source, hadoops_codecs_are_read_whole_or_joined_and_fail_when_cut) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int number = 0; number < 1000; number++) {
+        g_string_append_printf(text, "%d\n", number);
+    }
+    g_autofree char *once = g_strdelimit(g_strdup(text->str), "\n", ',');
+    g_autofree char *twice = g_strconcat(once, once, NULL);
+    const struct {
+        const char *name;
+        GString *bytes;
+    } files[] = {{"a.deflate", saved_by_spark("numbers.deflate")},
+                 {"a.bz2", saved_by_spark("numbers.bz2")},
+                 {"a.snappy", saved_by_spark("numbers.snappy")},
+                 {"a.LZ4", saved_by_spark("numbers.lz4")},
+                 {"a.gz", gzipped(sandbox, text)},
+                 {"a.zst", in_zstd(text)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autoptr(GString) bytes = files[i].bytes;
+        const size_t length = bytes->len;
+        write_bytes(sandbox, files[i].name, bytes);
+        check_lines(sandbox, files[i].name, 3, once);
+        write_bytes(sandbox, files[i].name, g_string_append_len(bytes, bytes->str, (gssize)length));
+        check_lines(sandbox, files[i].name, 1, twice);
+        g_autofree char *dataset = g_strdup_printf("{textFile: %s, partitions: 1}", files[i].name);
+        const size_t cuts[] = {2 * length - 1, length + 6, length / 2};
+        for (size_t cut = 0; cut < G_N_ELEMENTS(cuts); cut++) {
+            write_bytes(sandbox, files[i].name, g_string_truncate(bytes, cuts[cut]));
+            g_autofree char *got = read_source(sandbox, dataset, false);
+            assert_contains(got, "data is damaged or cut short");
+        }
+    }
+}
+
+Test(source, a_block_may_have_several_chunks_or_none) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autofree char *line = g_strnfill(600000, 'z');
+    g_autofree char *expected = g_strconcat(line, ",", line, ",", NULL);
+    const char *const names[] = {"long-lines.lz4", "long-lines.snappy"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GString) bytes = saved_by_spark(names[i]);
+        write_bytes(sandbox, names[i], bytes);
+        check_lines(sandbox, names[i], 2, expected);
+        g_autoptr(GString) empty = BYTES("\0\0\0\0");
+        write_bytes(sandbox, names[i], empty);
+        check_lines(sandbox, names[i], 2, "");
+    }
+}
+
+Test(source, what_is_not_text_is_refused_by_name) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autoptr(GString) wide = BYTES("\xFF\xFEz\0\n\0");
+    g_autoptr(GString) unmarked = BYTES("z\0y\0\n\0");
+    g_autoptr(GString) packed = gzipped(sandbox, wide);
+    g_autoptr(GString) noise = g_string_new(NULL);
+    for (int i = 0; i < 500; i++) {
+        g_string_append_c(noise, (char)(i * 89 + 40));
+    }
+    const struct {
+        const char *name;
+        GString *bytes;
+        const char *refusal; // NULL if it is text after all
+    } files[] = {
+        {"a.gz", gzipped(sandbox, wide), "is UTF-16 once unpacked"},
+        {"a.gz", gzipped(sandbox, packed), "is gzip once unpacked"},
+        {"a.zst", in_zstd(unmarked), "is UTF-16, UTF-32 or binary data once unpacked"},
+        {"a.zst", in_zstd(noise), "is binary data once unpacked"},
+        {"a.gz", in_zstd(noise), "is zstd, but its name does not end in .zst"},
+        {"a.snappy", saved_by_spark("numbers.bz2"), "is bzip2, but its name does not end in .bz2"},
+        {"a.txt", saved_by_spark("numbers.deflate"), "is zlib data, but its name does not end in .deflate"},
+        {"a.txt", saved_by_spark("numbers.snappy"), "is binary data"},
+        {"a.lz4", BYTES("\x04\x22\x4D\x18\x64\x40\xA7"), "is LZ4 in the lz4 command's frames"},
+        {"a.bz2", BYTES("a\nb\n"), "is not the bzip2 data that its name says"},
+        {"a.gz", BYTES("a\nb\n"), NULL},
+        {"hive", BYTES("x\001y\001z\002w\003v\nx\001\001\001\n"), NULL},
+        {"latin-1", BYTES("\xE9t\xE9 \xE0 l'h\xF4tel, d\xE9j\xE0\n"), NULL},
+        {"crashed", BYTES("up\n\0\0\0\0\0\0\0\0up \033[1magain\n"), NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autoptr(GString) bytes = files[i].bytes;
+        write_bytes(sandbox, files[i].name, bytes);
+        g_autofree char *text = g_strdup_printf(
+            "datasets: {d: {textFile: %s, partitions: 1}}\njobs: [{count: d}]\n", files[i].name);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Scenario) scenario = scenario_parse(text, "s.yaml", sandbox->path, false, &error);
+        cr_expect(files[i].refusal ? error && strstr(error->message, files[i].refusal) : scenario != NULL,
+                  "case %zu: %s", i, error ? error->message : "read");
+    }
 }
