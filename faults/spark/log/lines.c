@@ -7,6 +7,7 @@
 enum {
     CHUNK_BYTES = 512 * 1024,
     CHUNK_COUNT = 4,
+    VERY_LONG_LINE_BYTES = 16 * 1024 * 1024,
 };
 
 typedef struct {
@@ -71,7 +72,7 @@ typedef struct {
 static bool carry(Splitter *splitter, const char *bytes, size_t length) {
     GString *carried = splitter->carried;
     splitter->passing_over |=
-        carried->len >= CHUNK_BYTES && splitter->handler->is_unwanted(carried->str, carried->len);
+        carried->len >= VERY_LONG_LINE_BYTES && splitter->handler->is_unwanted(carried->str, carried->len);
     if (splitter->passing_over) {
         return true;
     }

@@ -116,7 +116,7 @@ Test(audit_containers, lines_as_people_save_them_read_the_same_and_bad_ones_are_
     g_autoptr(GString) log = read_whole(PLAIN);
     g_auto(GStrv) lines = g_strsplit(log->str, "\n", 0);
     g_autofree char *spaced = g_strjoinv("\r\n\r\n", lines);
-    g_autofree char *plan = g_strnfill(2 * 1024 * 1024, '[');
+    g_autofree char *plan = g_strnfill(17 * 1024 * 1024, '[');
     g_autofree char *saved = g_strconcat("\xef\xbb\xbf", spaced,
                                          "{\"Event\":\"org.apache.spark.sql.Plan\",\"x\":", plan, "\n", NULL);
     expect_read(sandbox_write(sandbox, "saved", saved), PLAIN_TASKS, PLAIN_TASKS, NULL);
