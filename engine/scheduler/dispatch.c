@@ -20,7 +20,7 @@ static Partition **queue_for(State *state, const Partition *partition, const Rea
     if (preferred == NONE) {
         return &state->queue;
     }
-    const int32_t executor = placement_next_usable(state, preferred);
+    const int32_t executor = placement_executor(state, partition, preferred);
     return executor == NONE ? NULL : &state->executors[executor].queue;
 }
 

@@ -67,10 +67,13 @@ void exclusion_count_failed_task(State *state, int32_t executor) {
     }
 }
 
-void exclusion_count_failed_fetch(State *state, int32_t holder) {
-    if (state->setup->policy.remote_shuffle) {
-        return; // the executor only wrote it
+void exclusion_count_failed_fetch(State *state, Partition *unfetched) {
+    // What a remote store fails to serve is no fault of the executor that wrote it.
+    if (state->setup->policy.exclude_after == 0 || state->setup->policy.remote_shuffle) {
+        return;
     }
+    const int32_t holder = unfetched->executor;
+    unfetched->unserved = true;
     state->executors[holder].failed_fetches++;
     if (exclude_if_due(state, holder) || state->executors[holder].excluded) {
         give_up_outputs(state, holder);

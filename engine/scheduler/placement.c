@@ -8,7 +8,7 @@ bool placement_is_usable(const Executor *executor) {
 }
 
 // `preferred`, or the next executor after it that can be given work; NONE if there is none.
-int32_t placement_next_usable(const State *state, int32_t preferred) {
+static int32_t next_usable(const State *state, int32_t preferred) {
     const int32_t count = state->setup->cluster.executors;
     int32_t last_resort = NONE;
     for (int32_t i = 0; i < count; i++) {
@@ -27,12 +27,16 @@ int32_t placement_next_usable(const State *state, int32_t preferred) {
 bool placement_takes_tasks(const State *state, int32_t executor) {
     const Executor *asked = &state->executors[executor];
     return asked->status == EXECUTOR_ALIVE && !asked->leaving &&
-           (!asked->excluded || placement_next_usable(state, executor) == executor);
+           (!asked->excluded || next_usable(state, executor) == executor);
+}
+
+static bool is_pinned(const Partition *partition) {
+    return partition->pin && partition->launches < partition->pin->count;
 }
 
 // Its pin; else, under the fixed placement, where its cached input is or its home; else NONE.
 int32_t placement_preference(const State *state, const Partition *partition, const Reads *reads) {
-    if (partition->pin && partition->launches < partition->pin->count) {
+    if (is_pinned(partition)) {
         return partition->pin->executors[partition->launches];
     }
     if (state->setup->cluster.placement == PLACEMENT_ANY) {
@@ -40,6 +44,15 @@ int32_t placement_preference(const State *state, const Partition *partition, con
     }
     const int32_t home = partition->index % state->setup->cluster.executors;
     return reads->cached.count ? tracker_block_holder(state, reads->cached.items[0], home) : home;
+}
+
+// Where it is to wait for a core, or NONE. An output that its executor did not serve is made elsewhere, or it
+// would be lost once more when that executor is excluded.
+int32_t placement_executor(const State *state, const Partition *partition, int32_t preferred) {
+    const int32_t executor = next_usable(state, preferred);
+    return partition->unserved && executor == partition->executor && !is_pinned(partition)
+               ? next_usable(state, (executor + 1) % state->setup->cluster.executors)
+               : executor;
 }
 
 // A notice may overtake its incarnation's arrival, or come after its loss.

@@ -79,7 +79,7 @@ void recovery_fetch_failed(State *state, Attempt *attempt, const Event *report) 
         if (state->setup->policy.recovery != RECOVERY_PRECISE) {
             drop_neighbours(state, failed);
         }
-        exclusion_count_failed_fetch(state, failed->executor);
+        exclusion_count_failed_fetch(state, failed);
     }
     if (state->setup->policy.recovery == RECOVERY_PRECISE) {
         // Even when the copy named is old news: the reader stopped there, and may have hidden a fresh loss.

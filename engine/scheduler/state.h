@@ -13,6 +13,7 @@ typedef struct Partition {
     bool in_job;  // always, for a map stage
     bool registered;
     bool ever_registered;
+    bool unserved; // under exclude_after: the copy registered last could not be fetched from its executor
     bool indeterminate; // the copy registered last
     uint64_t digest;    // of that copy, or 0
     int32_t attempt;    // likewise, and where it is
@@ -192,14 +193,14 @@ void dispatch_launch(State *state);
 bool placement_is_usable(const Executor *executor);
 bool placement_takes_tasks(const State *state, int32_t executor);
 int32_t placement_preference(const State *state, const Partition *partition, const Reads *reads);
-int32_t placement_next_usable(const State *state, int32_t preferred);
+int32_t placement_executor(const State *state, const Partition *partition, int32_t preferred);
 void placement_take_notice(State *state, const Event *notice);
 bool placement_gave_notice(const State *state, int32_t executor, int32_t incarnation);
 
 // exclusion.c
 void exclusion_count_success(State *state, const Attempt *attempt);
 void exclusion_count_failed_task(State *state, int32_t executor);
-void exclusion_count_failed_fetch(State *state, int32_t holder);
+void exclusion_count_failed_fetch(State *state, Partition *unfetched);
 
 // barrier.c
 void barrier_survey(State *state, int32_t stage);

@@ -10,6 +10,7 @@ void tracker_register(State *state, const Attempt *attempt) {
     partition->attempt = attempt->number;
     partition->executor = attempt->executor;
     partition->incarnation = state->executors[attempt->executor].incarnation;
+    partition->unserved = false;
     partition->moved_at = 0;
     command(state, EVENT_REGISTER, attempt_id(attempt));
     if (--stage->missing == 0) {

@@ -168,6 +168,18 @@ void injector_note_target(Injector *injector, int32_t index, int32_t partition, 
     }
 }
 
+void injector_note_given_up(Injector *injector, TaskId copy) {
+    for (int32_t index = 0; injector_has_trigger(injector, TRIGGER_FETCH) && index < injector->count;
+         index++) {
+        const Fault *fault = &injector->faults[index];
+        for (int32_t i = 0; trigger_of(fault) == TRIGGER_FETCH && names_task(fault, copy) &&
+                            i < MAX(fault->reducers.count, 1);
+             i++) {
+            injector_note_target(injector, index, copy.partition, partition_set_item(fault->reducers, i));
+        }
+    }
+}
+
 bool injector_find_spared(const Injector *injector, int32_t index, int32_t *partition, int32_t *reducer) {
     const Fault *fault = &injector->faults[index];
     for (int32_t p = 0; names_several(fault) && p < MAX(fault->partitions.count, 1); p++) {

@@ -42,6 +42,8 @@ int32_t injector_take_fault_for_park(Injector *injector, const Launch *launch, c
 // The functions above note what they take a firing for. A fault that strikes at a moment notes each partition
 // that it acts on itself, with the reducer NONE.
 void injector_note_target(Injector *injector, int32_t index, int32_t partition, int32_t reducer);
+// A copy that was dropped along with one that failed will never be fetched, so no fault has spared it.
+void injector_note_given_up(Injector *injector, TaskId copy);
 // Of a fault that names several partitions or reducers, the first that it has not acted on. Either is NONE if
 // the fault names none.
 bool injector_find_spared(const Injector *injector, int32_t index, int32_t *partition, int32_t *reducer);

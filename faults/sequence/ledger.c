@@ -245,6 +245,9 @@ static void take_task_command(Run *run, const Event *command) {
         set_copy(run, id, task->copy);
         departure_note_output(run, task);
     } else if (command->type == EVENT_UNREGISTER) {
+        if (command->reason == REASON_COLLATERAL || command->reason == REASON_EXCLUDED) {
+            injector_note_given_up(run->injector, id);
+        }
         task->registrations = 0;
         if (run->stages[id.stage].registered->copies[id.partition].attempt == id.attempt) {
             set_copy(run, id, (Copy){NONE, NONE, NONE});

@@ -39,7 +39,13 @@ void sim_read_cache(SimWorld *world, SimTask *task) {
     }
 }
 
-// The lowest map partition from `from` on whose copy cannot be read, or the number of partitions.
+static bool is_served(const SimWorld *world, const Snapshot *snapshot, int32_t map) {
+    const Copy copy = snapshot->copies[map];
+    return sim_copy_is_readable(world, snapshot->stage, map, copy) &&
+           (world->setup->policy.shuffle_service || !world->executors[copy.executor].cut_off);
+}
+
+// The lowest map partition from `from` on whose copy is not served, or the number of partitions.
 static int32_t next_unreadable(SimWorld *world, const Snapshot *snapshot, int32_t from) {
     Unreadable *scan = &world->stages[snapshot->stage].unreadable;
     if (scan->snapshot != snapshot || scan->losses != world->losses) {
@@ -47,7 +53,7 @@ static int32_t next_unreadable(SimWorld *world, const Snapshot *snapshot, int32_
         scan->losses = world->losses;
         scan->maps.count = 0;
         for (int32_t map = 0; map < snapshot->partitions; map++) {
-            if (!sim_copy_is_readable(world, snapshot->stage, map, snapshot->copies[map])) {
+            if (!is_served(world, snapshot, map)) {
                 *ARENA_PUSH(world->arena, scan->maps) = map;
             }
         }
@@ -82,13 +88,9 @@ static bool is_fetched_remotely(const SimWorld *world, const Launch *launch, Cop
 
 static bool can_fetch(const SimWorld *world, const Launch *launch, const Snapshot *snapshot, int32_t map) {
     const Copy copy = snapshot->copies[map];
-    if (!sim_copy_is_readable(world, snapshot->stage, map, copy)) {
-        return false;
-    }
-    const bool server_is_cut_off =
-        !world->setup->policy.shuffle_service && world->executors[copy.executor].cut_off;
-    return !is_fetched_remotely(world, launch, copy) ||
-           !(server_is_cut_off || world->executors[launch->executor].cut_off);
+    return is_fetched_remotely(world, launch, copy)
+               ? is_served(world, snapshot, map) && !world->executors[launch->executor].cut_off
+               : sim_copy_is_readable(world, snapshot->stage, map, copy);
 }
 
 static int32_t current_map(const SimTask *task) {
@@ -114,7 +116,7 @@ static bool find_obstacle(SimWorld *world, SimTask *task, const Snapshot *snapsh
     const int32_t from = seeded ? 0 : task->position;
     const int32_t lowest =
         MIN(next_armed(&task->launch->arming, snapshot, from), next_unreadable(world, snapshot, from));
-    if (world->cut_off == 0 && (!seeded || lowest == snapshot->partitions)) {
+    if (!world->executors[task->launch->executor].cut_off && (!seeded || lowest == snapshot->partitions)) {
         task->position = lowest;
     } else {
         draw_order(world, task);

@@ -69,8 +69,7 @@ typedef struct {
     SimStage *stages;
     int32_t **visits; // by shared dataset and partition: the last walk to reach it
     int32_t walks;
-    int32_t cut_off; // executors
-    int64_t losses;  // counts whatever may change which copies can be read
+    int64_t losses; // counts whatever may change which copies can be read
     ARENA_LIST(SimTask *) tasks;
     int32_t first_unheard; // no earlier task has an unheard event
 } SimWorld;

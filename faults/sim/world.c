@@ -99,7 +99,7 @@ static void add_executor(World *world, int32_t number, int32_t incarnation) {
 
 static void cut_executor(World *world, int32_t number, bool cut) {
     sim_of(world)->executors[number].cut_off = cut;
-    sim_of(world)->cut_off += cut ? 1 : -1;
+    sim_of(world)->losses++;
 }
 
 // A copy is at every address that a launch is given for it, for as long as that disk lasts.

@@ -104,6 +104,11 @@ void no_idle_launch(Judge *judge, const Attempt *attempt) {
 // After a failure on a host, a scheduler may shun it for the task that failed, or for a whole stage.
 static bool may_be_excluded(const Judge *judge, const Stage *stage, const Partition *partition,
                             int32_t executor) {
+    const Process *holder = partition->finished ? partition->finished->holder : NULL;
+    if (judge->policy->exclude_after > 0 && holder && holder->executor == executor &&
+        happened(holder->blamed_at)) {
+        return true; // it failed to serve this very output
+    }
     for (const Attempt *attempt = partition->latest; attempt; attempt = attempt->earlier) {
         if (!happened(attempt->succeeded_at) &&
             judge_same_host(judge, attempt->process->executor, executor) &&
