@@ -120,7 +120,9 @@ def start_shuffle_service(jvm: Any) -> Any:
     network = jvm.org.apache.spark.network
     settings = network.util.TransportConf("shuffle", network.util.MapConfigProvider.EMPTY)
     handler = network.shuffle.ExternalBlockHandler(settings, None)
-    return network.TransportContext(settings, handler, True).createServer("127.0.0.1", 0, jvm.java.util.ArrayList())
+    return network.TransportContext(settings, handler, True).createServer(
+        "127.0.0.1", 0, jvm.java.util.ArrayList()
+    )
 
 
 def run(folder: Path, names: list[str]) -> None:
@@ -138,7 +140,8 @@ def run(folder: Path, names: list[str]) -> None:
     service = start_shuffle_service(pyspark.SparkContext._jvm)
     for name in names:
         job, setting, common, companions = MISHAPS[name]
-        for side, extra in (("without", {}), ("with", {setting: "true", **companions})):
+        sides: dict[str, dict[str, str]] = {"without": {}, "with": {setting: "true", **companions}}
+        for side, extra in sides.items():
             logs = folder / name / side
             logs.mkdir(parents=True)
             settings = {
@@ -162,18 +165,19 @@ def run(folder: Path, names: list[str]) -> None:
 
 def compare(folder: Path, restage: str) -> None:
     def audit(logs: Path) -> Any:
-        return json.loads(subprocess.run([restage, "audit", "--json", logs], capture_output=True, check=False).stdout)
+        return json.loads(
+            subprocess.run([restage, "audit", "--json", logs], capture_output=True, check=False).stdout
+        )
 
     for name, (_, setting, _, _) in MISHAPS.items():
         if (folder / name).exists():
             before, after = audit(folder / name / "without"), audit(folder / name / "with")
             advice = [entry for entry in before["advice"] if entry["setting"] == setting]
             promised = advice[0].get("saves_task_seconds", "no figure") if advice else "not advised"
-            print(
-                f"{setting}: promised {promised};"
-                f" wasted {before['wasted_task_seconds']} s without ({before['verdict']}, {before['job_results'][-1]}),"
-                f" {after['wasted_task_seconds']} s with ({after['verdict']}, {after['job_results'][-1]})"
-            )
+            print(f"{setting}: promised {promised}")
+            for side, report in (("without", before), ("with", after)):
+                wasted, last_job = report["wasted_task_seconds"], report["job_results"][-1]
+                print(f"  {side}: wasted {wasted} s; {report['verdict']}; the last job {last_job}")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 """Measures `restage audit`.
 
 Usage: audit.py RESTAGE [EVENTLOG...]                  single logs: generated ones, or the given ones
-       audit.py RESTAGE --folder JARS [EVENTLOG...]    1,000 logs, against Spark's own reader from its jars folder
+       audit.py RESTAGE --folder JARS [EVENTLOG...]    1,000 logs, against the reader in Spark's jars
 
 The generated logs repeat one real job that loses an output, so their events have Spark's own shape and size.
 They come at two lengths, and the shorter again with many more bytes for each task.
 For a given log, the rate is of its bytes on disk.
 
-The folder has the tests' real logs in all their layouts, generated ones of three lengths, and each given log twice.
+The folder has the tests' real logs in all their layouts, generated ones of three lengths, and each
+given log twice.
 """
 
 import gzip
@@ -53,11 +54,13 @@ def generate(path: Path, jobs: int, padding: int) -> None:
 
 
 def timed(command: list[str | Path], output: IO[bytes]) -> tuple[float, float, int]:
-    """Seconds on the clock, CPU seconds, and peak memory in KiB. A child's own peak would start at this script's."""
+    """Seconds on the clock, CPU seconds, and peak memory in KiB. GNU time leaves out this script's."""
     output.seek(0)
     output.truncate()
     began = time.perf_counter()
-    ran = subprocess.run(["time", "-f", "%U %S %M", *command], stdout=output, stderr=subprocess.PIPE, check=False)
+    ran = subprocess.run(
+        ["time", "-f", "%U %S %M", *command], stdout=output, stderr=subprocess.PIPE, check=False
+    )
     wall = time.perf_counter() - began
     user, system, peak = ran.stderr.split()[-3:]
     return wall, float(user) + float(system), int(peak)

@@ -112,7 +112,7 @@ void folder_add(FolderView *folder, const AuditView *view) {
     if (folder->spool != NONE) {
         audit_to_json(json, view);
     }
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&folder->lock);
+    g_mutex_lock(&folder->lock);
     const ApplicationSummary summary = {
         .log = arena_strdup(folder->arena, view->options.log),
         .name = view->options.names ? arena_strdup(folder->arena, application->name) : NULL,
@@ -132,12 +132,14 @@ void folder_add(FolderView *folder, const AuditView *view) {
     costs_add(&summary.group->costs, &view->costs);
     folder->verdicts[view->verdict]++;
     folder->has_jobs |= view->audit->log->jobs.count > 0;
+    g_mutex_unlock(&folder->lock);
 }
 
 void folder_note(FolderView *folder, FileNotes *notes, const char *path, const char *message) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&folder->lock);
+    g_mutex_lock(&folder->lock);
     *ARENA_PUSH(folder->arena, *notes) =
         (FileNote){arena_strdup(folder->arena, path), arena_strdup(folder->arena, message)};
+    g_mutex_unlock(&folder->lock);
 }
 
 static int compare_attempts(const void *left, const void *right) {
