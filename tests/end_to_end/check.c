@@ -72,8 +72,57 @@ Test(check, a_trace_that_no_rule_can_judge_does_not_pass) {
                             sandbox_write(sandbox, "header.jsonl",
                                           "{\"restage_trace\": 1, \"cluster\": {\"executors\": 1}, "
                                           "\"stages\": [{\"name\": \"a\", \"partitions\": 1}]}\n"));
+    assert_status(ran, 3);
+    assert_contains(ran.out, "inconclusive ");
+    assert_contains(ran.out, "nothing to judge");
+}
+
+Test(check, a_trace_that_stops_in_mid_job_is_inconclusive_and_an_impossible_one_is_refused) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    Ran ran = RESTAGE(
+        sandbox, "check", "--json",
+        write_edited_example(
+            sandbox, "{\"event\": \"job_succeeded\", \"stage\": \"counts\"}\n{\"event\": \"run_ended\"}\n",
+            ""));
+    assert_status(ran, 3);
+    assert_contains(ran.out, "\"verdict\":\"inconclusive\"");
+    assert_contains(ran.out, "it stops in the middle of the job counts");
+    ran = RESTAGE(sandbox, "check",
+                  write_edited_example(sandbox, "\"attempt\": 1, \"executor\": 1}\n{\"event\": \"register",
+                                       "\"attempt\": 1, \"executor\": 0}\n{\"event\": \"register"));
     assert_status(ran, 2);
-    assert_contains(ran.err, "nothing to judge");
+    assert_contains(ran.err, "launched elsewhere");
+    ran = RESTAGE(
+        sandbox, "check",
+        write_edited_example(sandbox, "{\"event\": \"run_ended",
+                             "{\"event\": \"reference\", \"digest\": \"ab\"}\n{\"event\": \"run_ended"));
+    assert_status(ran, 2);
+    assert_contains(ran.err, "no result to compare");
+}
+
+Test(check, a_violation_names_its_trait_and_every_command_takes_the_design) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *scenario = SOURCE_DIR "/scenarios/known-bugs/relaunch-running-tasks.yaml";
+    const char *trace = "kept/relaunch-running-tasks-yaml/run.trace";
+    Ran ran = RESTAGE(sandbox, "run", scenario, "--defect", "relaunch-running-tasks", "--trace-dir", "kept");
+    assert_status(ran, 1);
+    assert_contains(ran.out, "if that is by design, declare relaunch-running");
+    ran = RESTAGE(sandbox, "check", "--json", trace);
+    assert_contains(ran.out, "\"kind\":\"second-attempt\"");
+    assert_contains(ran.out, "\"allowed_by\":[\"relaunch-running\"]");
+    ran = RESTAGE(sandbox, "check", "--design", "spark", trace);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "relaunch-running: used 1 time, for 1 of ");
+    ran = RESTAGE(sandbox, "replay", "--json", "--design", "spark", trace);
+    assert_contains(ran.out, "\"violations\":[]");
+    ran = RESTAGE(sandbox, "run", scenario, "--json", "--defect", "relaunch-running-tasks", "--design",
+                  "spark");
+    assert_contains(ran.out, "\"violations\":[]");
+    assert_contains(ran.out, "{\"trait\":\"relaunch-running\",\"uses\":1,\"tasks\":1,");
+    ran = RESTAGE(sandbox, "run", scenario, "--design", "spork");
+    assert_status(ran, 2);
+    assert_contains(ran.err, "did you mean 'spark'");
+    assert_contains(RESTAGE(sandbox, "designs").out, "relaunch-running");
 }
 
 Test(check, reads_back_what_show_prints_of_a_real_run) {
@@ -86,6 +135,6 @@ Test(check, reads_back_what_show_prints_of_a_real_run) {
     const char *copy = sandbox_write(sandbox, "copy.jsonl", shown.out);
     ran = RESTAGE(sandbox, "check", copy);
     assert_status(ran, 0);
-    assert_contains(ran.out, "rules: 11 held\n");
+    assert_contains(ran.out, "rules: 14 held\n");
     cr_assert_str_eq(RESTAGE(sandbox, "show", "--json", copy).out, shown.out);
 }

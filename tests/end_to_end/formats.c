@@ -21,7 +21,7 @@ static void open_stored_files(const Sandbox *sandbox, int format) {
     for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
         ran = RESTAGE(sandbox, "check", traces[i]);
         assert_status(ran, 0);
-        assert_contains(ran.out, "11 held");
+        assert_contains(ran.out, "14 held");
         ran = RESTAGE(sandbox, "replay", traces[i]);
         assert_status(ran, 0);
     }

@@ -4,6 +4,9 @@
 
 #define POLICY(members) ",'policy':{" members "}"
 
+// Each told event is followed by its whole answer. With 0 cores, no rule counts them.
+#define SEAT(cores) ",'source':'seat','cluster':{'executors':3,'cores':" #cores ",'placement':'any'}"
+
 // a -> r
 #define PAIR_WITH(a, r) \
     "'stages':[{'name':'a','partitions':2" a "},{'name':'r','partitions':2,'parents':['a']" r "}]"

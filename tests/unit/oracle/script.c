@@ -102,7 +102,8 @@ static void add_step(Trace *trace, const char *step) {
 
 Trace *script_trace(const char *members, const char *script) {
     g_autofree char *header =
-        g_strdup_printf("{'restage_trace':1,'cluster':{'executors':3,'hosts':2},%s%s}",
+        g_strdup_printf("{'restage_trace':1,%s%s%s}",
+                        strstr(members, "cluster") ? "" : "'cluster':{'executors':3,'hosts':2},",
                         strstr(members, "ground_truth") ? "" : "'ground_truth':true,", members);
     FILE *file = fmemopen(g_strdelimit(header, "'", '"'), strlen(header), "r");
     g_autoptr(GError) error = NULL;

@@ -10,5 +10,6 @@
 
 #include "faults/oracle/oracle.h"
 
-// `members` are those of a JSON header, with ' for ". It has three executors, 0 and 2 on one host.
+// `members` are those of a JSON header, with ' for ". Unless they give a cluster,
+// it has three executors, 0 and 2 on one host.
 Trace *script_trace(const char *members, const char *script);
