@@ -15,8 +15,7 @@ void attempt_launch(State *state, Partition *partition, int32_t executor, bool s
         .number = partition->launches++,
         .executor = executor,
         .stage_attempt = state->stages[partition->stage].stage_attempt,
-        .indeterminate = state->has_indeterminate &&
-                         lineage_walk_partition(state, partition, THROUGH_CACHE)->indeterminate,
+        .indeterminate = state->has_indeterminate && rollback_note_launch(state, partition),
         .considered_for_speculation = speculative,
         .next = runner->attempts,
     };

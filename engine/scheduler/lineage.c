@@ -74,6 +74,8 @@ const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth)
                 continue;
             }
             *ARENA_PUSH(state->arena, reads->uncached) = at.dataset;
+        } else if (dataset->cached) {
+            *ARENA_PUSH(state->arena, reads->cached) = at;
         }
         reads->indeterminate |= dataset->declared_indeterminate;
         for (int32_t i = dataset->dependency_count - 1; i >= 0; i--) {

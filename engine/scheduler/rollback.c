@@ -1,4 +1,5 @@
-// An indeterminate output has a new copy, so all that came from the old one is discarded.
+// An indeterminate output has a new copy, or an indeterminate cache block a new version,
+// so all that came from the old one is discarded.
 #include "engine/scheduler/state.h"
 
 static bool reads_marked_stage(const State *state, const Reads *reads) {
@@ -10,6 +11,13 @@ static bool reads_marked_stage(const State *state, const Reads *reads) {
     return false;
 }
 
+static void discard(State *state, Partition *partition) {
+    attempts_cancel_partition(state, partition);
+    if (partition->registered) {
+        tracker_unregister(state, partition, REASON_ROLLBACK);
+    }
+}
+
 static void discard_derived_partitions(State *state, int32_t index) {
     Stage *stage = &state->stages[index];
     for (int32_t p = 0; p < state->setup->graph.stages[index].partitions; p++) {
@@ -17,10 +25,7 @@ static void discard_derived_partitions(State *state, int32_t index) {
         if (partition->in_job &&
             reads_marked_stage(state, lineage_walk_partition(state, partition, THROUGH_CACHE))) {
             stage->marked = true;
-            attempts_cancel_partition(state, partition);
-            if (partition->registered) {
-                tracker_unregister(state, partition, REASON_ROLLBACK);
-            }
+            discard(state, partition);
         }
     }
 }
@@ -49,4 +54,43 @@ void rollback_readers_of(State *state, int32_t stage) {
         discard_derived_blocks(state, d);
     }
     state->stale_survey = true;
+}
+
+bool rollback_note_launch(State *state, Partition *partition) {
+    const Reads *lineage = lineage_walk_partition(state, partition, THROUGH_CACHE);
+    for (int32_t i = 0; lineage->indeterminate && i < lineage->cached.count; i++) {
+        const DatasetPartition at = lineage->cached.items[i];
+        UnstableBlock **blocks = &state->datasets[at.dataset].unstable;
+        if (!*blocks) {
+            *blocks =
+                ARENA_NEW(state->arena, UnstableBlock, state->setup->graph.datasets[at.dataset].partitions);
+        }
+        *ARENA_PUSH(state->arena, (*blocks)[at.partition].users) = partition;
+    }
+    return lineage->indeterminate;
+}
+
+void rollback_if_recomputed(State *state, BlockId block, const Partition *writer, int64_t serial) {
+    Dataset *dataset = &state->datasets[block.dataset];
+    if (!dataset->unstable ||
+        !lineage_walk(state, (DatasetPartition){block.dataset, block.partition}, THROUGH_CACHE)
+             ->indeterminate) {
+        return;
+    }
+    UnstableBlock *unstable = &dataset->unstable[block.partition];
+    if (!unstable->ever_cached) {
+        unstable->ever_cached = true;
+        unstable->cached_since = state->launches;
+    }
+    for (int32_t i = 0; serial >= unstable->cached_since && i < unstable->users.count; i++) {
+        Partition *user = unstable->users.items[i];
+        const bool is_map = is_map_stage(state, user->stage);
+        if (user != writer && (is_map || state->stages[user->stage].job_running)) {
+            discard(state, user);
+            state->stale_survey = true;
+            if (is_map && user->ever_registered) {
+                rollback_readers_of(state, user->stage);
+            }
+        }
+    }
 }

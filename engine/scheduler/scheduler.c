@@ -34,6 +34,7 @@ static bool may_differ_from_last_copy(const State *state, const Attempt *attempt
 static void task_succeeded(State *state, Attempt *attempt, const Event *report) {
     Partition *partition = attempt->partition;
     const bool replaces = partition->ever_registered && may_differ_from_last_copy(state, attempt, report);
+    const int64_t serial = attempt->serial;
     partition->digest = report->digest;
     for (int32_t i = 0; i < report->count; i++) {
         tracker_add_block(state, report->blocks[i], partition->stage);
@@ -44,6 +45,9 @@ static void task_succeeded(State *state, Attempt *attempt, const Event *report) 
     attempts_cancel_partition(state, partition);
     if (replaces && is_map_stage(state, partition->stage)) {
         rollback_readers_of(state, partition->stage);
+    }
+    for (int32_t i = 0; i < report->count; i++) {
+        rollback_if_recomputed(state, report->blocks[i], partition, serial);
     }
     const Stage *stage = &state->stages[partition->stage];
     if (stage->job_running && stage->missing == 0) {

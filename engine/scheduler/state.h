@@ -77,22 +77,30 @@ typedef struct Holder {
     struct Holder *next;
 } Holder;
 
+// A cached partition that may come out otherwise if it is computed again.
+typedef struct {
+    bool ever_cached;
+    int64_t cached_since;          // the first `serial` of a launch after that
+    ARENA_LIST(Partition *) users; // whose attempts had it in their lineage
+} UnstableBlock;
+
 enum {
     SEVERAL_STAGES = -2
 };
 
 typedef struct {
-    Holder **holders;   // by partition, if it is cached
-    uint32_t *walks;    // by partition, if a walk can reach it twice
-    int32_t awaited_by; // the stage whose waiting tasks would compute its blocks, SEVERAL_STAGES or NONE
+    Holder **holders;        // by partition, if it is cached
+    UnstableBlock *unstable; // likewise, once an indeterminate attempt has it in its lineage
+    uint32_t *walks;         // by partition, if a walk can reach it twice
+    int32_t awaited_by;      // the stage whose waiting tasks would compute its blocks, SEVERAL_STAGES or NONE
     bool marked;
 } Dataset;
 
 // What the last walk found.
 typedef struct {
     IndexList shuffles;
-    ARENA_LIST(DatasetPartition) cached;
-    IndexList uncached; // cached datasets that had no block
+    ARENA_LIST(DatasetPartition) cached; // the blocks that it stopped at, or else went through
+    IndexList uncached;                  // cached datasets that had no block
     bool indeterminate;
     bool varies; // another partition of the same dataset might read something else
 } Reads;
@@ -220,7 +228,9 @@ void recovery_executor_lost(State *state, const Event *event);
 void recovery_executor_added(State *state, const Event *event);
 
 // rollback.c
+bool rollback_note_launch(State *state, Partition *partition); // returns whether it is indeterminate
 void rollback_readers_of(State *state, int32_t stage);
+void rollback_if_recomputed(State *state, BlockId block, const Partition *writer, int64_t serial);
 
 // jobs.c
 void job_submit(State *state, const Event *event);

@@ -98,6 +98,10 @@ void judge_add_blocks(Judge *judge, Attempt *writer, const Event *success, bool 
         judge->need_changes += happened(block->doubted_at);
         slot->blocks = writer->process->blocks = block;
         judge->search_holds &= slot->passed_in != judge->search;
+        slot->first = slot->first ? slot->first : block;
+        if (writer->live) {
+            judge_replace_block(judge, slot, block);
+        }
     }
 }
 

@@ -5,19 +5,13 @@
 
 static void read_inputs(Judge *judge, Attempt *attempt) {
     if (judge->any_indeterminate) {
-        const Reach *lineage =
-            judge_reach(judge, attempt->stage, attempt->record->task.partition, WALK_THROUGH_CACHES);
-        attempt->indeterminate = lineage->indeterminate;
-        attempt->declared_indeterminate = lineage->declared_indeterminate;
-        for (int32_t i = 0; i < lineage->shuffles.count; i++) {
-            lineage->shuffles.items[i]->last_read_at = judge->now;
-        }
+        judge_note_lineage(judge, attempt);
     }
     const Reach *inputs = judge_inputs(judge, attempt, NULL);
     only_needed_inputs(judge, attempt, inputs);
     parents_first_inputs(judge, attempt, inputs);
     one_round_inputs(judge, attempt, inputs);
-    exclusion_launch(judge, attempt, inputs);
+    judge_exclusion_launch(judge, attempt, inputs);
     possible_inputs(judge, attempt, inputs);
 }
 
@@ -121,7 +115,7 @@ static void on_set_marked(Judge *judge, const Event *event) {
 static void end_step(Judge *judge) {
     if (happened(judge->step_ended_at)) {
         wide_need_step_ended(judge);
-        exclusion_step_ended(judge);
+        judge_exclusion_step_ended(judge);
         within_cores_step_ended(judge);
         no_waste_step_ended(judge);
         no_idle_step_ended(judge);
@@ -198,7 +192,7 @@ static void follow_command(Judge *judge, const Event *event) {
         no_idle_awaits(judge, event);
         break;
     case EVENT_EXCLUDE_EXECUTOR:
-        exclusion_command(judge, event);
+        judge_exclusion_command(judge, event);
         break;
     case EVENT_COMMIT_REPLY:
         commit_once_reply(judge, event);

@@ -67,7 +67,9 @@ typedef struct {
     Block *blocks;
     int64_t listed_in; // the walk whose reader lists it
     Block *listed;
-    int32_t passed_in; // the search for need that went through it
+    const Block *first;                // ever reported
+    ARENA_LIST(const Attempt *) users; // the indeterminate attempts with it in their lineage
+    int32_t passed_in;                 // the search for need that went through it
 } CacheSlot;
 
 typedef struct {
@@ -438,6 +440,8 @@ void judge_report(Judge *judge, const Event *report);
 
 // rollback.c
 bool judge_copies_differ(const Judge *judge, const Attempt *old, const Attempt *copy);
+void judge_note_lineage(Judge *judge, Attempt *attempt);
+void judge_replace_block(Judge *judge, const CacheSlot *slot, const Block *block); // if it does
 void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy);
 
 // possible.c

@@ -81,7 +81,7 @@ typedef struct {
 
     // Each is NULL, or a sentence.
     const char *impossible; // the first thing in the trace that cannot have happened
-    const char *omitted;    // the first thing that it leaves out, though it promises it
+    const char *omitted; // the first place where what it promises, such as ground truth, is missing or wrong
     const char *unfinished; // why its end says nothing of how the run ended
 } Judgement;
 

@@ -88,7 +88,7 @@ static void check_success(Judge *judge, const Attempt *attempt, const Event *suc
         judge->events[died_at].type == EVENT_EXECUTOR_DIED) {
         REFUSE(judge, impossible, "that attempt was launched after %s", judge_cite(judge, died_at));
     } else if (unreadable) {
-        REFUSE(judge, impossible, "it had to read %s, which was gone since %s",
+        REFUSE(judge, omitted, "it had to read %s, which was gone since %s",
                judge_attempt_name(judge, unreadable), judge_cite(judge, judge_destroyed_at(unreadable)));
     }
     for (int32_t i = 0; i < success->count; i++) {

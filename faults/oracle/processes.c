@@ -159,7 +159,7 @@ void judge_executor_added(Judge *judge, const Event *event) {
     if (!process->announced) {
         process->announced = true;
         executor->being_replaced = false;
-        exclusion_executor_added(judge, event->executor);
+        judge_exclusion_executor_added(judge, event->executor);
     }
     if (executor->processes == process && !happened(process->known_lost_at)) {
         set_gone_for_good(judge, executor, false);

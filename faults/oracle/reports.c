@@ -19,7 +19,7 @@ static void on_success(Judge *judge, Attempt *attempt, const Event *report) {
     if (!attempt->live || is_log(judge)) {
         return;
     }
-    exclusion_success(judge, attempt);
+    judge_exclusion_success(judge, attempt);
     const bool has_a_use = is_map(attempt->stage) || attempt->stage->job.running;
     const bool is_news = has_a_use && !partition->standing && !happened(attempt->known_lost_at);
     const bool disregarded = is_news && only_missing_disregards(judge, attempt);
@@ -84,7 +84,7 @@ static void on_fetch_failed(Judge *judge, const Attempt *reader, const Event *re
         judge_give_up(judge, copy);
     }
     if (binds && registered) {
-        exclusion_fetch_failed(judge, copy);
+        judge_exclusion_fetch_failed(judge, copy);
     }
 }
 
@@ -101,7 +101,7 @@ static void on_failure(Judge *judge, const Attempt *attempt, Reason reason) {
         limits_task_failed(judge, attempt, reason);
         judge_failure_on(judge, attempt->process);
         if (attempt->live && reason != REASON_FATAL) {
-            exclusion_task_failed(judge, attempt);
+            judge_exclusion_task_failed(judge, attempt);
         }
     }
 }

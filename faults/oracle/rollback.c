@@ -1,5 +1,6 @@
 // What a new copy of an indeterminate output outdates: all that derives from its stage, by partition along
-// narrow dependencies and wholly across a shuffle, up to the complete checkpoints.
+// narrow dependencies and wholly across a shuffle, up to the complete checkpoints. A new version of
+// an indeterminate cache block outdates the attempts that used it, and all that derives from their stages.
 #include "faults/oracle/judge.h"
 
 static bool reads_marked(const Judge *judge, const Reach *reach) {
@@ -49,6 +50,61 @@ static void outdate_blocks(Judge *judge, const CacheSlot *slot, bool declared) {
     }
 }
 
+static void outdate_readers(Judge *judge, Stage *replaced, bool declared) {
+    replaced->history.replaced_at = judge->now;
+    // Replacing many partitions in a row outdates nothing new after the first.
+    int32_t *last = declared ? &replaced->last_stale_at : &replaced->last_outdated_at;
+    if (replaced->last_read_at <= *last) {
+        return;
+    }
+    *last = replaced->marked_at = judge->now;
+    for (int32_t i = replaced->index + 1; i < judge->graph->stage_count; i++) {
+        outdate_stage(judge, &judge->stages[i], declared);
+    }
+    for (int32_t i = replaced->graph->dataset + 1; i < judge->graph->dataset_count; i++) {
+        void *const *pages = judge->datasets[i].pages;
+        for (int32_t partition = 0; pages && partition < judge->graph->datasets[i].partitions; partition++) {
+            outdate_blocks(judge, pages_peek(pages, sizeof(CacheSlot), partition), declared);
+        }
+    }
+}
+
+void judge_note_lineage(Judge *judge, Attempt *attempt) {
+    const Reach *lineage =
+        judge_reach(judge, attempt->stage, attempt->record->task.partition, WALK_THROUGH_CACHES);
+    attempt->indeterminate = lineage->indeterminate;
+    attempt->declared_indeterminate = lineage->declared_indeterminate;
+    for (int32_t i = 0; i < lineage->shuffles.count; i++) {
+        lineage->shuffles.items[i]->last_read_at = judge->now;
+    }
+    for (int32_t i = 0;
+         (lineage->indeterminate || lineage->declared_indeterminate) && i < lineage->computed.count; i++) {
+        *ARENA_PUSH(judge->arena, lineage->computed.items[i]->users) = attempt;
+    }
+}
+
+// A scheduler may roll back then. Whether it had to, one-version tells when a job ends.
+void judge_replace_block(Judge *judge, const CacheSlot *slot, const Block *block) {
+    if (slot->users.count == 0 || launched_at(block->writer) < slot->first->reported_at) {
+        return;
+    }
+    const Reach *lineage = judge_block_reach(judge, slot->id);
+    if (!lineage->indeterminate && !lineage->declared_indeterminate) {
+        return;
+    }
+    judge->any_replaced = true;
+    for (Block *old = block->next; old; old = old->next) {
+        judge_doubt_block(judge, old);
+    }
+    for (int32_t i = 0; i < slot->users.count; i++) {
+        const Attempt *user = slot->users.items[i];
+        if (user->partition != block->writer->partition) {
+            outdate_attempts(judge, user->partition, false);
+            outdate_readers(judge, user->stage, false);
+        }
+    }
+}
+
 // Digests tell for sure. Without them a log's "indeterminate" only says that Spark thinks they may differ.
 bool judge_copies_differ(const Judge *judge, const Attempt *old, const Attempt *copy) {
     if (old->digest != 0 && copy->digest != 0) {
@@ -73,21 +129,5 @@ void judge_replace(Judge *judge, const Attempt *old, const Attempt *copy) {
     if (!declared && !differ) {
         return;
     }
-    Stage *replaced = copy->stage;
-    replaced->history.replaced_at = judge->now;
-    // Replacing many partitions in a row outdates nothing new after the first.
-    int32_t *last = declared ? &replaced->last_stale_at : &replaced->last_outdated_at;
-    if (replaced->last_read_at <= *last) {
-        return;
-    }
-    *last = replaced->marked_at = judge->now;
-    for (int32_t i = replaced->index + 1; i < judge->graph->stage_count; i++) {
-        outdate_stage(judge, &judge->stages[i], declared);
-    }
-    for (int32_t i = replaced->graph->dataset + 1; i < judge->graph->dataset_count; i++) {
-        void *const *pages = judge->datasets[i].pages;
-        for (int32_t partition = 0; pages && partition < judge->graph->datasets[i].partitions; partition++) {
-            outdate_blocks(judge, pages_peek(pages, sizeof(CacheSlot), partition), declared);
-        }
-    }
+    outdate_readers(judge, copy->stage, declared);
 }

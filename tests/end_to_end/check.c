@@ -104,7 +104,8 @@ Test(check, a_violation_names_its_trait_and_every_command_takes_the_design) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     const char *scenario = SOURCE_DIR "/scenarios/known-bugs/relaunch-running-tasks.yaml";
     const char *trace = "kept/relaunch-running-tasks-yaml/run.trace";
-    Ran ran = RESTAGE(sandbox, "run", scenario, "--defect", "relaunch-running-tasks", "--trace-dir", "kept");
+    Ran ran = RESTAGE(sandbox, "run", scenario, "--defect", "relaunch-running-tasks", "--set",
+                      "cluster.cores=2", "--trace-dir", "kept");
     assert_status(ran, 1);
     assert_contains(ran.out, "if that is by design, declare relaunch-running");
     ran = RESTAGE(sandbox, "check", "--json", trace);
@@ -115,8 +116,8 @@ Test(check, a_violation_names_its_trait_and_every_command_takes_the_design) {
     assert_contains(ran.out, "relaunch-running: used 1 time, for 1 of ");
     ran = RESTAGE(sandbox, "replay", "--json", "--design", "spark", trace);
     assert_contains(ran.out, "\"violations\":[]");
-    ran = RESTAGE(sandbox, "run", scenario, "--json", "--defect", "relaunch-running-tasks", "--design",
-                  "spark");
+    ran = RESTAGE(sandbox, "run", scenario, "--json", "--defect", "relaunch-running-tasks", "--set",
+                  "cluster.cores=2", "--design", "spark");
     assert_contains(ran.out, "\"violations\":[]");
     assert_contains(ran.out, "{\"trait\":\"relaunch-running\",\"uses\":1,\"tasks\":1,");
     ran = RESTAGE(sandbox, "run", scenario, "--design", "spork");

@@ -14,7 +14,7 @@ typedef struct Exclusion {
     int32_t due;       // the executor that this step must exclude, or NONE
 } Exclusion;
 
-void exclusion_start(Judge *judge) {
+void judge_exclusion_start(Judge *judge) {
     if (judge->policy->exclude_after > 0 && !is_log(judge)) {
         judge->exclusion = ARENA_NEW(judge->arena, Exclusion, 1);
         *judge->exclusion =
@@ -41,7 +41,7 @@ static int32_t count_usable(const Judge *judge, int32_t except) {
     return usable;
 }
 
-void exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs) {
+void judge_exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs) {
     const Process *process = attempt->process;
     if (happened(process->leaving_at) && !is_log(judge)) {
         BLAME(judge, RULE_PROGRESS, "leaving-executor-used", attempt,
@@ -76,7 +76,7 @@ static bool holds_input_of(const Judge *judge, int32_t executor, const Attempt *
     return false;
 }
 
-void exclusion_success(Judge *judge, const Attempt *attempt) {
+void judge_exclusion_success(Judge *judge, const Attempt *attempt) {
     for (int32_t executor = 0; judge->exclusion && executor < judge->cluster->executors; executor++) {
         Failures *failures = &judge->exclusion->executors[executor];
         const Process *process = judge->executors[executor].processes;
@@ -112,25 +112,25 @@ static void count_failure(Judge *judge, int32_t executor, bool of_fetch) {
     }
 }
 
-void exclusion_task_failed(Judge *judge, const Attempt *attempt) {
+void judge_exclusion_task_failed(Judge *judge, const Attempt *attempt) {
     if (judge->exclusion) {
         count_failure(judge, attempt->process->executor, false);
     }
 }
 
-void exclusion_fetch_failed(Judge *judge, const Attempt *copy) {
+void judge_exclusion_fetch_failed(Judge *judge, const Attempt *copy) {
     if (judge->exclusion && !judge->policy->remote_shuffle) {
         count_failure(judge, copy->holder->executor, true);
     }
 }
 
-void exclusion_executor_added(Judge *judge, int32_t executor) {
+void judge_exclusion_executor_added(Judge *judge, int32_t executor) {
     if (judge->exclusion) {
         judge->exclusion->executors[executor] = (Failures){0};
     }
 }
 
-void exclusion_command(Judge *judge, const Event *command) {
+void judge_exclusion_command(Judge *judge, const Event *command) {
     if (judge->exclusion && judge->exclusion->due == command->executor) {
         judge->exclusion->due = NONE;
     } else if (!is_log(judge)) {
@@ -142,7 +142,7 @@ void exclusion_command(Judge *judge, const Event *command) {
     note_first(&judge_process(judge, command->executor, command->incarnation)->excluded_at, judge->now);
 }
 
-void exclusion_step_ended(Judge *judge) {
+void judge_exclusion_step_ended(Judge *judge) {
     if (judge->exclusion && judge->exclusion->due != NONE) {
         BLAME_AT(judge, judge->step_ended_at, RULE_PROGRESS, "exclusion-missed", NULL,
                  "expected executor %d to be excluded, as it reached exclude_after (%d) at %s; it was not",

@@ -226,6 +226,9 @@ void limits_task_failed(Judge *judge, const Attempt *attempt, Reason reason) {
         return;
     }
     count_up(&failures->least, least_failures_cleared_at(judge, stage), judge->now);
+    if (failures->least.count == 1 && failures->most.count > 1) {
+        judge_allows(judge, TRAIT_FAILURES_PER_SET, NULL);
+    }
     if (failures->least.count >= judge->policy->max_task_failures) {
         reach_limit(judge, stage, REASON_TASK_FAILURES,
                     arena_printf(judge->arena, "%s used up max_task_failures (%d)",

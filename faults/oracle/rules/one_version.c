@@ -1,4 +1,5 @@
-// one-version: all that survives into a result read the same copy of each indeterminate output.
+// one-version: all that survives into a result read the same copy of each indeterminate output, and the same
+// version of each indeterminate cache block.
 //
 // A launch reads the copies registered at that moment, so a read is just an event number. Going down from
 // the result, the moments at which a shuffle was read pick out its surviving copies, whose reads count too.
@@ -29,8 +30,22 @@ void one_version_register(Judge *judge, const Attempt *copy) {
 
 typedef ARENA_LIST(const Attempt *) Readers;
 
+// A surviving attempt that computed a cached partition, or read it as its writer had.
+typedef struct {
+    const Attempt *user;
+    const Attempt *writer;
+} BlockUse;
+
+typedef struct {
+    const CacheSlot *slot;
+    BlockUse oldest; // by its writer's success
+    BlockUse newest; // by its writer's launch
+} Versions;
+
 typedef struct {
     Judge *judge;
+    GHashTable *versions_by_slot;
+    ARENA_LIST(Versions *) versions;
     Arena *arena;
     Readers *readers;           // by stage
     bool *traced;               // by block
@@ -43,8 +58,56 @@ typedef struct {
     const Attempt *reader;
 } Survivor;
 
+static void note_version(Provenance *provenance, const CacheSlot *slot, BlockUse use) {
+    Versions *versions = g_hash_table_lookup(provenance->versions_by_slot, slot);
+    if (!versions) {
+        versions = ARENA_NEW(provenance->arena, Versions, 1);
+        *versions = (Versions){slot, use, use};
+        g_hash_table_insert(provenance->versions_by_slot, (void *)slot, versions);
+        *ARENA_PUSH(provenance->arena, provenance->versions) = versions;
+    }
+    versions->oldest =
+        use.writer->succeeded_at < versions->oldest.writer->succeeded_at ? use : versions->oldest;
+    versions->newest =
+        launched_at(use.writer) > launched_at(versions->newest.writer) ? use : versions->newest;
+}
+
+static void note_versions(Provenance *provenance, const Attempt *attempt, const Reach *inputs) {
+    for (int32_t i = 0; i < inputs->computed.count; i++) {
+        note_version(provenance, inputs->computed.items[i], (BlockUse){attempt, attempt});
+    }
+    for (int32_t i = 0; i < inputs->read.count; i++) {
+        const CacheSlot *slot = inputs->read.items[i];
+        if (slot->listed) {
+            note_version(provenance, slot, (BlockUse){attempt, slot->listed->writer});
+        }
+    }
+}
+
+// Attempts that compute a block side by side, before any has reported it, differ with no fault at all.
+static void compare_versions(Judge *judge, const Stage *job, const Versions *versions) {
+    const BlockUse old = versions->oldest;
+    const BlockUse new = versions->newest;
+    if (!happened(old.writer->succeeded_at) || launched_at(new.writer) < old.writer->succeeded_at) {
+        return;
+    }
+    const Reach *computed = judge_inputs(judge, new.writer, &(Block){.id = versions->slot->id});
+    if (computed->indeterminate) {
+        BLAME(judge, RULE_ONE_VERSION,
+              computed->declared_indeterminate ? "mixed-blocks" : "undeclared-indeterminate", new.writer,
+              "expected %s to derive from one version of %s, which is indeterminate; %s used that of #%d and "
+              "%s that of #%d",
+              job->graph->name, judge_block_name(judge, versions->slot->id),
+              judge_attempt_name(judge, old.user), judge_cause(judge, old.writer->succeeded_at),
+              judge_attempt_name(judge, new.user), judge_cause(judge, new.writer->succeeded_at));
+    }
+}
+
 static void note_reads(Provenance *provenance, const Attempt *attempt, const Block *written) {
     const Reach *inputs = judge_inputs(provenance->judge, attempt, written);
+    if (!written && attempt->indeterminate) {
+        note_versions(provenance, attempt, inputs);
+    }
     for (int32_t i = 0; i < inputs->shuffles.count; i++) {
         Readers *readers = &provenance->readers[inputs->shuffles.items[i]->index];
         *ARENA_PUSH(provenance->arena, *readers) = attempt;
@@ -122,7 +185,9 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
         return;
     }
     g_autoptr(Arena) arena = arena_new();
+    g_autoptr(GHashTable) versions_by_slot = g_hash_table_new(NULL, NULL);
     Provenance provenance = {.judge = judge,
+                             .versions_by_slot = versions_by_slot,
                              .arena = arena,
                              .readers = ARENA_NEW(arena, Readers, judge->graph->stage_count),
                              .traced = ARENA_NEW(arena, bool, judge->block_count)};
@@ -135,6 +200,9 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
         if (provenance.readers[i].count > 0) {
             trace_shuffle(&provenance, stage, &judge->stages[i]);
         }
+    }
+    for (int32_t i = 0; i < provenance.versions.count; i++) {
+        compare_versions(judge, stage, provenance.versions.items[i]);
     }
 }
 

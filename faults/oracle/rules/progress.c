@@ -5,7 +5,7 @@
 
 void progress_start(Judge *judge) {
     limits_start(judge);
-    exclusion_start(judge);
+    judge_exclusion_start(judge);
 }
 
 const char *progress_finish(Judge *judge) {

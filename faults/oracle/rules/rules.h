@@ -97,14 +97,14 @@ const char *limits_why_abort(const Judge *judge, const Stage *job);         // i
 int32_t limits_delivered_since(const Judge *judge, const Stage *job);       // the launch of its oldest result
 
 // exclusion.c. The reports are those of live attempts.
-void exclusion_start(Judge *judge);
-void exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs);
-void exclusion_success(Judge *judge, const Attempt *attempt);
-void exclusion_task_failed(Judge *judge, const Attempt *attempt);
-void exclusion_fetch_failed(Judge *judge, const Attempt *copy);
-void exclusion_executor_added(Judge *judge, int32_t executor);
-void exclusion_command(Judge *judge, const Event *command);
-void exclusion_step_ended(Judge *judge);
+void judge_exclusion_start(Judge *judge);
+void judge_exclusion_launch(Judge *judge, const Attempt *attempt, const Reach *inputs);
+void judge_exclusion_success(Judge *judge, const Attempt *attempt);
+void judge_exclusion_task_failed(Judge *judge, const Attempt *attempt);
+void judge_exclusion_fetch_failed(Judge *judge, const Attempt *copy);
+void judge_exclusion_executor_added(Judge *judge, int32_t executor);
+void judge_exclusion_command(Judge *judge, const Event *command);
+void judge_exclusion_step_ended(Judge *judge);
 
 // barriers.c
 bool barrier_is_broken(const Stage *stage); // one of its partitions has to run, and so all have to

@@ -78,6 +78,11 @@ Test(oracle, attempts_are_cancelled_when_useless_and_only_then) {
 
 #define EXCLUDING POLICY("'exclude_after':2")
 #define BARRIER PAIR_WITH(",'barrier':true", "")
+// The stage a and the job r both use the random c.
+#define SPLIT \
+    "'datasets':[{'name':'c','partitions':1,'cached':true,'indeterminate':true},{'name':'j','partitions':1," \
+    "'dependencies':[{'parent':'c'},{'kind':'shuffle','parent':'c','stage':'a'}]}]," \
+    "'stages':[{'name':'a','dataset':'c'},{'name':'r','dataset':'j'}]"
 #define MOVED MAPS "executor_leaving @1; output_moved <a1 @2;"
 
 Test(oracle, decommissions_cuts_exclusions_barriers_and_digests_are_judged) {
@@ -104,6 +109,11 @@ Test(oracle, decommissions_cuts_exclusions_barriers_and_digests_are_judged) {
          "launch a0.1", "executor_lost @1; executor_lost @2; launch a0.1"},
         {"barrier-in-part", BARRIER, "job_submitted r; launch a0; launch a1; ok a0; task_failed a1;",
          "launch a1.1", "unregister a0; launch a0.1; launch a1.1"},
+        {"mixed-blocks", SPLIT,
+         "job_submitted r; do a0 [c0]; launch r0 [c0@0]; cache_missed r0 [c0@0]; do r0.1 [c0];",
+         "job_succeeded r",
+         "unregister a0; unregister r0.1; launch a0.1 [c0@0]; ok a0.1; launch r0.2 [c0@0]; ok r0.2; "
+         "job_succeeded r"},
         {"mixed-copies", PAIR POLICY("'checksums':true"),
          "job_submitted r; do a0 #1; do a1 @1 #2; do r1 @1;" A0_LOST, "do a0.1 #3; do r0.1; job_succeeded r",
          "do a0.1 #1; do r0.1; job_succeeded r"},
@@ -153,8 +163,8 @@ Test(oracle, a_trace_that_is_impossible_incomplete_or_cut_short_says_so) {
         {PAIR, "launch a0; task_failed a0 :error; task_succeeded a0", "ended otherwise", NULL, NULL},
         {PAIR, "executor_died; do a0", "launched after", NULL, NULL},
         {PAIR, "do a0 [a0]", "not cached", NULL, NULL},
-        {PAIR, MAPS "output_destroyed <a1;" ENDS, "had to read a[1]", NULL, NULL},
-        {PAIR, MAPS "executor_died @1 +files_lost;" ENDS, "had to read a[1]", NULL, NULL},
+        {PAIR, MAPS "output_destroyed <a1;" ENDS, NULL, "had to read a[1]", NULL},
+        {PAIR, MAPS "executor_died @1 +files_lost;" ENDS, NULL, "had to read a[1]", NULL},
         {PAIR SEAT(0), MAPS "output_destroyed <a1;" ENDS, NULL, NULL, NULL},
         {CHAIN, "do a0; launch r0; fetch_failed r0 <a0", "reads no shuffle of a", "ground truth", NULL},
         {PAIR, MAPS ENDS "run_ended; job_submitted r; job_succeeded r", "had ended", NULL, NULL},
