@@ -82,7 +82,15 @@ void rollback_if_recomputed(State *state, BlockId block, const Partition *writer
         unstable->ever_cached = true;
         unstable->cached_since = state->launches;
     }
-    for (int32_t i = 0; serial >= unstable->cached_since && i < unstable->users.count; i++) {
+    if (serial < unstable->cached_since) {
+        return;
+    }
+    for (int32_t executor = 0; executor < state->setup->cluster.executors; executor++) {
+        if (executor != block.executor) {
+            tracker_drop_block(state, (BlockId){block.dataset, block.partition, executor});
+        }
+    }
+    for (int32_t i = 0; i < unstable->users.count; i++) {
         Partition *user = unstable->users.items[i];
         const bool is_map = is_map_stage(state, user->stage);
         if (user != writer && (is_map || state->stages[user->stage].job_running)) {

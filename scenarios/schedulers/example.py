@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -62,6 +63,7 @@ class Reads:
     shuffles: set[Stage]
     blocks: list[Block]
     indeterminate: bool = False
+    passed: Set[Block] = frozenset()  # every partition on the way
 
 
 @dataclass(eq=False)
@@ -73,6 +75,7 @@ class Attempt:
     executor: Executor
     incarnation: int
     indeterminate: bool
+    once_cached: list[Block]  # of its lineage, when it was launched; only if it is indeterminate
     era: int  # its stage's, when it started
     may_be_copied: bool
     may_commit: bool = False
@@ -139,8 +142,8 @@ class Scheduler:
     # Lineage
 
     def walk(self, start: Block, use_cache: bool) -> Reads:
-        reads = Reads(set(), [])
         seen: set[Block] = set()
+        reads = Reads(set(), [], passed=seen)
         unwalked = [start]
         while unwalked:
             name, partition = block = unwalked.pop()
@@ -240,13 +243,14 @@ class Scheduler:
                     return
 
     def launch(self, part: Part, executor: Executor, speculative: bool) -> None:
-        indeterminate = self.reads_without_cache(part).indeterminate
+        lineage = self.reads_without_cache(part)
         attempt = Attempt(
             part,
             part.launches,
             executor,
             executor.incarnation,
-            indeterminate,
+            lineage.indeterminate,
+            [block for block in lineage.passed if block in self.holders] if lineage.indeterminate else [],
             part.stage.era,
             not speculative,
         )
@@ -387,10 +391,29 @@ class Scheduler:
             stage.charges = 0
         if not stage.missing or replaced or event["blocks"]:  # any other success changes nobody's needs
             self.ready = None
+        if stage.is_map and replaced and (replaced.indeterminate or attempt.indeterminate):
+            self.roll_back_readers_of(stage)
+        for written in [(block["dataset"], block["partition"]) for block in event["blocks"]]:
+            if written in attempt.once_cached and self.walk(written, use_cache=False).indeterminate:
+                self.roll_back_users_of(written, attempt)
         if not stage.is_map:
             self.finish_if_complete(stage)
-        elif replaced and (replaced.indeterminate or attempt.indeterminate):
-            self.roll_back_readers_of(stage)
+
+    def discard(self, part: Part) -> None:
+        self.cancel(part.live)
+        if part.copy:
+            self.unregister(part.copy, "rollback")
+
+    def roll_back_users_of(self, block: Block, writer: Attempt) -> None:
+        """An indeterminate block has been computed again, and may not be what the others saw."""
+        self.holders[block] = [holder for holder in self.holders[block] if holder == writer.executor.number]
+        self.known_reads.clear()
+        for stage in self.stages.values():
+            for part in stage.wanted:
+                if part is not writer.part and block in self.reads_without_cache(part).passed:
+                    self.discard(part)
+                    if stage.is_map and part.last_copy:
+                        self.roll_back_readers_of(stage)
 
     def roll_back_readers_of(self, changed: Stage) -> None:
         stale = {changed}
@@ -398,9 +421,7 @@ class Scheduler:
             for part in stage.wanted:
                 if self.reads_without_cache(part).shuffles & stale:
                     stale.add(stage)
-                    self.cancel(part.live)
-                    if part.copy:
-                        self.unregister(part.copy, "rollback")
+                    self.discard(part)
         for block, holders in self.holders.items():
             if self.walk(block, use_cache=False).shuffles & stale:
                 holders.clear()
@@ -537,8 +558,10 @@ def main() -> None:
         message = decode(line)[0]
         if message["step"] == 0:  # a new run
             scheduler = Scheduler(message)
-        commands = scheduler.step(message) if message["step"] else []
-        sys.stdout.write(encode({"step": message["step"], "commands": commands}) + "\n")
+            answer: Json = {"step": 0, "commands": [], "handles": ["cache_rollback"]}
+        else:
+            answer = {"step": message["step"], "commands": scheduler.step(message)}
+        sys.stdout.write(encode(answer) + "\n")
         sys.stdout.flush()
 
 

@@ -11,13 +11,47 @@ static Scenario *load(const GeneratedSource *self, const char *text, GError **er
     return scenario_parse_with_overrides(text, GENERATED_NAME, self->overrides, error);
 }
 
-// An override may not suit a scenario, as two executors do not suit three hosts. Then another is drawn.
+// Whether two tasks may use one block of an indeterminate dataset.
+static bool shares_indeterminate_block(const Graph *graph) {
+    g_autofree int32_t *users = g_new0(int32_t, graph->dataset_count);
+    g_autofree bool *shared = g_new0(bool, graph->dataset_count); // it, or a narrow descendant
+    for (int32_t i = 0; i < graph->stage_count; i++) {
+        users[graph->stages[i].dataset]++;
+    }
+    for (int32_t i = graph->dataset_count - 1; i >= 0; i--) {
+        const GraphDataset *dataset = &graph->datasets[i];
+        shared[i] |= dataset->cached && users[i] > 1;
+        if (shared[i] && dataset->indeterminate) {
+            return true;
+        }
+        for (int32_t j = 0; j < dataset->dependency_count; j++) {
+            const Dependency *dependency = &dataset->dependencies[j];
+            if (dependency->kind != DEPENDENCY_SHUFFLE) {
+                users[dependency->parent] += MIN(users[i], 2);
+                shared[dependency->parent] |= shared[i];
+            }
+        }
+    }
+    return false;
+}
+
+// An override may not suit a scenario, as two executors do not suit three hosts. Then another is drawn. So
+// it is for a job that needs a rollback for a cache block, which the first protocol did not ask for.
 Scenario *generated_scenario(const GeneratedSource *self, uint64_t number, GError **error) {
+    const Introduction *introduction = harness_introduction(self->harness);
     Scenario *scenario = NULL;
     Random random = {number};
-    for (int32_t left = self->overrides && *self->overrides ? MOST_DRAWS : 1; !scenario && left > 0; left--) {
-        g_autofree char *text = generate_scenario(random_next(&random), harness_introduction(self->harness));
-        scenario = load(self, text, left == 1 ? error : NULL);
+    for (int32_t left = MOST_DRAWS; !scenario && left > 0; left--) {
+        g_autofree char *text = generate_scenario(random_next(&random), introduction);
+        const bool is_last = left == 1 || !self->overrides || !*self->overrides;
+        scenario = load(self, text, is_last ? error : NULL);
+        if (!scenario && is_last) {
+            return NULL;
+        }
+        if (scenario && left > 1 && !introduction_handles(introduction, "cache_rollback") &&
+            shares_indeterminate_block(&scenario->setup.graph)) {
+            g_clear_pointer(&scenario, scenario_free);
+        }
     }
     return scenario;
 }
