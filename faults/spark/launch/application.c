@@ -86,6 +86,7 @@ static const char *java_options(const SparkApplication *application) {
     return ARENA_JOIN(
         arena,
         is_local(application) ? ARENA_JOIN(arena, "-XX:-UsePerfData -Djava.io.tmpdir=", temporary) : "",
+        application->is_brief ? " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m" : "",
         application->faults.own_job ? "" : ARENA_JOIN(arena, " -javaagent:", jar));
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     const char *configuration;  // a folder in place of the user's conf/, or NULL
     const char *const *program; // NULL, or a Python program that calls spark-submit itself, with `line`
     const char *keeper;         // NULL, or a socket to ask before any local file is changed
+    bool is_brief;              // it will be over too soon for the JVM's optimizing compiler to pay
 } SparkApplication;
 
 const char *spark_application_path(const SparkApplication *application, const char *name);

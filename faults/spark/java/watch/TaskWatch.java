@@ -94,6 +94,7 @@ final class TaskWatch {
         real.sources.forEach(report.putArray("sources")::add);
         real.effects.forEach(report.putArray("effects")::add);
         report.put("accumulates", real.accumulators.stream().anyMatch(this::isApplications));
+        report.put("records", real.output.rows + task.taskMetrics().inputMetrics().recordsRead());
         report.putArray("copies");
         addCopies(report, real, "table");
         if (real.sink != null) {

@@ -211,6 +211,7 @@ static void read_task(Reader *reader, yajl_val line) {
             *ARENA_PUSH(arena, stage->sources) = arena_strdup(arena, text_of(item(sources, i)));
         }
     }
+    reader->seen->records += MAX(integer_of(member(line, "records")), 0);
     stage->accumulates |= is_set(line, "accumulates");
     stage->spared |= is_set(line, "spared");
     if (member(line, "unseen")) {

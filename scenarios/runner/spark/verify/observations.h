@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     int32_t contexts;
+    int64_t records;       // read from sources, shuffled or given to sinks
     ObservedStages stages; // in the order of their start
     ARENA_LIST(Product *) products;
     Tables tables;

@@ -31,7 +31,7 @@ static const struct {
                           "its output lost in mid-read",
                           {KEY_FROM_DATA, CHECKPOINT, CHECKSUM_RETRY}},
     [HAZARD_VALUES_MOVE] = {"values_move",
-                            "computed again, it sends the same values to other partitions",
+                            "computed again, it sends rows or their values to other partitions",
                             "its output lost in mid-read",
                             {KEY_FROM_DATA, CHECKPOINT, CHECKSUM_RETRY}},
     [HAZARD_SHARED] = {"shared",
@@ -78,7 +78,7 @@ static const char *culprits(Arena *arena, const Hazard *hazard) {
     }
     return named.count == 0 ? ""
                             : arena_printf(arena, " (%s %s)",
-                                           hazard->kind == HAZARD_VALUES_MOVE ? "those of" : "new values in",
+                                           hazard->kind == HAZARD_VALUES_MOVE ? "seen in" : "new values in",
                                            words_join(arena, &named, ", "));
 }
 

@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum {
+    FEW_RECORDS = 1000 * 1000,
     LAST_WORDS_BYTES = 1 << 16,
     LONGEST_LAST_WORDS = 400,
     CANNOT_EXECUTE = 126, // as the shell has them
@@ -142,6 +143,7 @@ static bool run_application(Runs *runs, SparkFaults faults, bool shown, Outcome 
     faults.samples = true;
     application.faults = faults;
     application.folder = outcome->folder;
+    application.is_brief = runs->first && runs->first->seen.records < FEW_RECORDS;
     Keeper *keeper = keeper_start(outcome->folder, runs->before, runs->outputs, error);
     if (!keeper) {
         return false;

@@ -318,7 +318,7 @@ static void judge(Verifier *verifier, HazardTrial *trial, const Outcome *faulted
     if (evidence.count > 0) {
         trial->state = TRIAL_REPORTED;
         add_finding(verifier, hazard, true, NULL)->evidence = evidence;
-    } else if (!alone && (abort || comparison->differences.count > 0)) {
+    } else if (!alone && (abort || (comparison->differences.count > 0 && hazard->kind != HAZARD_SHARED))) {
         trial->state = TRIAL_WAITING_ALONE;
     } else if (!fired) {
         leave_unconfirmed(verifier, trial, "the fault that would show it never fired");
@@ -326,6 +326,10 @@ static void judge(Verifier *verifier, HazardTrial *trial, const Outcome *faulted
         judge_abort(verifier, trial, faulted, abort);
     } else {
         judge_sameness(verifier, trial, faulted, comparison);
+        if (trial->state == TRIAL_CLEARED &&
+            comparison->differences.count > 0) { // which may yet be its doing
+            trial->state = TRIAL_WAITING_ALONE;
+        }
     }
 }
 
