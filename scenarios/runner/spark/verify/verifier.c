@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_ABORT = 160
+    LONGEST_ABORT = 260
 };
 
 const char *verifier_name_stage(const Verifier *verifier, const ObservedStage *stage) {
@@ -48,6 +48,11 @@ const char *verifier_new_abort(const Verifier *verifier, const Outcome *faulted)
         return NULL;
     }
     const char *message = faulted->seen.aborts.items[faulted->seen.aborts.count - 1];
-    return arena_printf(verifier->arena, "%.*s", (int)MIN(strcspn(message, "\n"), (size_t)LONGEST_ABORT),
-                        message);
+    char *line = arena_printf(verifier->arena, "%.*s",
+                              (int)MIN(strcspn(message, "\n"), (size_t)LONGEST_ABORT), message);
+    char *last_stop = strlen(line) == LONGEST_ABORT ? g_strrstr(line, ". ") : NULL;
+    if (last_stop) {
+        *last_stop = '\0';
+    }
+    return line;
 }
