@@ -37,6 +37,11 @@ final class Call {
         return new Call(type, Stream.<Executable>of(type.getMethods()).filter(method -> method.getName().equals(name)));
     }
 
+    static Call privateMethod(Class<?> type, String name) {
+        return new Call(type, Stream.<Executable>of(type.getDeclaredMethods())
+                                  .filter(method -> method.getName().equals(name) && method.trySetAccessible()));
+    }
+
     /** The arguments must have the same types every time. */
     @SuppressWarnings("unchecked")
     <T> T on(Object target, Object... arguments) {

@@ -3,6 +3,7 @@ package restage.seat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.spark.scheduler.Schedulable;
 import org.apache.spark.scheduler.TaskDescription;
@@ -51,7 +52,7 @@ final class Offers {
 
     /** Returns the tasks that Spark starts, in its order. */
     List<TaskDescription> offerFreeCores() {
-        if (!canLaunch()) {
+        if (!hasCoreFor(set -> hasPendingTask(set) || set.speculatableTasks().nonEmpty())) {
             return List.of();
         }
         List<Executor> all = executors.newest();
@@ -69,32 +70,29 @@ final class Offers {
         return started;
     }
 
-    /** An offer is half of what a step costs, and most would find nothing. */
-    private boolean canLaunch() {
+    /** An offer is most of what a step costs, so none is made that could find nothing. */
+    private boolean hasCoreFor(Predicate<TaskSetManager> wantsOne) {
         boolean anyFree = false;
         for (Executor executor : executors.newest()) {
             anyFree |= executor.alive && executor.freeCores > 0;
         }
-        if (anyFree) {
-            for (Schedulable set : scheduler.rootPool().schedulableQueue()) {
-                if (hasTaskToLaunch((TaskSetManager) set)) {
-                    return true;
-                }
+        for (Schedulable next : scheduler.rootPool().schedulableQueue()) {
+            if (anyFree && next instanceof TaskSetManager set && !set.isZombie() && wantsOne.test(set)) {
+                return true;
             }
         }
         return false;
     }
 
-    private static boolean hasTaskToLaunch(TaskSetManager set) {
-        for (int index = set.numTasks() - 1; index >= 0 && !set.isZombie(); index--) {
+    private static boolean hasPendingTask(TaskSetManager set) {
+        for (int index = set.numTasks() - 1; index >= 0; index--) {
             if (!set.successful()[index] && set.copiesRunning()[index] == 0) {
                 return true;
             }
         }
-        return !set.isZombie() && set.speculatableTasks().nonEmpty();
+        return false;
     }
 
-    /** Call it after any step but a timer's, so that waiting alone sets no timer after another. */
     void setTimers() {
         boolean anyRunning = scheduler.rootPool().runningTasks() > 0;
         if (setup.policy().speculation() && anyRunning && !awaitsStragglers) {
@@ -104,12 +102,9 @@ final class Offers {
                 scheduler.checkSpeculatableTasks();
             });
         }
-    }
-
-    /** A task waits for its place as long as that is merely busy, and otherwise until Spark's patience ends. */
-    void awaitLocality() {
-        if (setup.cluster().fixedPlacement() && !awaitsLocality && canLaunch() &&
-            (executors.anyLost() || scheduler.rootPool().runningTasks() == 0)) {
+        // A task waits for a place that is merely busy. For one that may be gone, Spark's patience has an end.
+        if (setup.cluster().fixedPlacement() && !awaitsLocality && (executors.anyLost() || !anyRunning) &&
+            hasCoreFor(Offers::hasPendingTask)) {
             awaitsLocality = true;
             queues.setTimer(LOCALITY_LEVELS * Driver.LOCALITY_WAIT_MS, () -> awaitsLocality = false);
         }

@@ -15,6 +15,7 @@ import org.apache.spark.TaskKilled;
 import org.apache.spark.TaskState;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.DAGSchedulerEvent;
+import org.apache.spark.scheduler.DAGSchedulerEventProcessLoop;
 import org.apache.spark.scheduler.ExecutorExited;
 import org.apache.spark.scheduler.OutputCommitCoordinator;
 import org.apache.spark.scheduler.ResultStage;
@@ -44,6 +45,8 @@ import scala.Option;
 final class Run {
     private static final String BACKEND_THREAD = "the scheduler backend";
     private static final Call NEW_COORDINATOR = Call.constructor(OutputCommitCoordinator.class);
+    /** Without the timer around it, which costs as much as many an event. */
+    private static final Call HANDLE_EVENT = Call.privateMethod(DAGSchedulerEventProcessLoop.class, "doOnReceive");
     private static final Field COORDINATOR = Reflection.field(SparkEnv.class, "outputCommitCoordinator");
 
     private final Setup setup;
@@ -62,6 +65,8 @@ final class Run {
     private final Offers offers;
     private final Map<Integer, Integer> stagesBySparkId = new HashMap<>();
     private final List<Attempt> killed = new ArrayList<>();
+    /** Whether more has happened in this step than time passing. If not, more time would change nothing. */
+    private boolean stirred;
     private String thread = BACKEND_THREAD;
 
     Run(Driver driver, Setup setup, Wire wire) {
@@ -123,13 +128,12 @@ final class Run {
     }
 
     void step(Event event) {
+        stirred = !event.type().equals("timer_fired");
         take(event);
         settle();
-        List<TaskDescription> started = offers.offerFreeCores();
-        started.forEach(this::start);
+        offers.offerFreeCores().forEach(this::start);
         settle();
-        offers.awaitLocality();
-        if (!event.type().equals("timer_fired") || !started.isEmpty()) {
+        if (stirred) {
             offers.setTimers();
         }
     }
@@ -176,7 +180,8 @@ final class Run {
         DAGSchedulerEvent event = queues.nextEvent();
         if (event != null) {
             thread = "the DAG scheduler's event loop; that stops the SparkContext";
-            dag.eventProcessLoop().onReceive(event);
+            stirred = true;
+            HANDLE_EVENT.on(dag.eventProcessLoop(), event);
             outputs.tellChanges(event);
             jobs.tellEnds();
         }
