@@ -29,7 +29,7 @@ bool scheduler_choice_check(const SchedulerChoice *choice, GError **error) {
 Seat *seat_new(const SchedulerChoice *choice) {
     Seat *seat = g_new0(Seat, 1);
     seat->choice = *choice;
-    seat->spark = scheduler_choice_is_spark(choice) ? spark_seat_new() : NULL;
+    seat->spark = scheduler_choice_is_spark(choice) && !choice->make ? spark_seat_new() : NULL;
     return seat;
 }
 

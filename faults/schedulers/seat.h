@@ -4,7 +4,8 @@
 
 #include "engine/scheduler/scheduler.h"
 
-// At most one of `defect`, `command` and `make` is set. All zeros is the built-in scheduler.
+// At most one of `defect`, `command` and `make` is set, but that `command` may name what `make` gives.
+// All zeros is the built-in scheduler.
 typedef struct {
     const char *defect;
     const char *command; // "spark", or a program that speaks the protocol of docs/schedulers.md

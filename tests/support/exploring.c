@@ -1,5 +1,6 @@
 #include "tests/support/exploring.h"
 
+#include "faults/sequence/sequencer.h"
 #include "scenarios/runner/findings/draft.h"
 
 #include <criterion/criterion.h>
@@ -104,7 +105,7 @@ char *dialogue_difference(const Setup *setup, const EventList *a, const EventLis
         if (!more) {
             return NULL;
         }
-        if (!event_equal(&ours, &theirs)) {
+        if (!event_repeats(&ours, &theirs)) {
             GString *text = g_string_new(NULL);
             g_string_append_printf(text, "#%d ", i - 1);
             event_describe(text, setup, &ours);

@@ -4,6 +4,7 @@
 #include "scenarios/runner/cli/options.h"
 #include "scenarios/runner/findings/campaign.h"
 #include "scenarios/runner/run/scratch.h"
+#include "scenarios/runner/spark/job.h"
 
 #include <sched.h>
 #include <string.h>
@@ -15,7 +16,7 @@ enum {
 
 typedef struct {
     TrialFlags trial;
-    char *on, *runs, *time, *exhaustive, *out, *shard, *seed, *jobs;
+    char *on, *runs, *time, *exhaustive, *out, *shard, *seed, *jobs, *confirm;
     GStrv overrides;
     GStrv skip;
     GStrv paths;
@@ -23,8 +24,8 @@ typedef struct {
 } ExploreFlags;
 
 static void explore_flags_clear(ExploreFlags *flags) {
-    char *const texts[] = {flags->on,  flags->runs,  flags->time, flags->exhaustive,
-                           flags->out, flags->shard, flags->seed, flags->jobs};
+    char *const texts[] = {flags->on,    flags->runs, flags->time, flags->exhaustive, flags->out,
+                           flags->shard, flags->seed, flags->jobs, flags->confirm};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_free(texts[i]);
     }
@@ -62,7 +63,9 @@ static bool parse_flags(ExploreFlags *flags, int argc, char **argv, GError **err
          "Override a key, as in cluster.speculation=true", "KEY=VALUE"},
         {"skip", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags->skip, "Leave a rule out; may be repeated", "RULE"},
         {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &trial->scheduler,
-         "Put this program in the scheduler's seat", "CMD"},
+         "Put this program in the scheduler's seat, or Spark's own: spark", "CMD"},
+        {"confirm", 0, 0, G_OPTION_ARG_STRING, &flags->confirm, "Also run each finding on stock Spark",
+         "spark"},
         DESIGN_FLAG_ENTRY(trial->design),
         {"defect", 0, 0, G_OPTION_ARG_STRING, &trial->defect,
          "Wrap the scheduler in a known mistake (see restage defects)", "NAME"},
@@ -113,6 +116,10 @@ static bool campaign_from_flags(const ExploreFlags *flags, Campaign *campaign, G
     if (flags->assume_full_blocks && campaign->backend != &BACKEND_SIM) {
         return fail_input(error, "--assume-full-blocks goes with --on sim");
     }
+    if (flags->confirm && !g_str_equal(flags->confirm, "spark")) {
+        return fail_input(error, "--confirm takes spark, not '%s'", flags->confirm);
+    }
+    campaign->confirms_on_spark = flags->confirm != NULL;
     // Better now than after an hour's search.
     if (!*campaign->folder || (g_file_test(campaign->folder, G_FILE_TEST_EXISTS) &&
                                !g_file_test(campaign->folder, G_FILE_TEST_IS_DIR))) {
@@ -145,6 +152,13 @@ static Harness *harness_from_flags(const ExploreFlags *flags, Campaign *campaign
         !trial_flags_apply(&flags->trial, &options, error) ||
         !parse_number("-j", flags->jobs, 1, MOST_THREADS, &threads, error)) {
         return NULL;
+    }
+    if (campaign->confirms_on_spark && !spark_job_check_installation(error)) {
+        return NULL;
+    }
+    // Spark's has several bugs at any time, and its JVM takes half a minute to reach its speed.
+    if (scheduler_choice_is_spark(&options.scheduler) && !file_of(flags) && !flags->runs && !flags->time) {
+        campaign->time_ms = DEFAULT_SPARK_HUNT_MS;
     }
     options.scheduler.answer_limit_ms = campaign_answer_limit_ms(campaign, options.timeout_ms);
     campaign->progress = options.progress;

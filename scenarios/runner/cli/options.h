@@ -54,7 +54,7 @@ typedef struct {
     {"trace-dir", 0, 0, G_OPTION_ARG_FILENAME, &(flags).trace_dir, "Keep every run's trace and logs here, passing ones too", "DIR"}, \
     {"scratch", 0, 0, G_OPTION_ARG_FILENAME, &(flags).scratch, "Make scratch folders here (default: $TMPDIR)", "DIR"}, \
     {"timeout", 0, 0, G_OPTION_ARG_STRING, &(flags).timeout, "Give up on a scenario after this much wall time (default: 10m)", "TIME"}, \
-    {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &(flags).scheduler, "Put this program in the scheduler's seat", "CMD"}, \
+    {"scheduler", 0, 0, G_OPTION_ARG_FILENAME, &(flags).scheduler, "Put this program in the scheduler's seat, or Spark's own: spark", "CMD"}, \
     DESIGN_FLAG_ENTRY((flags).design), \
     {"defect", 0, 0, G_OPTION_ARG_STRING, &(flags).defect, "Wrap the scheduler in a known mistake (see restage defects)", "NAME"}
 // clang-format on

@@ -1,6 +1,7 @@
 #include "scenarios/runner/findings/campaign.h"
 
 #include "engine/process/interrupt.h"
+#include "scenarios/runner/findings/stock_spark.h"
 #include "scenarios/runner/run/progress_line.h"
 
 #include <inttypes.h>
@@ -128,6 +129,15 @@ static bool make_findings(const Campaign *campaign, const Searched *searched, Ar
         }
         finding.run = campaign->depth > 0 ? report->exploration.coverage.runs : finding.run;
         *ARENA_PUSH(arena, report->findings) = finding;
+    }
+    for (int32_t i = 0; campaign->confirms_on_spark && i < report->findings.count && !interrupted(); i++) {
+        if (campaign->progress) {
+            progress_line_show(STDERR_FILENO, "confirming on stock Spark");
+        }
+        if (!confirm_on_stock_spark(searched->harness, campaign->folder, &report->findings.items[i], arena,
+                                    error)) {
+            return false;
+        }
     }
     if (failure) {
         g_propagate_error(error, g_steal_pointer(&failure));

@@ -6,6 +6,7 @@
 enum {
     DEFAULT_EXPLORE_RUNS = 100000,
     DEFAULT_EXPLORE_MS = 30 * 1000,
+    DEFAULT_SPARK_HUNT_MS = 150 * 1000, // for Spark's scheduler with no file, used in full
 };
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     int64_t runs;    // of all shards together, or 0
     int64_t time_ms; // or 0; a random search with neither has both defaults, and ends soon after a finding
     bool stop_at_first;
+    bool confirms_on_spark;
     int32_t shard, shards;
     const char *folder;
     const char *const *overrides; // for generated scenarios

@@ -109,6 +109,14 @@ static void describe_exhaustion(GString *out, const ExploreReport *report) {
         "  run, and additions to a schedule that already fails.\n");
 }
 
+static void describe_story(GString *out, const char *story) {
+    g_auto(GStrv) lines = g_strsplit(story, "\n", 0);
+    g_string_append(out, *story ? "  in Spark's words:\n" : "");
+    for (char **line = lines; *line && **line; line++) {
+        g_string_append_printf(out, "    %s\n", *line);
+    }
+}
+
 static void describe_finding(GString *out, const Finding *finding) {
     g_string_append_printf(out, "\nFAIL %s: %s\n", symptom_name(&finding->symptom), finding->symptom.message);
     if (finding->symptom.allowed_by != 0) {
@@ -127,11 +135,21 @@ static void describe_finding(GString *out, const Finding *finding) {
     for (int32_t i = 0; i < finding->faults; i++) {
         g_string_append_printf(out, "    - %s\n", finding->fault_lines[i]);
     }
+    describe_story(out, finding->story);
+    const Confirmation *on_spark = &finding->on_spark;
+    if (on_spark->tried) {
+        g_string_append_printf(out, "  %s on stock Spark%s%s\n",
+                               on_spark->doubt ? "NOT confirmed" : "confirmed", on_spark->doubt ? ": " : "",
+                               on_spark->doubt ? on_spark->doubt : "");
+    }
     g_string_append_printf(out, "  %s on real processes%s%s\n  scenario: %s\n",
                            finding->confirmed ? "confirmed" : "NOT confirmed", finding->doubt ? ": " : "",
                            finding->doubt ? finding->doubt : "", finding->path);
     if (finding->trace_path) {
         g_string_append_printf(out, "  trace:    %s\n", finding->trace_path);
+    }
+    if (on_spark->trace_path) {
+        g_string_append_printf(out, "  on Spark: %s\n", on_spark->trace_path);
     }
 }
 
@@ -179,6 +197,14 @@ static void write_finding(Json *json, const Finding *finding) {
     json_string(json, "scenario", finding->path);
     json_string(json, "trace", finding->trace_path);
     json_bool(json, "confirmed", finding->confirmed);
+    if (finding->on_spark.tried) {
+        json_bool(json, "confirmed_on_spark", !finding->on_spark.doubt);
+        json_string(json, "doubt_on_spark", finding->on_spark.doubt);
+        json_string(json, "trace_on_spark", finding->on_spark.trace_path);
+    }
+    if (*finding->story) {
+        json_string(json, "story", finding->story);
+    }
     json_string(json, "message", finding->symptom.message);
     design_to_json(json, "allowed_by", finding->symptom.allowed_by);
     json_int(json, "run", finding->run);

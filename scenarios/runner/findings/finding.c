@@ -2,6 +2,7 @@
 
 #include "engine/process/interrupt.h"
 #include "scenarios/runner/findings/finding_file.h"
+#include "scenarios/runner/findings/stock_spark.h"
 #include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/load/faults.h"
 
@@ -35,9 +36,11 @@ static const char *const *describe_faults(const Representative *cause, Arena *ar
 }
 
 static const char *comment_on(const Symptom *symptom, const SchedulerChoice *scheduler, Arena *arena) {
-    const char *under = scheduler->defect    ? arena_printf(arena, " with --defect %s", scheduler->defect)
-                        : scheduler->command ? " with --scheduler"
-                                             : "";
+    const char *under =
+        scheduler->defect ? arena_printf(arena, " with --defect %s", scheduler->defect)
+        : scheduler->command
+            ? (scheduler_choice_is_spark(scheduler) ? " with --scheduler spark" : " with --scheduler")
+            : "";
     return arena_printf(arena, "Found by restage explore%s. It %s%s:\n%s", under,
                         symptom->crash ? "crashed" : "broke ", symptom->crash ? "" : symptom_name(symptom),
                         symptom->message);
@@ -52,6 +55,9 @@ static bool confirm(Harness *harness, const char *folder, Finding *finding, Aren
     // Running the folder of findings passes over one of this name.
     g_autofree char *traces = g_build_filename(folder, FAILURES_FOLDER, NULL);
     TrialOptions options = harness_options(harness);
+    if (scheduler_choice_is_spark(&options.scheduler)) {
+        harness_lend_seat(harness, &options.scheduler); // another JVM would take longer than the search did
+    }
     options.keep = KEEP_EVERY_RUN;
     options.keep_folder = traces;
     g_autoptr(Verdict) verdict = trial_run(loaded->pdata[0], &options);
@@ -74,11 +80,15 @@ static bool confirm(Harness *harness, const char *folder, Finding *finding, Aren
     return !interrupted() || fail_testbed(error, "interrupted");
 }
 
-bool finding_make(Harness *harness, const Representative *cause, const char *folder, Arena *arena,
-                  Finding *finding, GError **error) {
+static bool write_finding(Harness *harness, const Representative *cause, const char *folder, Arena *arena,
+                          Finding *finding, GError **error) {
     const Symptom *symptom = &cause->example.symptom;
     Node *draft = draft_for_any_scheduler(cause->scenario, cause->example.schedule, arena, error);
     const TrialOptions options = harness_options(harness);
+    if (draft &&
+        scheduler_choice_is_spark(&options.scheduler)) { // stock Spark keeps an order only if told to
+        node_set(arena, draft_section(draft, "cluster", arena), "order", node_new_string(arena, "fixed"));
+    }
     g_autofree char *path =
         draft ? finding_file_write(draft, cause->scenario, folder, symptom_name(symptom),
                                    comment_on(symptom, &options.scheduler, arena), arena, error)
@@ -89,8 +99,50 @@ bool finding_make(Harness *harness, const Representative *cause, const char *fol
                                  ~(symptom->crash ? 0 : 1U << symptom->rule),
                          .faults = cause->example.schedule.count,
                          .fault_lines = describe_faults(cause, arena),
-                         .path = arena_strdup(arena, path)};
-    return path && confirm(harness, folder, finding, arena, error);
+                         .path = arena_strdup(arena, path),
+                         .story = ""};
+    return path != NULL;
+}
+
+static bool tell_story(Harness *harness, const Representative *cause, Finding *finding, Arena *arena,
+                       GError **error) {
+    const Subject *subject = harness_subject(harness, cause->scenario, SUBJECT_SIMULATED, arena, error);
+    Execution execution;
+    g_autoptr(GString) story = g_string_new(NULL);
+    const bool told = subject &&
+                      subject->run(subject, 0, cause->example.schedule, arena, &execution, error) &&
+                      harness_tell_story(harness, subject->setup, &execution.events, story, error);
+    finding->story = arena_strdup(arena, story->str);
+    return told;
+}
+
+static bool make_for_spark(Harness *harness, Representative cause, const char *folder, Arena *arena,
+                           Finding *finding, GError **error) {
+    const int64_t deadline = harness_deadline(harness);
+    if (!deadline_has_passed(deadline) && cause.kind != SUBJECT_REAL &&
+        !restate_for_stock_spark(harness, cause.scenario, &cause.example, arena, error)) {
+        forgive_deadline(error);
+    }
+    if (*error || !write_finding(harness, &cause, folder, arena, finding, error)) {
+        return false;
+    }
+    if (!tell_story(harness, &cause, finding, arena, error)) {
+        forgive_deadline(error);
+    }
+    return !*error;
+}
+
+bool finding_make(Harness *harness, const Representative *cause, const char *folder, Arena *arena,
+                  Finding *finding, GError **error) {
+    const TrialOptions options = harness_options(harness);
+    GError *failure = NULL;
+    const bool written = scheduler_choice_is_spark(&options.scheduler)
+                             ? make_for_spark(harness, *cause, folder, arena, finding, &failure)
+                             : write_finding(harness, cause, folder, arena, finding, &failure);
+    if (!written) {
+        g_propagate_error(error, failure);
+    }
+    return written && confirm(harness, folder, finding, arena, error);
 }
 
 char *finding_write_fatal(const Scenario *scenario, Schedule schedule, const char *folder, GError **error) {

@@ -4,6 +4,12 @@
 #include "scenarios/runner/findings/causes.h"
 
 typedef struct {
+    bool tried;
+    const char *doubt; // why it is not confirmed, or NULL if it is
+    const char *trace_path;
+} Confirmation;
+
+typedef struct {
     Symptom symptom;
     int64_t run;                    // of the search, at which its cause first showed
     uint32_t also;                  // a bit for each other OracleRule that the same cause was seen to break
@@ -13,6 +19,8 @@ typedef struct {
     const char *trace_path; // of the run on real processes, or NULL
     bool confirmed;
     const char *doubt; // why it is not confirmed
+    Confirmation on_spark;
+    const char *story; // lines in the scheduler's own words; empty if it has none
 } Finding;
 
 typedef ARENA_LIST(Finding) Findings;

@@ -24,6 +24,9 @@ typedef enum {
     FEATURE_CONCURRENT_JOBS,
     FEATURE_SAVE,
     FEATURE_TAKE,
+    FEATURE_OWN_LAST_DATASETS, // jobs that read one shuffle through different datasets
+    FEATURE_MATERIALIZE,
+    FEATURE_CHECKSUMS,
     FEATURE_SEVERAL_CORES,
     FEATURE_SHARED_HOSTS,
     FEATURE_ANY_PLACEMENT,
@@ -54,6 +57,9 @@ static const struct {
     [FEATURE_CONCURRENT_JOBS] = {55, NULL},
     [FEATURE_SAVE] = {40, NULL},
     [FEATURE_TAKE] = {20, NULL},
+    [FEATURE_OWN_LAST_DATASETS] = {50, NULL},
+    [FEATURE_MATERIALIZE] = {20, "materialize"},
+    [FEATURE_CHECKSUMS] = {25, "checksums"},
     [FEATURE_SEVERAL_CORES] = {50, NULL},
     [FEATURE_SHARED_HOSTS] = {35, NULL},
     [FEATURE_ANY_PLACEMENT] = {40, NULL},
@@ -71,6 +77,7 @@ typedef struct {
     int32_t partitions;
     bool read;        // by another dataset, or by a job
     bool partitioned; // by key, so that a shuffle on the same keys might be left out
+    bool shuffled;    // it reads one shuffle
     bool grouped;     // its values are not numbers
 } GeneratedDataset;
 
@@ -146,8 +153,9 @@ static int32_t maybe_randomize(Generator *generator, int32_t input) {
     }
     const GeneratedDataset like = {.partitions = generator->datasets[input].partitions,
                                    .partitioned = generator->datasets[input].partitioned};
-    return add_dataset(generator, like, "mapValues: d%d, value: \"floor(rand() * 1000)\"",
-                       use(generator, input));
+    return add_dataset(generator, like, "mapValues: d%d, value: \"floor(rand() * 1000)\"%s",
+                       use(generator, input),
+                       sometimes(generator, FEATURE_CHECKSUMS, 2) ? ", declared: determinate" : "");
 }
 
 static int32_t with_fresh_keys(Generator *generator, int32_t input) {
@@ -160,7 +168,8 @@ static int32_t with_fresh_keys(Generator *generator, int32_t input) {
 
 static int32_t add_shuffle(Generator *generator, int32_t from) {
     const int32_t input = use(generator, maybe_randomize(generator, with_fresh_keys(generator, from)));
-    const GeneratedDataset output = {.partitions = draw_partitions(generator), .partitioned = true};
+    const GeneratedDataset output = {
+        .partitions = draw_partitions(generator), .partitioned = true, .shuffled = true};
     g_autofree char *stage = g_strdup_printf("d%d->d%d", input, generator->dataset_count);
     maybe_pin(generator, stage, generator->datasets[input].partitions);
     return sometimes(generator, FEATURE_SORT, 2)
@@ -218,7 +227,7 @@ static void write_datasets(Generator *generator) {
     }
 }
 
-static void write_job(Generator *generator, int32_t number, int32_t dataset) {
+static void write_job(Generator *generator, int32_t number, int32_t dataset, bool follows_action) {
     GString *text = generator->text;
     if (sometimes(generator, FEATURE_TAKE, 2)) {
         g_string_append_printf(text, "  - {take: d%d, n: %d", dataset, between(&generator->random, 1, KEYS));
@@ -228,7 +237,7 @@ static void write_job(Generator *generator, int32_t number, int32_t dataset) {
         g_string_append_printf(text, "  - {count: d%d", dataset);
     }
     const bool concurrent =
-        number > 0 && generator->has[FEATURE_CONCURRENT_JOBS] && !one_in(&generator->random, 4);
+        follows_action && generator->has[FEATURE_CONCURRENT_JOBS] && !one_in(&generator->random, 4);
     g_string_append(text, concurrent ? ", concurrent: true}\n" : "}\n");
     g_autofree char *stage = g_strdup_printf("job%d", number);
     maybe_pin(generator, stage, generator->datasets[dataset].partitions);
@@ -252,9 +261,24 @@ static void write_jobs(Generator *generator) {
         datasets[place] = dataset;
         count++;
     }
+    for (int32_t i = 1; i < count && generator->dataset_count < MOST_DATASETS; i++) {
+        if (generator->has[FEATURE_OWN_LAST_DATASETS]) {
+            const GeneratedDataset like = {.partitions = generator->datasets[datasets[i]].partitions};
+            datasets[i] = add_dataset(generator, like, "mapValues: d%d, value: \"value + 1\"", datasets[i]);
+        }
+    }
     g_string_append(generator->text, "jobs:\n");
-    for (int32_t number = 0; number < count; number++) {
-        write_job(generator, number, datasets[number]);
+    int32_t number = 0;
+    for (int32_t dataset = 0; generator->has[FEATURE_MATERIALIZE] && dataset < generator->dataset_count;
+         dataset++) {
+        if (generator->datasets[dataset].shuffled) { // as an adaptive query does, before its action
+            g_string_append_printf(
+                generator->text, "  - {materialize: d%d%s}\n", dataset,
+                number++ > 0 && sometimes(generator, FEATURE_CONCURRENT_JOBS, 4) ? ", concurrent: true" : "");
+        }
+    }
+    for (int32_t i = 0; i < count; i++) {
+        write_job(generator, number + i, datasets[i], i > 0);
     }
 }
 
@@ -286,6 +310,7 @@ static void write_cluster(Generator *generator) {
     write_setting(generator, FEATURE_COARSE_RECOVERY, "recovery", one_in(random, 2) ? "executor" : "host");
     write_setting(generator, FEATURE_SHUFFLE_SERVICE, "shuffle_service", "true");
     write_setting(generator, FEATURE_SPECULATION, "speculation", "true");
+    write_setting(generator, FEATURE_CHECKSUMS, "checksums", "true");
     write_limit(generator, FEATURE_LOW_TASK_LIMIT, "max_task_failures");
     write_limit(generator, FEATURE_LOW_STAGE_LIMIT, "max_stage_attempts");
     write_count(generator, FEATURE_FEW_FETCH_RETRIES, "fetch_retries", 0, 2);

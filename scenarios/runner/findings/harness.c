@@ -96,6 +96,20 @@ const Introduction *harness_introduction(const Harness *harness) {
     return &harness->introduction;
 }
 
+static Scheduler *from_seat(const Setup *setup, Arena *arena, void *seat, GError **error) {
+    return seat_scheduler(seat, setup, arena, error);
+}
+
+void harness_lend_seat(Harness *harness, SchedulerChoice *choice) {
+    choice->make = from_seat;
+    choice->context = harness->seats[0];
+}
+
+bool harness_tell_story(Harness *harness, const Setup *setup, const EventList *events, GString *story,
+                        GError **error) {
+    return seat_tell_story(harness->seats[0], setup, events, story, error);
+}
+
 static bool run_simulated(const Subject *subject, int32_t thread, Schedule schedule, Arena *arena,
                           Execution *execution, GError **error) {
     const HarnessSubject *self = (const HarnessSubject *)subject;

@@ -29,6 +29,12 @@ int64_t harness_deadline(const Harness *harness);
 bool harness_introduce(Harness *harness, const Setup *setup, GError **error);
 const Introduction *harness_introduction(const Harness *harness);
 
+// Both use the first thread's seat, so they are for that thread, while no search is running. The first makes
+// `choice` stand for that seat in a trial.
+void harness_lend_seat(Harness *harness, SchedulerChoice *choice);
+bool harness_tell_story(Harness *harness, const Setup *setup, const EventList *events, GString *story,
+                        GError **error);
+
 typedef enum {
     SUBJECT_SIMULATED,   // with the blocks of a run without faults, unless the options assume full ones
     SUBJECT_FULL_BLOCKS, // simulated, and free to make

@@ -133,6 +133,7 @@ void read_cluster(Reader *reader, const Node *node, Scenario *scenario) {
     scenario->setup.policy = read_policy(reader, node);
     scenario->order =
         read_choice(reader, node_get(node, "order"), "order", ORDERS, G_N_ELEMENTS(ORDERS), ORDER_FIXED);
+    scenario->order_given = node_get(node, "order") != NULL;
     scenario->memory = read_bytes(reader, node_get(node, "memory"), MIN_MEMORY_BYTES, DEFAULT_BYTES);
     scenario->max_result_size = read_bytes(reader, node_get(node, "max_result_size"), 1, DEFAULT_BYTES);
     scenario->max_scratch = read_bytes(reader, node_get(node, "max_scratch"), 1, 0);

@@ -70,6 +70,7 @@ typedef struct {
     Setup setup;
     uint64_t seed;
     Order order;
+    bool order_given;      // and not left to its default
     bool order_overridden; // by --set: of the expectations, only outcome and results hold
     int64_t memory;
     int64_t max_result_size;

@@ -1,5 +1,6 @@
 #include "scenarios/runner/run/driver.h"
 
+#include "engine/base/files.h"
 #include "scenarios/runner/run/task_settings.h"
 #include "scenarios/runner/verdict/expect.h"
 
@@ -49,6 +50,15 @@ static void account_for_faults(Driver *driver, const SequenceOutcome *outcome) {
     }
 }
 
+// It is kept with a failure's evidence, as a scheduler program's standard error would be.
+static void keep_story(const Driver *driver, const EventList *events) {
+    g_autoptr(GString) story = g_string_new(NULL);
+    if (seat_tell_story(driver->seat, &driver->scenario->setup, events, story, NULL) && story->len > 0) {
+        g_autofree char *path = g_build_filename(driver->request->folder, "scheduler.stderr", NULL);
+        write_new_file(path, story->str, story->len, NULL);
+    }
+}
+
 bool driver_play(Driver *driver, World *world, GError **error) {
     const Scenario *scenario = driver->scenario;
     const Sequence sequence = {.setup = &scenario->setup,
@@ -64,8 +74,14 @@ bool driver_play(Driver *driver, World *world, GError **error) {
                                .context = driver->recorder};
     SequenceOutcome outcome;
     if (!sequence.scheduler ||
-        !recorder_add_design(driver->recorder, sequence.scheduler->introduction.design, error) ||
-        !sequence_run(&sequence, driver->arena, &outcome, error)) {
+        !recorder_add_design(driver->recorder, sequence.scheduler->introduction.design, error)) {
+        return false;
+    }
+    const bool ran = sequence_run(&sequence, driver->arena, &outcome, error);
+    if (ran || seat_crash(driver->seat)) {
+        keep_story(driver, &outcome.events);
+    }
+    if (!ran) {
         return false;
     }
     account_for_faults(driver, &outcome);

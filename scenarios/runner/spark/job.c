@@ -101,6 +101,20 @@ static bool check_checkpoints(const Scenario *scenario, const SparkInstallation 
     return true;
 }
 
+bool spark_job_takes(const Scenario *scenario, FaultList list) {
+    Scenario with_them = *scenario;
+    with_them.faults = list.items;
+    with_them.fault_count = list.count;
+    const SparkFaults faults = faults_of(&with_them, NULL);
+    return spark_faults_check(&faults, NULL) && check_cluster(&with_them, &faults, NULL, NULL);
+}
+
+bool spark_job_check_installation(GError **error) {
+    g_autoptr(Arena) arena = arena_new();
+    SparkInstallation spark;
+    return spark_find(arena, &spark, error);
+}
+
 bool spark_job_check(const Scenario *scenario, const char *master, GError **error) {
     const SparkFaults faults = faults_of(scenario, master);
     g_autoptr(Arena) arena = arena_new();

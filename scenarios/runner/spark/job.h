@@ -10,6 +10,10 @@
 // scenario's size.
 bool spark_job_check(const Scenario *scenario, const char *master, GError **error);
 
+// Parts of that: whether a local cluster would take the job with these faults, and whether Spark is there.
+bool spark_job_takes(const Scenario *scenario, FaultList list);
+bool spark_job_check_installation(GError **error);
+
 typedef struct {
     const char *error; // why the job aborted, or NULL
     Value result;      // as job_result_from_value takes it

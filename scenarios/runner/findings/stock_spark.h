@@ -1,0 +1,12 @@
+// Takes a finding from Spark's scheduler in the seat to stock Spark, with its own threads and executors.
+#pragma once
+
+#include "scenarios/runner/findings/finding.h"
+
+// Where the same failure allows it, trades each fault that stock Spark cannot take for one that it can.
+bool restate_for_stock_spark(Harness *harness, const Scenario *scenario, Counterexample *example,
+                             Arena *arena, GError **error);
+
+// Runs the finding's file there. A failure that does not show is no error: the finding says why.
+bool confirm_on_stock_spark(Harness *harness, const char *folder, Finding *finding, Arena *arena,
+                            GError **error);
