@@ -38,6 +38,8 @@ enum {
     ROW(EVENT_UNREGISTER, "unregister $T$R") \
     ROW(EVENT_CHECK_OUTPUTS, "check the outputs of $S") \
     ROW(EVENT_COMMIT_REPLY, "answer the commit request of $T") \
+    ROW(EVENT_SEND_INTERNAL, "send internal message $N, about $T") \
+    ROW(EVENT_INTERNAL, "internal message $N arrives, about $T") \
     ROW(EVENT_SET_TIMER, "set timer $N to $D") \
     ROW(EVENT_JOB_SUCCEEDED, "$S succeeded") \
     ROW(EVENT_JOB_ABORTED, "$S aborted$R") \

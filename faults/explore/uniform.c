@@ -66,7 +66,7 @@ static void aim_at_tasks(const Sampler *sampler, Fault *fault) {
 
 static bool message_is_of_a_task(MessageKind message) {
     return message == MESSAGE_REPORT || message == MESSAGE_COMMIT_REQUEST ||
-           message == MESSAGE_COMMIT_REPLY || message == MESSAGE_LAUNCH_FAILED;
+           message == MESSAGE_COMMIT_REPLY || message == MESSAGE_LAUNCH_FAILED || message == MESSAGE_INTERNAL;
 }
 
 static void aim_at_message(const Sampler *sampler, Fault *fault) {

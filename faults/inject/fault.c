@@ -25,6 +25,7 @@ const char *const MESSAGE_NAMES[MESSAGE_COUNT] = {
     [MESSAGE_CHECK_REPLY] = "check_reply",
     [MESSAGE_TIMER] = "timer",
     [MESSAGE_EXECUTOR_LEAVING] = "executor_leaving",
+    [MESSAGE_INTERNAL] = "internal",
 };
 
 Moment moment_of_kind(MomentKind kind) {

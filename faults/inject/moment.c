@@ -23,6 +23,8 @@ MessageKind message_of(const Event *event) {
         return MESSAGE_CHECK_REPLY;
     case EVENT_EXECUTOR_LEAVING:
         return MESSAGE_EXECUTOR_LEAVING;
+    case EVENT_INTERNAL:
+        return MESSAGE_INTERNAL;
     case EVENT_TIMER_FIRED:
         return MESSAGE_TIMER;
     default:
@@ -36,6 +38,7 @@ TaskId message_task(const Event *event) {
     case MESSAGE_COMMIT_REQUEST:
     case MESSAGE_COMMIT_REPLY:
     case MESSAGE_LAUNCH_FAILED:
+    case MESSAGE_INTERNAL:
         return event->task;
     case MESSAGE_CHECK_REPLY:
         return (TaskId){event->task.stage, NONE, NONE};
@@ -46,7 +49,9 @@ TaskId message_task(const Event *event) {
 
 int32_t message_executor(const Event *event) {
     const MessageKind message = message_of(event);
-    return message == MESSAGE_CHECK_REPLY || message == MESSAGE_TIMER ? NONE : event->executor;
+    return message == MESSAGE_CHECK_REPLY || message == MESSAGE_TIMER || message == MESSAGE_INTERNAL
+               ? NONE
+               : event->executor;
 }
 
 #define TYPE(name) (1ULL << EVENT_##name)
@@ -54,7 +59,7 @@ int32_t message_executor(const Event *event) {
 #define MESSAGES \
     (TYPE(TASK_SUCCEEDED) | FAILURE_REPORTS | TYPE(COMMIT_REQUESTED) | TYPE(REPLY_DELIVERED) | \
      TYPE(LAUNCH_FAILED) | TYPE(EXECUTOR_LOST) | TYPE(EXECUTOR_ADDED) | TYPE(EXECUTOR_SILENT) | \
-     TYPE(OUTPUTS_CHECKED) | TYPE(TIMER_FIRED) | TYPE(EXECUTOR_LEAVING))
+     TYPE(OUTPUTS_CHECKED) | TYPE(TIMER_FIRED) | TYPE(EXECUTOR_LEAVING) | TYPE(INTERNAL))
 _Static_assert(EVENT_TYPE_COUNT <= 64, "a set of event types is one word");
 
 uint64_t moment_event_types(const Moment *moment) {

@@ -189,6 +189,7 @@ static void follow_command(Judge *judge, const Event *event) {
         no_idle_awaits(judge, event);
         break;
     case EVENT_SET_TIMER:
+    case EVENT_SEND_INTERNAL:
         no_idle_awaits(judge, event);
         break;
     case EVENT_EXCLUDE_EXECUTOR:

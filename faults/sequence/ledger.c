@@ -284,6 +284,7 @@ void ledger_take_command(Run *run, const Event *command) {
     case EVENT_REGISTER:
     case EVENT_UNREGISTER:
     case EVENT_COMMIT_REPLY:
+    case EVENT_SEND_INTERNAL:
         take_task_command(run, command);
         break;
     case EVENT_JOB_SUCCEEDED:

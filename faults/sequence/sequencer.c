@@ -103,6 +103,13 @@ static void carry_out(Run *run, const Event *command) {
     case EVENT_COMMIT_REPLY:
         send_commit_reply(run, command);
         break;
+    case EVENT_SEND_INTERNAL:
+        run->hung |= ++run->idle_rounds > 2 * MOST_IDLE_ROUNDS;
+        post_urgent(run, &(Event){.type = EVENT_INTERNAL,
+                                  .task = command->task,
+                                  .number = command->number,
+                                  .text = command->text});
+        break;
     case EVENT_SET_TIMER:
         post(run, PENDING_TIMER, &(Event){.type = EVENT_TIMER_FIRED, .number = command->number})->due =
             run->clock + CLAMP(command->delay, 0, INT32_MAX);

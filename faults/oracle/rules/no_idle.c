@@ -57,7 +57,7 @@ const char *no_idle_finish(Judge *judge) {
 
 void no_idle_awaits(Judge *judge, const Event *command) {
     NoIdle *state = judge->no_idle;
-    if (command->type == EVENT_SET_TIMER && state->judged) {
+    if ((command->type == EVENT_SET_TIMER || command->type == EVENT_SEND_INTERNAL) && state->judged) {
         *ARENA_PUSH(judge->arena, state->timers) = command->number;
     } else if (command->type == EVENT_CHECK_OUTPUTS) {
         state->stages[command->task.stage].checks++;
@@ -83,7 +83,7 @@ void no_idle_told(Judge *judge, const Event *event) {
     if (!ended && event->type != EVENT_COMMIT_REQUESTED) {
         state->searched_with = NONE;
     }
-    if (event->type == EVENT_TIMER_FIRED) {
+    if (event->type == EVENT_TIMER_FIRED || event->type == EVENT_INTERNAL) {
         forget_timer(state, event->number);
     } else if (event->type == EVENT_OUTPUTS_CHECKED && state->stages[event->task.stage].checks > 0) {
         state->stages[event->task.stage].checks--;

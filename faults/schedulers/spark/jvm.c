@@ -25,6 +25,7 @@ static const char *const JVM_OPTIONS[] = {
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:+UseSerialGC",
     "-Xmn32m",
+    "-XX:+UseTransparentHugePages",
     "-XX:-UsePerfData",
     "-XX:+DisplayVMOutputToStderr",
     "-Xlog:disable",

@@ -27,7 +27,7 @@ typedef struct {
     bool narrated;
 } SparkRun;
 
-static const char *const HANDLED_BY_EVERY_RELEASE[] = {"materialize", NULL};
+static const char *const HANDLED_BY_EVERY_RELEASE[] = {"materialize", "internal", NULL};
 
 SparkSeat *spark_seat_new(void) {
     SparkSeat *seat = g_new0(SparkSeat, 1);

@@ -172,6 +172,9 @@ static Event read_command(Item *item, const char *name) {
     if (command.type == EVENT_LAUNCH) {
         read_launch(item, &command);
     }
+    if (event_has(&command, FIELD_NUMBER)) {
+        command.number = read_number(item);
+    }
     if (event_has(&command, FIELD_GRANTED)) {
         command.granted = read_number(item);
     }

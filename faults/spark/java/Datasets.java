@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.Dependency;
@@ -22,6 +23,7 @@ final class Datasets {
     private final Path folder;
     private final JsonNode plan;
     private final Map<Integer, Step> built = new HashMap<>();
+    private final Map<String, ShuffleDependency<?, ?, ?>> shufflesByStage = new HashMap<>();
 
     Datasets(JavaSparkContext context, Injector injector, Path folder, JsonNode plan) {
         this.context = context;
@@ -76,23 +78,42 @@ final class Datasets {
     }
 
     private void nameShuffles(JsonNode dataset, RDD<?> rdd, List<RDD<?>> inputs) {
-        List<Integer> shuffles = shufflesAbove(inputs, rdd).toList();
+        List<ShuffleDependency<?, ?, ?>> shuffles = shufflesAbove(inputs, rdd).toList();
         JsonNode names = dataset.get("shuffles");
         if (shuffles.size() != names.size()) {
             throw new IllegalStateException("Spark gives " + dataset.get("name") + " " + shuffles.size() +
                                             " shuffles, and restage's plan " + names.size());
         }
         for (int i = 0; i < names.size(); i++) {
-            injector.stages().nameShuffle(shuffles.get(i), names.get(i).asText());
+            injector.stages().nameShuffle(shuffles.get(i).shuffleId(), names.get(i).asText());
+            shufflesByStage.put(names.get(i).asText(), shuffles.get(i));
+            if (plan.get("checksums").asBoolean()) {
+                checksums().accept(shuffles.get(i));
+            }
         }
     }
 
-    private static Stream<Integer> shufflesAbove(List<RDD<?>> inputs, RDD<?> rdd) {
+    @SuppressWarnings("unchecked")
+    private static Consumer<ShuffleDependency<?, ?, ?>> checksums() {
+        try {
+            return (Consumer<ShuffleDependency<?, ?, ?>>) Class.forName("restage.spark.Checksums")
+                .getDeclaredConstructor().newInstance();
+        } catch (ReflectiveOperationException missing) {
+            throw new IllegalStateException("this Spark has no checksum retry", missing);
+        }
+    }
+
+    /** Once the dataset that reads it has been built. */
+    synchronized ShuffleDependency<?, ?, ?> shuffleOf(String stage) {
+        return shufflesByStage.get(stage);
+    }
+
+    private static Stream<ShuffleDependency<?, ?, ?>> shufflesAbove(List<RDD<?>> inputs, RDD<?> rdd) {
         List<Dependency<?>> dependencies =
             inputs.contains(rdd) ? List.of() : Scala.toJava(rdd.dependencies());
         return dependencies.stream().flatMap(dependency
                                              -> dependency instanceof ShuffleDependency<?, ?, ?> shuffle
-                                                    ? Stream.of(shuffle.shuffleId())
+                                                    ? Stream.of(shuffle)
                                                     : shufflesAbove(inputs, dependency.rdd()));
     }
 

@@ -22,13 +22,15 @@ final class ExecutorAgent implements ExecutorPlugin {
     private RpcEndpointRef driver;
     private boolean watchesCommits;
     private boolean dropsFetches;
+    private boolean takesTurns;
     private boolean prepared;
     private boolean seesReads;
 
     @Override
     public void init(PluginContext context, Map<String, String> fromDriver) {
         driver = Endpoint.findDriver();
-        dropsFetches = fromDriver.containsKey(FaultPlugin.DROPS_KEY);
+        dropsFetches = Boolean.parseBoolean(fromDriver.get(FaultPlugin.DROPS_KEY));
+        takesTurns = Boolean.parseBoolean(fromDriver.get(FaultPlugin.TURNS_KEY));
         RpcEndpointRef self = Endpoint.open(Endpoint.EXECUTOR, ExecutorAgent::obey);
         watchesCommits = (Boolean) Endpoint.askDriver(driver, Verb.HELLO, context.executorID(), self);
     }
@@ -54,6 +56,9 @@ final class ExecutorAgent implements ExecutorPlugin {
         prepare();
         TaskContext task = TaskContext.get();
         boolean dies = (Boolean) Endpoint.askDriver(driver, Verb.START, task.taskAttemptId());
+        if (takesTurns) {
+            task.addTaskCompletionListener((TaskCompletionListener) ended -> reach(driver, "", Turns.END, 0));
+        }
         if (watchesCommits) {
             onSuccess(task, () -> reach(driver, "", "after_commit", 0));
         }

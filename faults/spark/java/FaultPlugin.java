@@ -17,6 +17,7 @@ import org.apache.spark.shuffle.sort.SortShuffleManager;
 /** Injects restage's faults into an unchanged Spark application, and logs what really happened. */
 public final class FaultPlugin implements SparkPlugin {
     static final String DROPS_KEY = "drops";
+    static final String TURNS_KEY = "turns";
     private static final String SHUFFLE_MANAGER_KEY = "spark.shuffle.manager";
     private static final String JAR_NAME = "restage-spark.jar";
     private static final String INITIAL_JARS_KEY = "spark.app.initial.jar.urls";
@@ -44,7 +45,8 @@ public final class FaultPlugin implements SparkPlugin {
                     throw new IllegalArgumentException("restage: " + refusal);
                 }
                 install(settings, context, folder);
-                return settings.firstOfKind("drop_fetch") == null ? Map.of() : Map.of(DROPS_KEY, "");
+                return Map.of(DROPS_KEY, Boolean.toString(settings.firstOfKind("drop_fetch") != null), TURNS_KEY,
+                              Boolean.toString(settings.inTurns()));
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }

@@ -121,11 +121,20 @@ final class Faults {
         striker.strike(progress.fault);
     }
 
+    /** Whether a fault, or a moment that has yet to come, names this point of this task. */
+    boolean awaits(Task task, String point, long record) {
+        Occurrence place = new Occurrence("task_at", task.stage(), task, -1, point, record);
+        return faults.stream().anyMatch(
+            progress -> !progress.over &&
+                (progress.fault.names(task) && place.isAt(progress.fault.point(), progress.fault.record()) ||
+                 !progress.armed && place.is(progress.fault.at()) || place.is(progress.fault.until())));
+    }
+
     /** A task waits at a point for the answer to {@code call}: whether it dies there. */
     void arrive(Task task, String point, long record, RpcCallContext call) {
         Occurrence place = new Occurrence("task_at", task.stage(), task, -1, point, record);
         reach(place);
-        Progress hold = claim("hold_task", place);
+        Progress hold = claim(point.equals(Turns.END) ? "hold" : "hold_task", place);
         if (hold == null) {
             resume(place, call);
         } else {

@@ -13,6 +13,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.ExecutorLostFailure;
 import org.apache.spark.FetchFailed;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -46,6 +48,7 @@ import restage.spark.Stages.Task;
 final class Injector {
     /** Spark cannot say that nothing else can move, so only such a silence shows it. */
     private static final long SILENCE_SECONDS = 5;
+    private static final long TURN_POLL_MS = 10;
 
     private final Settings settings;
     private final SparkContext context;
@@ -55,10 +58,12 @@ final class Injector {
     private final Roster roster = new Roster();
     private final Observer observer;
     private final Faults faults;
+    private final Turns turns;
     private final ScheduledExecutorService thread = ThreadUtils.newDaemonSingleThreadScheduledExecutor("restage");
     private final Map<Long, RpcCallContext> waiting = new HashMap<>();
     private final List<Task> launched = new ArrayList<>();
     private final Map<String, Integer> cores = new ConcurrentHashMap<>();
+    private final AtomicLong steps = new AtomicLong();
     private Future<?> silence;
 
     Injector(Settings settings, SparkContext context, Path folder) throws IOException {
@@ -69,6 +74,7 @@ final class Injector {
         stages = new Stages(settings.ownJob(), log.contextNumber());
         observer = new Observer(settings, context, stages, log, folder);
         faults = new Faults(settings, stages, new Striker(settings, context, stages, roster, log, observer), log);
+        turns = new Turns(faults);
     }
 
     Settings settings() {
@@ -177,9 +183,38 @@ final class Injector {
             faults.reach(Faults.Occurrence.ofTask("task_start", task));
             RpcCallContext call = waiting.remove(task.id());
             if (call != null) {
-                faults.arrive(task, "start", 0, call);
+                arrive(task, "start", 0, call);
             }
         }
+    }
+
+    private void arrive(Task task, String point, long record, RpcCallContext call) {
+        if (settings.inTurns()) {
+            turns.park(task, point, record, call);
+        } else {
+            faults.arrive(task, point, record, call);
+        }
+    }
+
+    /** Gives out the turns from now on, each at a time when `programWaits` says that no job is about to be submitted. */
+    void startTurns(BooleanSupplier programWaits) {
+        DriverRest driver = new DriverRest(context);
+        driver.divertTimers(work -> complete(() -> turns.setTimer(work)));
+        Runnable takeTurn = () -> {
+            if (turns.parkedCount() == stages.liveCount() && turns.parkedCount() == driver.runningTasks()) {
+                turns.takeNext();
+            }
+        };
+        ThreadUtils.newDaemonSingleThreadScheduledExecutor("restage-turns").scheduleWithFixedDelay(() -> {
+            long before = steps.get();
+            if (!isEnding() && programWaits.getAsBoolean() && driver.isAtRest() && programWaits.getAsBoolean()) {
+                complete(() -> {
+                    if (steps.get() == before + 1) {
+                        takeTurn.run();
+                    }
+                });
+            }
+        }, 0, TURN_POLL_MS, TimeUnit.MILLISECONDS);
     }
 
     private void onTaskEnd(SparkListenerTaskEnd end) {
@@ -189,6 +224,7 @@ final class Injector {
             return;
         }
         faults.forget(task);
+        turns.forget(task);
         launched.remove(task);
         if (end.reason() instanceof FetchFailed) {
             faults.reach(Faults.Occurrence.ofTask("fetch_failed", task));
@@ -218,14 +254,14 @@ final class Injector {
                 if (task == null || launched.contains(task)) {
                     waiting.put(message.number(1), call);
                 } else {
-                    faults.arrive(task, "start", 0, call);
+                    arrive(task, "start", 0, call);
                 }
             }
             case REACHED -> {
                 if (task == null || !(message.text(2).isEmpty() || task.stage().isCalled(message.text(2)))) {
                     call.reply(false);
                 } else {
-                    faults.arrive(task, message.text(3), message.number(4), call);
+                    arrive(task, message.text(3), message.number(4), call);
                 }
             }
             case BRIEF -> call.reply(observer.brief(task));
@@ -254,8 +290,9 @@ final class Injector {
         if (silence != null) {
             silence.cancel(false);
         }
+        steps.incrementAndGet();
         guarded(step);
-        if (faults.holdsEveryLiveTask()) {
+        if (!settings.inTurns() && faults.holdsEveryLiveTask()) {
             silence = thread.schedule(() -> take(faults::releaseOldestHold), SILENCE_SECONDS, TimeUnit.SECONDS);
         }
     }

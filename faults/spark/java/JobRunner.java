@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.apache.spark.SparkConf;
@@ -22,6 +23,10 @@ import org.apache.spark.network.TransportContext;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
 import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
+import org.apache.spark.util.ThreadUtils;
+import scala.concurrent.Future;
+import scala.concurrent.duration.Duration;
+import scala.util.Try;
 
 /**
  * The Spark application behind {@code restage run --on spark}. It runs the jobs in plan.json, as
@@ -35,6 +40,7 @@ public final class JobRunner {
     private final JsonNode plan;
     private final Injector injector;
     private final Datasets datasets;
+    private final List<Thread> jobThreads = new CopyOnWriteArrayList<>();
 
     private JobRunner(JavaSparkContext context, Path folder, JsonNode plan) {
         this.context = context;
@@ -74,6 +80,11 @@ public final class JobRunner {
         if (!context.isLocal()) {
             injector.roster().numberFirst(plan.get("executors").asInt());
         }
+        if (injector.settings().inTurns()) {
+            Thread main = Thread.currentThread();
+            injector.startTurns(() -> DriverRest.waitsIn(main, "outcomesOf") && jobsAreSubmitted() &&
+                                          jobThreads.stream().anyMatch(Thread::isAlive));
+        }
         List<FutureTask<Map<String, Object>>> started = new ArrayList<>();
         for (JsonNode job : plan.get("jobs")) {
             if (!job.get("concurrent").asBoolean()) {
@@ -81,9 +92,20 @@ public final class JobRunner {
             }
             int number = started.size();
             started.add(new FutureTask<>(() -> runJob(number, job)));
-            new Thread(started.get(number), job.get("stage").asText()).start();
+            while (injector.settings().inTurns() && !jobsAreSubmitted()) {
+                Thread.sleep(1);
+            }
+            jobThreads.add(new Thread(started.get(number), job.get("stage").asText()));
+            jobThreads.get(number).start();
         }
         return outcomesOf(started);
+    }
+
+    /** Whether each job has ended, or is waiting for the scheduler or for another job's sample. */
+    private boolean jobsAreSubmitted() {
+        return jobThreads.stream().allMatch(
+            thread -> thread.getState() == Thread.State.TERMINATED || DriverRest.waitsIn(thread, "awaitReady") ||
+                thread.getState() == Thread.State.BLOCKED && DriverRest.isIn(thread, Datasets.class));
     }
 
     private static List<Map<String, Object>> outcomesOf(List<FutureTask<Map<String, Object>>> jobs)
@@ -117,8 +139,19 @@ public final class JobRunner {
             case "take" -> records.take((int) Math.min(job.get("n").asLong(), Integer.MAX_VALUE));
             case "reduce" -> reduce(job, records.values());
             case "saveAsTextFile" -> save(job, records);
+            case "materialize" -> materialize(job.get("stage").asText());
             default -> throw new IllegalArgumentException("unknown action " + job.get("action"));
         };
+    }
+
+    private Object materialize(String stage) throws SparkException {
+        Future<?> done = context.sc().submitMapStage(datasets.shuffleOf(stage));
+        ThreadUtils.awaitReady(done, Duration.Inf());
+        Try<?> outcome = done.value().get();
+        if (outcome.isFailure()) {
+            throw new SparkException(outcome.failed().get().getMessage());
+        }
+        return null;
     }
 
     private static Object reduce(JsonNode job, JavaRDD<Object> values) throws SparkException {

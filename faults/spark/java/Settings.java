@@ -9,9 +9,10 @@ import java.util.stream.Stream;
 /**
  * What restage asks of the plugin, as faults/spark/launch/plugin_faults.c writes it. A null stage or a negative
  * number means "any". With {@code ownJob}, the application is {@link JobRunner}, which names the stages and
- * numbers the executors and jobs as the scenario does; otherwise Spark's ids count.
+ * numbers the executors and jobs as the scenario does; otherwise Spark's ids count. With {@code inTurns},
+ * its tasks take {@link Turns}.
  */
-record Settings(boolean ownJob, boolean allowCluster, boolean awaitReplacements, boolean verifySetup, Shadows shadows,
+record Settings(boolean ownJob, boolean inTurns, boolean allowCluster, boolean awaitReplacements, boolean verifySetup, Shadows shadows,
                 boolean samples, boolean reversed, List<Fault> faults) {
     static final ObjectMapper JSON = new ObjectMapper();
     static final String FOLDER_KEY = "spark.restage.folder";

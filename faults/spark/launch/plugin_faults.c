@@ -74,6 +74,12 @@ static bool check_action(const SparkFaults *faults, const Fault *fault, GError *
         (faults->own_job || fault->kind != FAULT_EVICT_CACHE)) {
         return refuse_kind(fault, error);
     }
+    if (fault->kind == FAULT_HOLD && !faults->own_job) {
+        return spark_refuse(error, fault, "hold in an unchanged application");
+    }
+    if (fault->kind == FAULT_HOLD && (fault->message != MESSAGE_REPORT || fault->executor != NONE)) {
+        return spark_refuse(error, fault, "a hold on any message but a report, picked by its task");
+    }
     if (fault_is_aimed(fault)) {
         return spark_refuse(error, fault, "%s with an executor or a host", FAULT_NAMES[fault->kind]);
     }
@@ -148,6 +154,8 @@ static void write_fault(Json *json, const SparkFaults *faults, int32_t number) {
     json_int(json, "times", fault->times);
     if (fault_kind_takes(fault->kind, KEY_POINT)) {
         write_point(json, fault->point, fault->record);
+    } else if (fault->kind == FAULT_HOLD) {
+        json_string(json, "point", "end");
     }
     json_bool(json, "data", fault->files != FILES_INDEX);
     json_bool(json, "index", fault->files != FILES_DATA);
@@ -163,6 +171,7 @@ static void write_fault(Json *json, const SparkFaults *faults, int32_t number) {
 void spark_faults_to_json(const SparkFaults *faults, Json *json) {
     json_open_object(json, NULL);
     json_bool(json, "ownJob", faults->own_job);
+    json_bool(json, "inTurns", faults->in_turns);
     json_bool(json, "allowCluster", faults->allow_cluster);
     json_bool(json, "awaitReplacements", faults->await_replacements);
     json_bool(json, "verifySetup", faults->verify_setup);

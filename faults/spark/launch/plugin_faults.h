@@ -18,6 +18,7 @@ typedef struct {
     FaultList list;
     const GraphStage *stages; // for another application than restage's own, only names, of caches too
     bool own_job;             // the application is restage's job runner
+    bool in_turns;            // the tasks of an own job are heard in the order of their launch
     bool allow_cluster;
     bool await_replacements; // a kill is complete only once the executor has been replaced
     bool verify_setup;       // docs/verify.md, "The local set-up"

@@ -50,7 +50,8 @@ static bool build(const SourceSet *sources, const SparkInstallation *spark, cons
     for (size_t i = 0; i < sources->count; i++) {
         if (g_str_equal(sources->files[i].name, MANIFEST)) {
             g_strv_builder_add_many(pack, "--manifest", MANIFEST, NULL);
-        } else {
+        } else if (spark->release >= 401 ||
+                   !g_str_has_prefix(sources->files[i].text, "// Spark 4.1 and later.")) {
             g_strv_builder_add(compile, sources->files[i].name);
         }
     }

@@ -25,7 +25,7 @@ static Reason reason_of(const SparkAnswer *answer) {
     if (!answer->error) {
         return REASON_NONE;
     }
-    return strstr(answer->error, "indeterminate output") ? REASON_ROLLBACK : REASON_ERROR;
+    return strstr(answer->error, "indeterminate") ? REASON_ROLLBACK : REASON_ERROR;
 }
 
 static bool write_trace(Driver *driver, const SparkAnswer *answers, GError **error) {
@@ -78,6 +78,9 @@ static bool take_result(const Drive *request, int32_t job, const Value *answer, 
                         GError **error) {
     const Plan *plan = request->scenario->plan;
     const JobSpec *spec = &plan_spec(plan)->jobs[job];
+    if (spec->action == ACTION_MATERIALIZE) {
+        return true;
+    }
     results->by_job[job] = job_result_from_value(plan, job, answer, error);
     if (!results->by_job[job] || spec->action != ACTION_SAVE || !request->options->output_folder) {
         return results->by_job[job] != NULL;

@@ -10,6 +10,7 @@
 
 enum {
     MOST_LOCAL_EXECUTORS = 16, // each is a JVM
+    FIRST_RELEASE_WITH_CHECKSUMS = 401,
     LOG_TAIL_BYTES = 1500,
 };
 
@@ -27,10 +28,19 @@ static bool is_local(const char *master) {
     return !master || spark_master_is_local(master);
 }
 
+static bool asks_for_an_order(const Scenario *scenario) {
+    bool asks = scenario->order_given && scenario->order == ORDER_FIXED;
+    for (int32_t i = 0; i < scenario->fault_count; i++) {
+        asks |= scenario->faults[i].kind == FAULT_HOLD;
+    }
+    return asks;
+}
+
 static SparkFaults faults_of(const Scenario *scenario, const char *master) {
     return (SparkFaults){.list = {scenario->faults, scenario->fault_count},
                          .stages = scenario->setup.graph.stages,
                          .own_job = true,
+                         .in_turns = asks_for_an_order(scenario),
                          .allow_cluster = true, // --master says so
                          .await_replacements = !master};
 }
@@ -121,6 +131,9 @@ bool spark_job_check(const Scenario *scenario, const char *master, GError **erro
     SparkInstallation spark;
     return spark_faults_check(&faults, error) && check_cluster(scenario, &faults, master, error) &&
            spark_find(arena, &spark, error) &&
+           (!scenario->setup.policy.checksums || spark.release >= FIRST_RELEASE_WITH_CHECKSUMS ||
+            fail_input(error, "%s: cluster.checksums needs Spark 4.1 or later, and this is Spark %s",
+                       scenario->path, spark.version)) &&
            (is_local(master) || check_checkpoints(scenario, &spark, arena, error));
 }
 
@@ -156,6 +169,7 @@ static bool write_plan(const Scenario *scenario, const SparkJobRequest *request,
     json_int(json, "executors", scenario->setup.cluster.executors);
     json_bool(json, "fixedPlacement", has_fixed_placement(scenario, request->master));
     write_pins(&scenario->setup, json);
+    json_bool(json, "checksums", scenario->setup.policy.checksums);
     json_bool(json, "sharesDisk", is_local(request->master));
     json_bool(json, "startsShuffleService",
               is_local(request->master) && scenario->setup.policy.shuffle_service);
@@ -289,6 +303,23 @@ static void explain_failure(const SparkApplication *application, int status, GEr
                  cause ? cause : log + length - MIN(length, (size_t)LOG_TAIL_BYTES));
 }
 
+// Like the crash of any scheduler under test, it is bad input and no failure of the testbed.
+static bool check_event_loop(const SparkApplication *application, GError **error) {
+    const char *log = spark_application_note(application, SPARK_OUTPUT_LOG);
+    const char *line = log ? strstr(log, "DAGSchedulerEventProcessLoop failed") : NULL;
+    const char *stack = line ? strchr(line, '\n') : NULL;
+    if (!stack) {
+        return true;
+    }
+    const char *end = strchrnul(stack + 1, '\n');
+    while (g_str_has_prefix(end, "\n\tat ")) {
+        end = strchrnul(end + 1, '\n');
+    }
+    return fail_input(error,
+                      "Spark %s crashed on the DAG scheduler's event loop; that stops the SparkContext:%.*s",
+                      application->spark.version, (int)(end - stack), stack);
+}
+
 const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
                                  GError **error) {
     SparkApplication application = {
@@ -306,7 +337,8 @@ const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest
     const ProcessRequest process = {
         .working_folder = request->folder, .streams = {-1, log, log}, .timeout_ms = request->timeout_ms};
     int status = 0;
-    const bool ran = spark_application_run(&application, process, &status, error);
+    const bool ran =
+        spark_application_run(&application, process, &status, error) && check_event_loop(&application, error);
     close(log);
     const SparkAnswer *answers =
         ran ? read_answers(&application, (size_t)scenario->setup.graph.job_count) : NULL;

@@ -183,7 +183,9 @@ static void write_job(const Plan *plan, int32_t index, Json *json) {
     json_open_object(json, NULL);
     json_string(json, "action", ACTIONS[job->spec->action].name);
     json_string(json, "stage", graph->stages[graph->jobs[index].stage].name);
-    json_int(json, "dataset", job->dataset);
+    const int32_t stage = graph->jobs[index].stage;
+    json_int(json, "dataset",
+             graph->stages[stage].kind == STAGE_MAP ? plan_stage(plan, stage)->reader : job->dataset);
     json_int(json, "n", job->spec->n);
     json_bool(json, "concurrent", job->spec->concurrent);
     write_combine(json, &job->reduce);

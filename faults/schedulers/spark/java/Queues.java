@@ -17,8 +17,8 @@ final class Queues {
     private final ManualClock clock = new ManualClock(1);
     private final Queue<Runnable> getterWork = new ArrayDeque<>();
     private final Queue<DAGSchedulerEvent> events = new ArrayDeque<>();
-    private final Map<Long, Runnable> timers = new HashMap<>();
-    private long timersSet;
+    private final Map<Long, Runnable> awaited = new HashMap<>();
+    private long lastNumber;
 
     Queues(Wire wire) {
         this.wire = wire;
@@ -59,16 +59,22 @@ final class Queues {
 
     void setTimer(long delayMs, Runnable work) {
         long due = clock.getTimeMillis() + delayMs;
-        timers.put(++timersSet, () -> {
+        awaited.put(++lastNumber, () -> {
             clock.setTime(Math.max(due, clock.getTimeMillis()));
             work.run();
         });
-        wire.say("set_timer").add(timersSet).add(delayMs);
+        wire.say("set_timer").add(lastNumber).add(delayMs);
     }
 
-    /** A timer fires once, however often restage repeats the message. */
+    /** It comes back within the step, unless a fault holds it. */
+    void sendInternal(Wire.TaskId about, String what, Runnable work) {
+        awaited.put(++lastNumber, work);
+        wire.say("send_internal", about).add(lastNumber).add(what);
+    }
+
+    /** A timer or an internal message takes effect once, however often restage repeats it. */
     void fire(long number) {
-        Runnable work = timers.remove(number);
+        Runnable work = awaited.remove(number);
         if (work != null) {
             work.run();
         }

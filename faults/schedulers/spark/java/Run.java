@@ -13,6 +13,7 @@ import org.apache.spark.TaskCommitDenied;
 import org.apache.spark.TaskFailedReason;
 import org.apache.spark.TaskKilled;
 import org.apache.spark.TaskState;
+import org.apache.spark.scheduler.CompletionEvent;
 import org.apache.spark.scheduler.DAGScheduler;
 import org.apache.spark.scheduler.DAGSchedulerEvent;
 import org.apache.spark.scheduler.DAGSchedulerEventProcessLoop;
@@ -67,6 +68,7 @@ final class Run {
     private final List<Attempt> killed = new ArrayList<>();
     /** Whether more has happened in this step than time passing. If not, more time would change nothing. */
     private boolean stirred;
+    private boolean offersWait;
     private String thread = BACKEND_THREAD;
 
     Run(Driver driver, Setup setup, Wire wire) {
@@ -129,8 +131,12 @@ final class Run {
 
     void step(Event event) {
         stirred = !event.type().equals("timer_fired");
+        offersWait = false;
         take(event);
         settle();
+        if (offersWait) {
+            return;
+        }
         offers.offerFreeCores().forEach(this::start);
         settle();
         if (stirred) {
@@ -147,7 +153,7 @@ final class Run {
             case "executor_lost" -> lose(event, true);
             case "launch_failed", "executor_silent" -> lose(event, false);
             case "executor_added" -> join(event);
-            case "timer_fired" -> queues.fire(event.number());
+            case "timer_fired", "internal" -> queues.fire(event.number());
             case "speculate" -> offers.speculate(attempts.latest(event.task().stage(), event.task().partition()),
                                                  event.executor());
             default -> throw new IllegalArgumentException(event.type());
@@ -184,8 +190,23 @@ final class Run {
             HANDLE_EVENT.on(dag.eventProcessLoop(), event);
             outputs.tellChanges(event);
             jobs.tellEnds();
+            if (event instanceof CompletionEvent completion) {
+                sendNotices(attempts.ofTask(completion.taskInfo().taskId()));
+            }
         }
         return event != null;
+    }
+
+    /**
+     * The DAG scheduler tells a stage's newest task set of an older one's success through the result getter's pool,
+     * where it may lie for any time. The next offer follows it, and so overtakes it only if it is held.
+     */
+    private void sendNotices(Attempt finished) {
+        for (Runnable notice = queues.nextGetterWork(); notice != null; notice = queues.nextGetterWork()) {
+            queues.sendInternal(finished.id, "notifyPartitionCompletion", notice);
+            queues.sendInternal(finished.id, "ReviveOffers", () -> {});
+            offersWait = true;
+        }
     }
 
     private void start(TaskDescription description) {

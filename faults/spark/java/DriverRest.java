@@ -1,0 +1,66 @@
+package restage.spark;
+
+import java.util.Collection;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
+import org.apache.spark.scheduler.cluster.CoarseGrainedClusterMessages;
+import org.apache.spark.scheduler.cluster.CoarseGrainedSchedulerBackend;
+import scala.reflect.ClassTag;
+
+/** Tells when Spark's scheduler has done all that follows from what it has heard. It has no way to say so itself. */
+final class DriverRest {
+    private final SparkContext context;
+    private final Thread eventThread;
+    private final Collection<?> events;
+
+    DriverRest(SparkContext context) {
+        this.context = context;
+        Object loop = context.dagScheduler().eventProcessLoop();
+        eventThread = (Thread) Fields.get(loop, "eventThread");
+        events = (Collection<?>) Fields.get(loop, "eventQueue");
+    }
+
+    static boolean waitsIn(Thread thread, String method) {
+        return Stream.of(thread.getStackTrace()).anyMatch(frame -> frame.getMethodName().equals(method)) &&
+            thread.getState() == Thread.State.WAITING;
+    }
+
+    static boolean isIn(Thread thread, Class<?> type) {
+        return Stream.of(thread.getStackTrace()).limit(1).anyMatch(frame -> frame.getClassName().equals(type.getName()));
+    }
+
+    /** From now on the DAG scheduler's timers go to `keeper`, and never fire by themselves. */
+    void divertTimers(Consumer<Runnable> keeper) {
+        Fields.set(context.dagScheduler(), "messageScheduler", new ScheduledThreadPoolExecutor(0) {
+            @Override
+            public ScheduledFuture<?> schedule(Runnable work, long delay, TimeUnit unit) {
+                keeper.accept(work);
+                return null;
+            }
+        });
+    }
+
+    /** The event loop asks the backend for offers, and the backend tells the event loop of each launch. */
+    boolean isAtRest() {
+        if (!eventLoopIsIdle()) {
+            return false;
+        }
+        if (context.schedulerBackend() instanceof CoarseGrainedSchedulerBackend backend) {
+            backend.driverEndpoint().askSync(new CoarseGrainedClusterMessages.IsExecutorAlive(""), ClassTag.Any());
+        }
+        return eventLoopIsIdle();
+    }
+
+    private boolean eventLoopIsIdle() {
+        return events.isEmpty() && waitsIn(eventThread, "takeFirst") && events.isEmpty();
+    }
+
+    int runningTasks() {
+        return ((TaskSchedulerImpl) context.taskScheduler()).taskIdToTaskSetManager().size();
+    }
+}

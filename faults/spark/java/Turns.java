@@ -1,0 +1,108 @@
+package restage.spark;
+
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import org.apache.spark.rpc.RpcAddress;
+import org.apache.spark.rpc.RpcCallContext;
+import restage.spark.Stages.Task;
+
+/**
+ * Makes Spark's tasks take turns as restage's own do under `order: fixed`. Only the {@link Injector}'s thread uses it.
+ *
+ * <p>Every task parks at its start, and again when it has ended and not yet reported. Whenever all are parked and the
+ * driver is at rest, one thing moves: the tasks that no fault is waiting for go on, or else the oldest task is heard.
+ * Failing that, a timer of the DAG scheduler fires; failing that, the oldest hold is released. None of this does more
+ * than make a task or a timer slow.
+ */
+final class Turns {
+    /** Where a task's report is held. */
+    static final String END = "end";
+
+    /** {@link Faults} answers it, and the answer is passed on in its turn. */
+    private static final class Park implements RpcCallContext {
+        final Task task;
+        final String point;
+        final long record;
+        final RpcCallContext call;
+        boolean heard;
+        Object answer;
+
+        Park(Task task, String point, long record, RpcCallContext call) {
+            this.task = task;
+            this.point = point;
+            this.record = record;
+            this.call = call;
+        }
+
+        @Override
+        public void reply(Object response) {
+            answer = response;
+        }
+
+        @Override
+        public void sendFailure(Throwable failure) {
+            call.sendFailure(failure);
+        }
+
+        @Override
+        public RpcAddress senderAddress() {
+            return call.senderAddress();
+        }
+    }
+
+    private final Faults faults;
+    private final Map<Task, Park> parks = new TreeMap<>(Comparator.comparingLong(Task::id));
+    private final Queue<Runnable> timers = new ArrayDeque<>();
+
+    Turns(Faults faults) {
+        this.faults = faults;
+    }
+
+    void park(Task task, String point, long record, RpcCallContext call) {
+        Park park = new Park(task, point, record, call);
+        if (!point.equals(END) && !faults.awaits(task, point, record)) {
+            park.heard = true;
+            park.answer = false;
+        }
+        parks.put(task, park);
+    }
+
+    void forget(Task ended) {
+        parks.remove(ended);
+    }
+
+    void setTimer(Runnable work) {
+        timers.add(work);
+    }
+
+    int parkedCount() {
+        return parks.size();
+    }
+
+    void takeNext() {
+        List<Park> goingOn =
+            parks.values().stream().filter(park -> park.answer != null && !park.point.equals(END)).toList();
+        Park oldest = parks.values().stream().filter(park -> !park.heard || park.answer != null).findFirst().orElse(null);
+        if (!goingOn.isEmpty()) {
+            goingOn.forEach(this::resume);
+        } else if (oldest != null && oldest.heard) {
+            resume(oldest);
+        } else if (oldest != null) {
+            oldest.heard = true;
+            faults.arrive(oldest.task, oldest.point, oldest.record, oldest);
+        } else if (!timers.isEmpty()) {
+            timers.remove().run();
+        } else if (!parks.isEmpty()) {
+            faults.releaseOldestHold();
+        }
+    }
+
+    private void resume(Park park) {
+        parks.remove(park.task);
+        park.call.reply(park.answer);
+    }
+}
