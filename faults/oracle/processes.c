@@ -156,8 +156,10 @@ void judge_process_lost(Judge *judge, const Event *event) {
 void judge_executor_added(Judge *judge, const Event *event) {
     Executor *executor = &judge->executors[event->executor];
     Process *process = judge_process(judge, event->executor, event->incarnation);
-    if (!process->announced) {
-        process->announced = true;
+    // The news of one that is known to be lost already says nothing of its successor.
+    const bool is_news = !process->announced && !happened(process->known_lost_at);
+    process->announced = true;
+    if (is_news) {
         executor->being_replaced = false;
         judge_exclusion_executor_added(judge, event->executor);
     }

@@ -79,6 +79,7 @@ class Attempt:
     era: int  # its stage's, when it started
     may_be_copied: bool
     may_commit: bool = False
+    digest: str | None = None  # of its map output, under checksums
 
 
 def narrow_parents(dependency: Json, child: Json, parent: Json, partition: int) -> range:
@@ -372,6 +373,11 @@ class Scheduler:
             self.end(attempt)
         return attempt
 
+    def may_differ(self, old: Attempt, new: Attempt) -> bool:
+        if self.policy.get("checksums"):
+            return old.digest != new.digest
+        return old.indeterminate or new.indeterminate
+
     def on_task_succeeded(self, event: Json) -> None:
         if not (attempt := self.end_reported(event)):
             return
@@ -382,6 +388,7 @@ class Scheduler:
                 holders.append(block["executor"])
                 self.known_reads.clear()
         replaced = part.last_copy
+        attempt.digest = event.get("digest")
         part.copy = part.last_copy = attempt
         part.failures = 0
         stage.missing -= 1
@@ -391,7 +398,7 @@ class Scheduler:
             stage.charges = 0
         if not stage.missing or replaced or event["blocks"]:  # any other success changes nobody's needs
             self.ready = None
-        if stage.is_map and replaced and (replaced.indeterminate or attempt.indeterminate):
+        if stage.is_map and replaced and self.may_differ(replaced, attempt):
             self.roll_back_readers_of(stage)
         for written in [(block["dataset"], block["partition"]) for block in event["blocks"]]:
             if written in attempt.once_cached and self.walk(written, use_cache=False).indeterminate:

@@ -10,22 +10,29 @@ static const char ONE_TASK[] = "datasets: {numbers: {range: 4, partitions: 1}}\n
 
 Test(external_scheduler, the_example_avoids_the_known_bugs) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    Ran ran = RESTAGE(sandbox, "run", KNOWN_BUGS, "--on", "sim", "-j", "2", "--scheduler", EXAMPLE);
+    // It leaves out notices, exclusion and barriers.
+    Ran ran = RUN(sandbox, "/bin/sh", "-c",
+                  "grep -LZE 'decommission|exclude_after|barrier' \"$1\"/[!_]*.yaml | xargs -0 \"$0\" run "
+                  "--on sim -j 2 --scheduler \"$2\"",
+                  RESTAGE_BINARY, KNOWN_BUGS, EXAMPLE);
     assert_status(ran, 0);
+    assert_contains(ran.out, "pass  checksum-ignored.yaml");
     ran = RESTAGE(sandbox, "run", ROLLBACK, "--scheduler", EXAMPLE);
     assert_status(ran, 0);
 }
 
 Test(external_scheduler, the_first_releases_example_still_passes) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
-    Ran ran = RUN(sandbox, "/bin/sh", "-c",
-                  "git -C \"$0\" show 70ccee8:scenarios/schedulers/example.py >first.py", SOURCE_DIR);
+    Ran ran =
+        RUN(sandbox, "/bin/sh", "-c",
+            "git -C \"$0\" archive -o \"$PWD/first.tar\" 70ccee8 scenarios && tar xf first.tar", SOURCE_DIR);
     if (ran.status != 0) {
         cr_skip_test("this copy of the source has no history");
     }
-    ran = RESTAGE(sandbox, "run", KNOWN_BUGS, "--on", "sim", "-j", "2", "--scheduler", "python3 first.py");
+    const char *first = "python3 scenarios/schedulers/example.py";
+    ran = RESTAGE(sandbox, "run", "scenarios/known-bugs", "--on", "sim", "-j", "2", "--scheduler", first);
     assert_status(ran, 0);
-    ran = RESTAGE(sandbox, "explore", ROLLBACK, "--runs", "200", "--scheduler", "python3 first.py");
+    ran = RESTAGE(sandbox, "explore", ROLLBACK, "--runs", "200", "--scheduler", first);
     assert_status(ran, 0);
 }
 

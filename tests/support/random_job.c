@@ -10,6 +10,8 @@ typedef struct {
     Random random;
     int32_t datasets;
     bool indeterminate;
+    bool barriers;           // then no stage is wider than the cluster, and no job is a take
+    int32_t most_partitions; // of any dataset but a union
 } Writer;
 
 static int32_t between(Writer *writer, int32_t low, int32_t high) {
@@ -27,14 +29,20 @@ static int32_t pick_dataset(Writer *writer) {
 
 static void write_cluster(Writer *writer) {
     static const char *const RECOVERIES[] = {"precise", "precise", "executor", "host"};
+    static const char *const SERVICES[] = {"false", "false", "false", "true", "true", "remote"};
     GString *text = writer->text;
     const int32_t executors = between(writer, 1, 4);
     g_string_append_printf(text, "cluster:\n  executors: %d\n", executors);
-    g_string_append_printf(text, "  cores: %d\n", one_in(writer, 3) ? 2 : 1);
+    const int32_t cores = one_in(writer, 3) ? 2 : 1;
+    writer->barriers = one_in(writer, 5);
+    writer->most_partitions = writer->barriers ? MIN(executors * cores, 4) : 4;
+    g_string_append_printf(text, "  cores: %d\n", cores);
     g_string_append_printf(text, "  hosts: %d\n", between(writer, 1, executors));
     g_string_append_printf(text, "  placement: %s\n", one_in(writer, 3) ? "any" : "fixed");
     g_string_append_printf(text, "  recovery: %s\n", RECOVERIES[between(writer, 0, 3)]);
-    g_string_append_printf(text, "  shuffle_service: %s\n", one_in(writer, 3) ? "true" : "false");
+    g_string_append_printf(text, "  shuffle_service: %s\n", SERVICES[between(writer, 0, 5)]);
+    g_string_append_printf(text, "  exclude_after: %d\n", one_in(writer, 3) ? between(writer, 1, 3) : 0);
+    g_string_append_printf(text, "  fetch_order: %s\n", one_in(writer, 3) ? "seeded" : "fixed");
     g_string_append_printf(text, "  speculation: %s\n", one_in(writer, 3) ? "true" : "false");
     g_string_append_printf(text, "  max_task_failures: %d\n", between(writer, 1, 4));
     g_string_append_printf(text, "  max_stage_attempts: %d\n", between(writer, 1, 4));
@@ -44,7 +52,7 @@ static void write_cluster(Writer *writer) {
 // Writes whatever helper dataset the operator needs, and returns the operator.
 static char *write_operator(Writer *writer) {
     const int32_t own = writer->datasets;
-    const int32_t partitions = between(writer, 1, 4);
+    const int32_t partitions = between(writer, 1, writer->most_partitions);
     const int32_t keys = between(writer, 2, 12);
     if (own == 0 || one_in(writer, 8)) {
         g_string_append_printf(writer->text, "  n%d: {range: %d, partitions: %d}\n", own,
@@ -59,7 +67,8 @@ static char *write_operator(Writer *writer) {
     case 1:
         return g_strdup_printf("mapValues: d%d, value: \"value + 1\"", input);
     case 2:
-        return g_strdup_printf("union: [d%d, d%d]", input, other);
+        return writer->barriers ? g_strdup_printf("filter: d%d, where: \"value > 0\"", input)
+                                : g_strdup_printf("union: [d%d, d%d]", input, other);
     case 3:
         return g_strdup_printf("coalesce: d%d, partitions: %d", input, partitions);
     case 4:
@@ -83,13 +92,14 @@ static void write_dataset(Writer *writer) {
     g_autofree char *operation = write_operator(writer);
     const bool cache = one_in(writer, 5);
     const bool checkpoint = one_in(writer, 12);
-    g_string_append_printf(writer->text, "  d%d: {%s%s%s}\n", writer->datasets++, operation,
-                           cache ? ", cache: true" : "", checkpoint ? ", checkpoint: true" : "");
+    g_string_append_printf(writer->text, "  d%d: {%s%s%s%s}\n", writer->datasets++, operation,
+                           cache ? ", cache: true" : "", checkpoint ? ", checkpoint: true" : "",
+                           writer->barriers && one_in(writer, 2) ? ", barrier: true" : "");
 }
 
 static void write_job(Writer *writer, int32_t number) {
     const int32_t dataset = pick_dataset(writer);
-    switch (between(writer, 0, 4)) {
+    switch (between(writer, writer->barriers, 4)) {
     case 0:
         g_string_append_printf(writer->text, "  - {take: d%d, n: %d", dataset, between(writer, 1, 12));
         break;
