@@ -143,6 +143,8 @@ static double apply_to_double(Operation operation, double real) {
     switch (operation) {
     case NEGATE:
         return -real;
+    case KEEP_SIGN:
+        return real;
     case ABSOLUTE:
         return fabs(real);
     case SQUARE_ROOT:
@@ -162,6 +164,19 @@ static bool map_doubles(Call *call) {
             call_set_null(call, row);
         } else {
             call->out->reals[row] = apply_to_double(operation, real);
+        }
+    }
+    return true;
+}
+
+static bool take_logarithms(Call *call) {
+    FOR_EACH_PRESENT_ROW(call, row) {
+        const double base = CELL(&call->arguments[0], reals, row);
+        const double real = CELL(&call->arguments[1], reals, row);
+        if (base <= 0 || real <= 0) {
+            call_set_null(call, row);
+        } else {
+            call->out->reals[row] = log(real) / log(base);
         }
     }
     return true;
@@ -188,11 +203,16 @@ static bool keep_ints(Call *call) {
     return true;
 }
 
-// Halves go up. `unit` gets ten to the power of the digits dropped, of which there may be 0 to 19.
-static uint64_t drop_digits(uint64_t magnitude, int64_t digits, uint64_t *unit) {
+// Towards the FLOOR, the CEILING or the NEAREST, where halves go away from zero. `unit` gets ten to the
+// power of the digits dropped, of which there may be 0 to 19.
+static uint64_t drop_digits(uint64_t magnitude, bool negative, Operation towards, int64_t digits,
+                            uint64_t *unit) {
     *unit = 1;
     for (int64_t i = 0; i < MIN(digits, 19); i++) {
         *unit *= 10;
+    }
+    if (towards == FLOOR || towards == CEILING) {
+        return magnitude / *unit + ((towards == FLOOR) == negative && magnitude % *unit != 0);
     }
     return digits > 19 ? 0 : (magnitude + *unit / 2) / *unit;
 }
@@ -205,7 +225,9 @@ static bool round_ints(Call *call) {
     FOR_EACH_PRESENT_ROW(call, row) {
         const int64_t number = CELL(&call->arguments[0], ints, row);
         uint64_t unit = 1;
-        const uint64_t units = drop_digits(magnitude_of(number), -decimals_wanted(call, row), &unit);
+        const uint64_t units =
+            drop_digits(magnitude_of(number), number < 0, (Operation)call->expr->function->variant,
+                        -decimals_wanted(call, row), &unit);
         if (__builtin_mul_overflow(number < 0 ? -(__int128_t)units : units, unit, &call->out->ints[row])) {
             return call_fail(call, "integer overflow: rounding %" G_GINT64_FORMAT, number);
         }
@@ -214,11 +236,11 @@ static bool round_ints(Call *call) {
 }
 
 // Spark rounds the digits that a double prints as, so 2.675 goes up though it is stored a little lower.
-static double round_double(double real, int64_t decimals) {
+static double round_double(double real, Operation towards, int64_t decimals) {
     if (!isfinite(real)) {
         return real;
     }
-    if (decimals == 0) {
+    if (decimals == 0 && towards == NEAREST) {
         return round(real) + 0.0;
     }
     const Decimal decimal = shortest_decimal(fabs(real));
@@ -226,7 +248,8 @@ static double round_double(double real, int64_t decimals) {
         return real + 0.0;
     }
     uint64_t unit = 1;
-    const uint64_t units = drop_digits((uint64_t)decimal.digits, -decimal.exponent - decimals, &unit);
+    const uint64_t units =
+        drop_digits((uint64_t)decimal.digits, real < 0, towards, -decimal.exponent - decimals, &unit);
     char text[2 * INT_TEXT_ROOM];
     g_snprintf(text, sizeof text, "%" G_GUINT64_FORMAT "e%d", units, (int)-decimals);
     return copysign(g_ascii_strtod(text, NULL), real) + 0.0;
@@ -235,7 +258,26 @@ static double round_double(double real, int64_t decimals) {
 static bool round_doubles(Call *call) {
     FOR_EACH_PRESENT_ROW(call, row) {
         call->out->reals[row] =
-            round_double(CELL(&call->arguments[0], reals, row), decimals_wanted(call, row));
+            round_double(CELL(&call->arguments[0], reals, row), NEAREST, decimals_wanted(call, row));
+    }
+    return true;
+}
+
+// Spark first makes a decimal of it, with 15 digits on each side of the point. So 0.1 + 0.2 does not go up to
+// 0.4.
+static bool round_doubles_one_way(Call *call) {
+    FOR_EACH_PRESENT_ROW(call, row) {
+        const double real = CELL(&call->arguments[0], reals, row);
+        if (!isfinite(real)) {
+            call_set_null(call, row);
+        } else if (fabs(real) >= 1e15) {
+            return call_fail(call, "overflow: '%s' to a number of digits takes less than 1.0E15",
+                             call->expr->function->name);
+        } else {
+            call->out->reals[row] =
+                round_double(round_double(real, NEAREST, 15), (Operation)call->expr->function->variant,
+                             decimals_wanted(call, row));
+        }
     }
     return true;
 }
@@ -267,16 +309,24 @@ const Function ARITHMETIC_FUNCTIONS[] = {
     {"pow", "dd:d", combine_doubles, .variant = POWER},
     {"negative", "i:i", change_int_signs, .variant = NEGATE},
     {"negative", "d:d", map_doubles, .variant = NEGATE},
+    {"positive", "i:i", keep_ints, .style = STYLE_TOTAL},
+    {"positive", "d:d", map_doubles, .variant = KEEP_SIGN},
     {"abs", "i:i", change_int_signs, .variant = ABSOLUTE},
     {"abs", "d:d", map_doubles, .variant = ABSOLUTE},
     {"sqrt", "d:d", map_doubles, .variant = SQUARE_ROOT},
     {"exp", "d:d", map_doubles, .variant = EXPONENTIAL},
     {"ln", "d:d", map_doubles, .variant = LOGARITHM},
+    {"log", "d:d", map_doubles, .variant = LOGARITHM},
+    {"log", "dd:d", take_logarithms, .variant = LOGARITHM_TO_BASE},
     {"floor", "i:i", keep_ints, .style = STYLE_TOTAL},
     {"floor", "d:i", round_to_ints, .variant = FLOOR},
     {"ceil", "i:i", keep_ints, .style = STYLE_TOTAL},
     {"ceil", "d:i", round_to_ints, .variant = CEILING},
-    {"round", "i|i:i", .kernel = round_ints},
+    {"floor", "ii:i", round_ints, .variant = FLOOR},
+    {"floor", "di:d", round_doubles_one_way, .variant = FLOOR},
+    {"ceil", "ii:i", round_ints, .variant = CEILING},
+    {"ceil", "di:d", round_doubles_one_way, .variant = CEILING},
+    {"round", "i|i:i", round_ints, .variant = NEAREST},
     {"round", "d|i:d", .kernel = round_doubles},
     {"rand", "|i:d", .kernel = draw_random},
     {0},

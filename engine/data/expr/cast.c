@@ -7,11 +7,16 @@ enum {
     MOST_VALUE_SHOWN = 60
 };
 
-static Text strip_blanks(Text text) {
-    while (text.length > 0 && (unsigned char)text.bytes[0] <= ' ') {
+// Spark leaves doubles to Java, which does not count DEL.
+static bool is_blank(char byte, TypeKind wanted) {
+    return (unsigned char)byte <= ' ' || (byte == '\x7F' && wanted != TYPE_DOUBLE);
+}
+
+static Text strip_blanks(Text text, TypeKind wanted) {
+    while (text.length > 0 && is_blank(text.bytes[0], wanted)) {
         text = text_from(text, 1);
     }
-    while (text.length > 0 && (unsigned char)text.bytes[text.length - 1] <= ' ') {
+    while (text.length > 0 && is_blank(text.bytes[text.length - 1], wanted)) {
         text.length--;
     }
     return text;
@@ -50,7 +55,8 @@ static bool parse_double(Arena *arena, Text text, double *out) {
         *out = text.bytes[0] == '-' ? -INFINITY : INFINITY;
         return true;
     }
-    if (is_one_of(text, (const char *const[]){"nan", NULL})) {
+    if (is_one_of(text, (const char *const[]){"nan", NULL}) ||
+        (unsigned_text.length == 3 && memcmp(unsigned_text.bytes, "NaN", 3) == 0)) {
         *out = NAN;
         return true;
     }
@@ -66,7 +72,7 @@ static bool parse_double(Arena *arena, Text text, double *out) {
 }
 
 static bool parse_row(Arena *arena, Text text, Column *out, int64_t row) {
-    text = strip_blanks(text);
+    text = strip_blanks(text, out->type->kind);
     if (out->type->kind == TYPE_INT) {
         return parse_int(text, &out->ints[row]);
     }

@@ -81,6 +81,10 @@ static bool read_hexadecimal(const char *at, int digits, gunichar *character) {
     return true;
 }
 
+static bool is_octal(char digit) {
+    return digit >= '0' && digit <= '7';
+}
+
 // `at` is just past the backslash. Returns where the escape ends.
 static const char *read_escape(const char *at, GString *text) {
     static const char LETTERS[] = "0bnrtZ";
@@ -98,6 +102,10 @@ static const char *read_escape(const char *at, GString *text) {
         g_string_append_unichar(text, g_unichar_validate(character) ? character : '?');
         return at;
     }
+    if ((at[0] == '0' || at[0] == '1') && is_octal(at[1]) && is_octal(at[2])) {
+        g_string_append_c(text, (char)((at[0] - '0') * 64 + (at[1] - '0') * 8 + (at[2] - '0')));
+        return at + 3;
+    }
     if (*at == '%' || *at == '_') { // these are for `like` to read
         g_string_append_c(text, '\\');
     }
@@ -106,14 +114,45 @@ static const char *read_escape(const char *at, GString *text) {
     return at + 1;
 }
 
-static bool read_string(Lexer *lexer, Token *token) {
-    const bool raw = g_ascii_tolower(*lexer->at) == 'r';
-    const char quote = lexer->at[raw];
-    g_autoptr(GString) text = g_string_new(NULL);
-    const char *at = lexer->at + raw + 1;
+// Comments nest. One that is never closed stays, as does a hint, for read_token to refuse.
+static const char *skip_block_comment(const char *start) {
+    if (strncmp(start, "/*", 2) != 0 || start[2] == '+') {
+        return start;
+    }
+    const char *at = start + 2;
+    for (int depth = 1; depth > 0;) {
+        if (!*at) {
+            return start;
+        }
+        const int change = (at[0] == '/' && at[1] == '*' && at[2] != '+') - (at[0] == '*' && at[1] == '/');
+        depth += change;
+        at += change ? 2 : 1;
+    }
+    return at;
+}
+
+static const char *skip_blanks_and_comments(const char *at) {
+    for (const char *before = NULL; before != at;) {
+        before = at;
+        at = skip_block_comment(at + strspn(at, " \t\n\v\f\r"));
+        at += strncmp(at, "--", 2) == 0 ? strcspn(at, "\r\n") : 0;
+    }
+    return at;
+}
+
+static bool starts_string(const char *at) {
+    at += g_ascii_tolower(*at) == 'r';
+    return *at == '\'' || *at == '"';
+}
+
+// Returns where it ends, or NULL if it does not.
+static const char *read_string(const char *start, GString *text) {
+    const bool raw = g_ascii_tolower(*start) == 'r';
+    const char quote = start[raw];
+    const char *at = start + raw + 1;
     while (*at != quote || (!raw && at[1] == quote)) {
         if (!*at) {
-            return fail_token(lexer, token, "this string has no closing quote");
+            return NULL;
         }
         if (*at == '\\' && !raw && at[1]) {
             at = read_escape(at + 1, text);
@@ -122,8 +161,20 @@ static bool read_string(Lexer *lexer, Token *token) {
             at += *at == quote ? 2 : 1;
         }
     }
+    return at + 1;
+}
+
+// Strings that stand side by side are one.
+static bool read_strings(Lexer *lexer, Token *token) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *end = lexer->at;
+    for (const char *at = end; starts_string(at); at = skip_blanks_and_comments(end)) {
+        if (!(end = read_string(at, text))) {
+            return fail_token(lexer, token, "this string has no closing quote");
+        }
+    }
     token->kind = TOKEN_LITERAL;
-    token->text = take_text(lexer, (size_t)(at + 1 - lexer->at));
+    token->text = take_text(lexer, (size_t)(end - lexer->at));
     token->literal = (Value){.kind = VALUE_STRING,
                              .length = text->len,
                              .string = arena_copy(lexer->arena, text->str, text->len + 1)};
@@ -141,17 +192,17 @@ static void read_symbol(Lexer *lexer, Token *token) {
     token->text = take_text(lexer, length);
 }
 
-static bool is_quote(char byte) {
-    return byte == '\'' || byte == '"';
-}
-
 static bool read_token(Lexer *lexer, Token *token) {
     const char *at = lexer->at;
-    if (is_quote(*at) || (g_ascii_tolower(*at) == 'r' && is_quote(at[1]))) {
-        return read_string(lexer, token);
+    if (starts_string(at)) {
+        return read_strings(lexer, token);
     }
     if (g_ascii_isdigit(*at) || (*at == '.' && g_ascii_isdigit(at[1]))) {
         return read_number(lexer, token);
+    }
+    if (strncmp(at, "/*", 2) == 0) {
+        return fail_token(lexer, token,
+                          at[2] == '+' ? "an expression takes no hint" : "this comment is not closed");
     }
     if (is_word_byte(*at)) {
         read_word(lexer, token);
@@ -161,18 +212,12 @@ static bool read_token(Lexer *lexer, Token *token) {
     return true;
 }
 
-static void skip_blanks_and_comments(Lexer *lexer) {
-    while (g_ascii_isspace(*lexer->at) || (lexer->at[0] == '-' && lexer->at[1] == '-')) {
-        lexer->at += *lexer->at == '-' ? strcspn(lexer->at, "\n") : 1;
-    }
-}
-
 const Token *tokenize(Arena *arena, const Located *source, GError **error) {
     Lexer lexer = {.arena = arena, .source = source, .at = source->text, .error = error};
     ARENA_LIST(Token) tokens = {0};
     Token *token = NULL;
     do {
-        skip_blanks_and_comments(&lexer);
+        lexer.at = skip_blanks_and_comments(lexer.at);
         token = ARENA_PUSH(arena, tokens);
         *token = (Token){.kind = TOKEN_END, .text = "", .offset = (size_t)(lexer.at - source->text)};
         if (!read_token(&lexer, token)) {

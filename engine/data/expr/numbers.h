@@ -14,12 +14,15 @@ typedef enum {
     MODULO,
     POWER,
     NEGATE,
+    KEEP_SIGN,
     ABSOLUTE,
     FLOOR,
     CEILING,
+    NEAREST,
     SQUARE_ROOT,
     EXPONENTIAL,
     LOGARITHM,
+    LOGARITHM_TO_BASE,
 } Operation;
 
 // Loops that take a constant Operation are inlined once for each, so that no switch is left inside them.

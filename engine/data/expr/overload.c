@@ -22,6 +22,7 @@ static const struct {
                {"substr", "substring"},
                {"len", "length"},
                {"char_length", "length"},
+               {"character_length", "length"},
                {"lcase", "lower"},
                {"ucase", "upper"},
                {"ceiling", "ceil"},

@@ -23,15 +23,19 @@ typedef enum {
 static const struct {
     const char *text;
     Level level;
-} INFIXES[] = {{"or", LEVEL_OR},          {"and", LEVEL_AND},         {"is", LEVEL_PREDICATE},
-               {"not", LEVEL_PREDICATE},  {"in", LEVEL_PREDICATE},    {"between", LEVEL_PREDICATE},
-               {"like", LEVEL_PREDICATE}, {"rlike", LEVEL_PREDICATE}, {"regexp", LEVEL_PREDICATE},
-               {"=", LEVEL_COMPARISON},   {"==", LEVEL_COMPARISON},   {"!=", LEVEL_COMPARISON},
-               {"<>", LEVEL_COMPARISON},  {"<", LEVEL_COMPARISON},    {"<=", LEVEL_COMPARISON},
-               {">", LEVEL_COMPARISON},   {">=", LEVEL_COMPARISON},   {"<=>", LEVEL_COMPARISON},
-               {"+", LEVEL_SUM},          {"-", LEVEL_SUM},           {"||", LEVEL_SUM},
-               {"*", LEVEL_PRODUCT},      {"/", LEVEL_PRODUCT},       {"%", LEVEL_PRODUCT},
-               {"div", LEVEL_PRODUCT}};
+} INFIXES[] = {{"or", LEVEL_OR},           {"and", LEVEL_AND},
+               {"is", LEVEL_PREDICATE},    {"not", LEVEL_PREDICATE},
+               {"in", LEVEL_PREDICATE},    {"between", LEVEL_PREDICATE},
+               {"like", LEVEL_PREDICATE},  {"ilike", LEVEL_PREDICATE},
+               {"rlike", LEVEL_PREDICATE}, {"regexp", LEVEL_PREDICATE},
+               {"=", LEVEL_COMPARISON},    {"==", LEVEL_COMPARISON},
+               {"!=", LEVEL_COMPARISON},   {"<>", LEVEL_COMPARISON},
+               {"<", LEVEL_COMPARISON},    {"<=", LEVEL_COMPARISON},
+               {">", LEVEL_COMPARISON},    {">=", LEVEL_COMPARISON},
+               {"<=>", LEVEL_COMPARISON},  {"+", LEVEL_SUM},
+               {"-", LEVEL_SUM},           {"||", LEVEL_SUM},
+               {"*", LEVEL_PRODUCT},       {"/", LEVEL_PRODUCT},
+               {"%", LEVEL_PRODUCT},       {"div", LEVEL_PRODUCT}};
 
 static const struct {
     const char *name;
@@ -127,12 +131,42 @@ static const Expr *parse_cast_type(Parser *parser, const Expr *operand, const Fu
     return build_cast(&parser->builder, word->offset, operand, type, cast);
 }
 
+// Spark too writes ilike in terms of like.
+static const Expr *build_ilike(Parser *parser, const Token *token, const Expr *subject, const Expr *pattern) {
+    const Expr *lower = pattern ? CALL(parser, token, "lower", subject) : NULL;
+    return lower ? CALL(parser, token, "like", lower, CALL(parser, token, "lower", pattern)) : NULL;
+}
+
+// trim([[both | leading | trailing] [CHARACTERS] from] TEXT), or trim(CHARACTERS, TEXT).
+static const Expr *parse_trim(Parser *parser, const Token *name) {
+    const Token *first = parser->next;
+    const char *function = accept_token(parser, "leading")    ? "ltrim"
+                           : accept_token(parser, "trailing") ? "rtrim"
+                                                              : "trim";
+    const bool needs_from = parser->next != first || accept_token(parser, "both");
+    const Expr *characters = NULL;
+    if (!accept_token(parser, "from")) {
+        characters = parse_expression(parser);
+        if (characters && !needs_from && !token_is(parser->next, "from") && !accept_token(parser, ",")) {
+            return expect_token(parser, ")") ? CALL(parser, name, function, characters) : NULL;
+        }
+        if (!characters || (!token_is(parser->next - 1, ",") && !expect_token(parser, "from"))) {
+            return NULL;
+        }
+    }
+    const Expr *text = parse_before(parser, ")");
+    return characters ? CALL(parser, name, function, characters, text) : CALL(parser, name, function, text);
+}
+
 static const Expr *parse_call(Parser *parser, const Token *name) {
     if (token_is(name, "cast") || token_is(name, "try_cast")) {
         const Expr *operand = parse_before(parser, "as");
         const Function *function = token_is(name, "cast") ? &CAST_FUNCTION : &TRY_CAST_FUNCTION;
         const Expr *cast = operand ? parse_cast_type(parser, operand, function) : NULL;
         return cast && expect_token(parser, ")") ? cast : NULL;
+    }
+    if (token_is(name, "trim")) {
+        return parse_trim(parser, name);
     }
     ExprList arguments = {0};
     if (!accept_token(parser, ")") && !parse_list(parser, &arguments)) {
@@ -141,6 +175,9 @@ static const Expr *parse_call(Parser *parser, const Token *name) {
     if (find_type(name) && arguments.count == 1) {
         return build_cast(&parser->builder, name->offset, arguments.items[0], find_type(name),
                           &CAST_FUNCTION);
+    }
+    if (token_is(name, "ilike") && arguments.count == 2) {
+        return build_ilike(parser, name, arguments.items[0], arguments.items[1]);
     }
     if (token_is(name, "struct") && arguments.count > 0) {
         return build_tuple(&parser->builder, name->offset, arguments.items, arguments.count);
@@ -273,7 +310,7 @@ static const Expr *parse_prefixed(Parser *parser) {
     if ((token_is(token, "-") && token[1].kind != TOKEN_INTEGER) || token_is(token, "+")) {
         parser->next++;
         const Expr *operand = parse_level(parser, LEVEL_SIGN);
-        return token_is(token, "-") ? CALL(parser, token, "negative", operand) : operand;
+        return CALL(parser, token, token_is(token, "-") ? "negative" : "positive", operand);
     }
     return parse_postfixes(parser, parse_primary(parser));
 }
@@ -286,10 +323,26 @@ static const Expr *parse_between(Parser *parser, const Token *token, const Expr 
     return CALL(parser, token, "and", above, below);
 }
 
-static const Expr *parse_test(Parser *parser, const Expr *subject, bool after_is) {
+// What follows `is` or `is not`.
+static const Expr *parse_is(Parser *parser, const Expr *subject) {
     const Token *token = parser->next;
-    if (after_is) {
-        return expect_token(parser, "null") ? CALL(parser, token, "isnull", subject) : NULL;
+    if (accept_token(parser, "null") || accept_token(parser, "unknown")) {
+        return CALL(parser, token, "isnull", subject);
+    }
+    if (token_is(token, "true") || token_is(token, "false")) {
+        return CALL(parser, token, "<=>", subject, parse_word(parser));
+    }
+    if (!accept_token(parser, "distinct")) {
+        return fail_expected(parser, "'null', 'true', 'false' or 'distinct from'");
+    }
+    const Expr *other = expect_token(parser, "from") ? parse_level(parser, LEVEL_COMPARISON) : NULL;
+    return CALL(parser, token, "not", CALL(parser, token, "<=>", subject, other));
+}
+
+static const Expr *parse_test(Parser *parser, const Expr *subject) {
+    const Token *token = parser->next;
+    if (accept_token(parser, "ilike")) {
+        return build_ilike(parser, token, subject, parse_level(parser, LEVEL_COMPARISON));
     }
     if (accept_token(parser, "between")) {
         return parse_between(parser, token, subject);
@@ -313,7 +366,7 @@ static const Expr *parse_infix(Parser *parser, const Expr *left, Level level) {
     if (level == LEVEL_PREDICATE) {
         const bool after_is = accept_token(parser, "is");
         const bool negated = accept_token(parser, "not");
-        const Expr *test = parse_test(parser, left, after_is);
+        const Expr *test = after_is ? parse_is(parser, left) : parse_test(parser, left);
         return negated ? CALL(parser, token, "not", test) : test;
     }
     parser->next++;

@@ -60,18 +60,29 @@ static bool take_end(Call *call) {
     return true;
 }
 
-// Only spaces, as in Spark: tabs and line ends stay.
+static bool holds_character(Text characters, const char *start, const char *end) {
+    return characters.length == 1 ? end - start == 1 && *start == *characters.bytes
+                                  : text_find(characters, text_between(start, end)) != NULL;
+}
+
+// The characters come before the text. With none given it is only spaces, as in Spark: tabs and line ends
+// stay.
 static bool trim(Call *call) {
     const unsigned ends = (unsigned)call->expr->function->variant;
+    const int32_t last = call->expr->argument_count - 1;
     FOR_EACH_PRESENT_ROW(call, row) {
-        Text text = CELL(&call->arguments[0], texts, row);
-        while ((ends & TRIM_START) && text.length > 0 && text.bytes[0] == ' ') {
-            text = text_from(text, 1);
+        const Text unwanted = last > 0 ? CELL(&call->arguments[0], texts, row) : (Text){" ", 1};
+        const char *start = CELL(&call->arguments[last], texts, row).bytes;
+        const char *end = text_end(CELL(&call->arguments[last], texts, row));
+        while ((ends & TRIM_START) && start < end &&
+               holds_character(unwanted, start, next_character(start, end))) {
+            start = next_character(start, end);
         }
-        while ((ends & TRIM_END) && text.length > 0 && text_end(text)[-1] == ' ') {
-            text.length--;
+        while ((ends & TRIM_END) && start < end &&
+               holds_character(unwanted, previous_character(start, end), end)) {
+            end = previous_character(start, end);
         }
-        call->out->texts[row] = text;
+        call->out->texts[row] = text_between(start, end);
     }
     return true;
 }
@@ -355,9 +366,9 @@ const Function STRING_FUNCTIONS[] = {
     {"substring", "si|i:s", .kernel = substring},
     {"left", "si:s", take_end, .variant = 1},
     {"right", "si:s", take_end, .variant = -1},
-    {"trim", "s:s", trim, .variant = TRIM_START | TRIM_END},
-    {"ltrim", "s:s", trim, .variant = TRIM_START},
-    {"rtrim", "s:s", trim, .variant = TRIM_END},
+    {"trim", "s|s:s", trim, .variant = TRIM_START | TRIM_END},
+    {"ltrim", "s|s:s", trim, .variant = TRIM_START},
+    {"rtrim", "s|s:s", trim, .variant = TRIM_END},
     {"lower", "s:s", change_case, .variant = 'A'},
     {"upper", "s:s", change_case, .variant = 'a'},
     {"concat", "|s*:s", concat, .style = STYLE_LAZY, .prepare = prepare_concat},

@@ -38,6 +38,14 @@ static inline const char *next_character(const char *at, const char *end) {
     return at;
 }
 
+// `at` is after `start`.
+static inline const char *previous_character(const char *start, const char *at) {
+    do {
+        at--;
+    } while (at > start && continues_character(*at));
+    return at;
+}
+
 int64_t count_characters(Text text);
 
 // The first place where `needle` starts, or NULL.

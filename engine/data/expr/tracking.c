@@ -87,6 +87,8 @@ static double correction_of(Operation operation, Tracked x, Tracked y, double re
         return power_correction(x, y, result);
     case NEGATE:
         return -x.correction;
+    case KEEP_SIGN:
+        return x.correction;
     case ABSOLUTE:
         return x.real < 0 ? -x.correction : x.correction;
     case SQUARE_ROOT:
@@ -96,9 +98,13 @@ static double correction_of(Operation operation, Tracked x, Tracked y, double re
         return (double)(expl(x.real) - result) + result * x.correction;
     case LOGARITHM:
         return (double)(logl(x.real) - result) + x.correction / x.real;
+    case LOGARITHM_TO_BASE:
+        return (double)(logl(y.real) / logl(x.real) - result) +
+               (y.correction / y.real - result * x.correction / x.real) / log(x.real);
     case FLOOR:
     case CEILING:
-        break; // they give integers
+    case NEAREST:
+        break; // they give integers, or numbers that count as exact
     }
     g_assert_not_reached();
 }

@@ -31,7 +31,8 @@ final class Formula implements Serializable {
         Map.entry("substring", 1), Map.entry("left", 1), Map.entry("right", 1), Map.entry("repeat", 1),
         Map.entry("lpad", 1), Map.entry("rpad", 1), Map.entry("split", 2), Map.entry("split_part", 2),
         Map.entry("regexp_extract", 2), Map.entry("slice", 1), Map.entry("element_at", 1),
-        Map.entry("try_element_at", 1), Map.entry("subscript", 1), Map.entry("round", 1));
+        Map.entry("try_element_at", 1), Map.entry("subscript", 1), Map.entry("round", 1),
+        Map.entry("floor", 1), Map.entry("ceil", 1));
 
     private final BitSet usedVariables = new BitSet();
     @SuppressWarnings("serial") // every kind of Expression is a case class
@@ -94,6 +95,12 @@ final class Formula implements Serializable {
                 return call("not", List.of(call("=", arguments)));
             case "nullif":
                 return call("if", List.of(call("=", arguments), new Literal(null, type), arguments.get(0)));
+            case "floor", "ceil":
+                if (arguments.size() > 1) { // the decimal that Spark's analyzer would make
+                    boolean whole = type == DataTypes.LongType;
+                    arguments.set(0, cast(arguments.get(0), DataTypes.createDecimalType(whole ? 20 : 30, whole ? 0 : 15)));
+                }
+                return call(name, arguments);
             case "array_join":
                 arguments.set(0, cast(arguments.get(0), DataTypes.createArrayType(DataTypes.StringType)));
                 return call(name, arguments);

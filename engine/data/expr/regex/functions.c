@@ -1,5 +1,6 @@
-// Functions of regular expressions. PCRE2 stands in for Java's engine, and a pattern that is plain text skips
-// it.
+// Functions of regular expressions. PCRE2 runs a translation of Java's pattern, and a pattern that is plain
+// text skips it.
+#include "engine/data/expr/regex/java_regex.h"
 #include "engine/data/expr/text.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -80,18 +81,21 @@ static bool compile_pattern(Arena *arena, Text source, Pattern *pattern, GError 
     if (read_as_literal(arena, pattern)) {
         return true;
     }
-    pcre2_compile_context *context =
-        pcre2_compile_context_create(pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena));
-    pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
-    int code = 0;
-    size_t offset = 0;
-    pattern->code = pcre2_compile((PCRE2_SPTR)source.bytes, source.length,
-                                  PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &code, &offset, context);
-    if (!pattern->code) {
-        PCRE2_UCHAR cause[128];
+    const char *mistake = NULL;
+    g_autofree char *translated = java_regex_translate(source, &mistake);
+    PCRE2_UCHAR cause[128];
+    if (translated) {
+        pcre2_compile_context *context = pcre2_compile_context_create(
+            pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena));
+        int code = 0;
+        pattern->code = pcre2_compile((PCRE2_SPTR)translated, PCRE2_ZERO_TERMINATED, PCRE2_UTF | PCRE2_DOTALL,
+                                      &code, &(size_t){0}, context);
         pcre2_get_error_message(code, cause, sizeof cause);
-        return fail_input(error, "'%.*s' is not a regular expression: %s", (int)MIN(source.length, 100),
-                          source.bytes, (const char *)cause);
+    }
+    if (!pattern->code) {
+        return fail_input(error, "'%.*s' is not a regular expression that restage takes: %s",
+                          (int)MIN(source.length, 100), source.bytes,
+                          translated ? (const char *)cause : mistake);
     }
     return true;
 }
