@@ -26,3 +26,19 @@ static inline PartitionRange narrow_parents(const Graph *graph, const GraphDatas
                                             const Dependency *dependency, int32_t partition) {
     return narrow_parents_of_range(graph, child, dependency, (PartitionRange){partition, partition + 1});
 }
+
+typedef struct {
+    int32_t first;
+    int32_t end; // past the last
+} DependencyRange;
+
+// The dependencies through which a partition may read anything. A union lists its inputs in the order of
+// their offsets, so a binary search finds the only one.
+static inline DependencyRange dependencies_of_partition(const GraphDataset *child, int32_t partition) {
+    DependencyRange range = {0, child->dependency_count};
+    while (range.first + 1 < range.end && child->dependencies[0].kind == DEPENDENCY_RANGE) {
+        const int32_t middle = range.first + (range.end - range.first) / 2;
+        *(child->dependencies[middle].offset <= partition ? &range.first : &range.end) = middle;
+    }
+    return range;
+}

@@ -78,7 +78,8 @@ const Reads *lineage_walk(State *state, DatasetPartition start, WalkDepth depth)
             *ARENA_PUSH(state->arena, reads->cached) = at;
         }
         reads->indeterminate |= dataset->declared_indeterminate;
-        for (int32_t i = dataset->dependency_count - 1; i >= 0; i--) {
+        const DependencyRange read = dependencies_of_partition(dataset, at.partition);
+        for (int32_t i = read.end - 1; i >= read.first; i--) {
             follow(state, dataset, at.partition, &dataset->dependencies[i]);
         }
     }

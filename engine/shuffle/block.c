@@ -1,5 +1,5 @@
 // Normally the index gives the block's extents, the stretches of the data file that hold it, and reads walk
-// through them in order.
+// through them in order. A block with no entry is empty.
 //
 // - A file is missing: READ_NO_INDEX or READ_NO_DATA. Any other failure to open one is READ_UNREADABLE.
 // - An entry fails its checksum, or its extents do not add up to the block: READ_DAMAGED.
@@ -17,14 +17,59 @@ static ReadStatus read_frame(int file, char *frame, size_t size, int64_t offset,
     return status == READ_OK ? frame_check(frame, size, seed, position) : status;
 }
 
-ReadStatus index_read_entry(int index, OutputName name, int32_t block, uint64_t entry[ENTRY_FIELDS]) {
+ReadStatus index_read_entry(const Index *index, int32_t number, uint64_t entry[ENTRY_FIELDS]) {
     char frame[ENTRY_SIZE];
-    const ReadStatus status = read_frame(index, frame, sizeof frame, entry_offset(block),
-                                         output_block_seed(name, block), ENTRY_POSITION);
+    const ReadStatus status = read_frame(index->descriptor, frame, sizeof frame, entry_offset(number),
+                                         output_block_seed(index->name, number), ENTRY_POSITION);
     if (status != READ_OK) {
         return status;
     }
-    return record_parse(frame + FRAME_HEADER_SIZE, entry, ENTRY_FIELDS) ? READ_OK : READ_DAMAGED;
+    const bool sound =
+        record_parse(frame + FRAME_HEADER_SIZE, entry, ENTRY_FIELDS) && entry[ENTRY_BLOCK] <= INT32_MAX;
+    return sound ? READ_OK : READ_DAMAGED;
+}
+
+ReadStatus index_open(Index *index, const char *folder, OutputName name) {
+    Path path;
+    *index = (Index){open(output_path(&path, folder, name, "index"), O_RDONLY | O_CLOEXEC), name, 0};
+    if (index->descriptor < 0) {
+        return errno == ENOENT ? READ_NO_INDEX : READ_UNREADABLE;
+    }
+    uint64_t stamp[ENTRY_FIELDS];
+    const ReadStatus status = index_read_entry(index, STAMP_BLOCK, stamp);
+    index->entries = status == READ_OK ? (int32_t)stamp[ENTRY_BLOCK] : 0;
+    return status;
+}
+
+void index_close(Index *index) {
+    if (index->descriptor >= 0) {
+        close(index->descriptor);
+    }
+}
+
+// A binary search that first tries the last place where the entry can be, which is right if no block is
+// empty. It leaves all zeros for a block that has none.
+static ReadStatus find_entry(const Index *index, int32_t block, int32_t *number,
+                             uint64_t entry[ENTRY_FIELDS]) {
+    if (block == STAMP_BLOCK) {
+        *number = STAMP_BLOCK;
+        return index_read_entry(index, STAMP_BLOCK, entry);
+    }
+    int32_t first = 0;
+    int32_t last = MIN(block, index->entries - 1);
+    for (*number = last; first <= last; *number = first + (last - first) / 2) {
+        const ReadStatus status = index_read_entry(index, *number, entry);
+        if (status != READ_OK || (int32_t)entry[ENTRY_BLOCK] == block) {
+            return status;
+        }
+        if ((int32_t)entry[ENTRY_BLOCK] < block) {
+            first = *number + 1;
+        } else {
+            last = *number - 1;
+        }
+    }
+    memset(entry, 0, sizeof *entry * ENTRY_FIELDS);
+    return READ_OK;
 }
 
 // Reading trusts the extents to be exactly the block.
@@ -41,28 +86,26 @@ static ReadStatus keep_extents(StoredBlock *stored, const void *list, size_t cou
         g_free(extents);
         return READ_DAMAGED;
     }
+    g_free(stored->extents);
     stored->extents = extents;
+    stored->next = 0;
     return READ_OK;
 }
 
-static ReadStatus read_extents(StoredBlock *stored, int index, OutputName name, int32_t block) {
-    uint64_t entry[ENTRY_FIELDS];
-    ReadStatus status = index_read_entry(index, name, block, entry);
-    if (status != READ_OK) {
-        return status;
-    }
+static ReadStatus read_extents(StoredBlock *stored, const Index *index, int32_t number,
+                               const uint64_t entry[ENTRY_FIELDS]) {
     stored->size = (int64_t)entry[ENTRY_BYTES];
     if (entry[ENTRY_EXTENTS] <= 1) {
         return keep_extents(stored, &(Extent){(int64_t)entry[ENTRY_OFFSET], stored->size}, 1);
     }
-    const uint64_t index_size = (uint64_t)lseek(index, 0, SEEK_END);
+    const uint64_t index_size = (uint64_t)lseek(index->descriptor, 0, SEEK_END);
     if (entry[ENTRY_EXTENTS] > index_size / sizeof(Extent) || entry[ENTRY_OFFSET] > index_size) {
         return READ_CUT_SHORT;
     }
     const size_t size = FRAME_HEADER_SIZE + sizeof(Extent) * entry[ENTRY_EXTENTS];
     g_autofree char *frame = g_malloc(size);
-    status = read_frame(index, frame, size, (int64_t)entry[ENTRY_OFFSET], output_block_seed(name, block),
-                        LIST_POSITION);
+    const ReadStatus status = read_frame(index->descriptor, frame, size, (int64_t)entry[ENTRY_OFFSET],
+                                         output_block_seed(index->name, number), LIST_POSITION);
     return status == READ_OK ? keep_extents(stored, frame + FRAME_HEADER_SIZE, entry[ENTRY_EXTENTS]) : status;
 }
 
@@ -79,16 +122,16 @@ static Extent advance(StoredBlock *stored, int64_t most) {
 ReadStatus stored_block_open(StoredBlock *stored, const char *folder, OutputName name, int32_t block,
                              int64_t position) {
     *stored = (StoredBlock){0};
-    Path path;
-    const int index = open(output_path(&path, folder, name, "index"), O_RDONLY | O_CLOEXEC);
-    if (index < 0) {
-        return errno == ENOENT ? READ_NO_INDEX : READ_UNREADABLE;
-    }
-    const ReadStatus status = read_extents(stored, index, name, block);
-    close(index);
+    g_auto(Index) index;
+    uint64_t entry[ENTRY_FIELDS];
+    int32_t number = 0;
+    ReadStatus status = index_open(&index, folder, name);
+    status = status == READ_OK ? find_entry(&index, block, &number, entry) : status;
+    status = status == READ_OK ? read_extents(stored, &index, number, entry) : status;
     if (status != READ_OK) {
         return status;
     }
+    Path path;
     stored->descriptor = open(output_path(&path, folder, name, "data"), O_RDONLY | O_CLOEXEC);
     if (stored->descriptor < 0) {
         const bool missing = errno == ENOENT;
@@ -99,6 +142,16 @@ ReadStatus stored_block_open(StoredBlock *stored, const char *folder, OutputName
         skip -= advance(stored, skip).length;
     }
     return READ_OK;
+}
+
+ReadStatus stored_block_move(StoredBlock *stored, const Index *index, int32_t number, int32_t *block) {
+    uint64_t entry[ENTRY_FIELDS];
+    const ReadStatus status = index_read_entry(index, number, entry);
+    if (status != READ_OK) {
+        return status;
+    }
+    *block = number == STAMP_BLOCK ? STAMP_BLOCK : (int32_t)entry[ENTRY_BLOCK];
+    return read_extents(stored, index, number, entry);
 }
 
 void stored_block_close(StoredBlock *stored) {

@@ -19,4 +19,18 @@ void stored_block_close(StoredBlock *stored);
 // A ReadFunction.
 ReadStatus stored_block_read(void *stored, char *to, size_t length);
 
-ReadStatus index_read_entry(int index, OutputName name, int32_t block, uint64_t entry[ENTRY_FIELDS]);
+// For going through the blocks that are not empty.
+typedef struct {
+    int descriptor;
+    OutputName name;
+    int32_t entries; // besides the stamp's
+} Index;
+
+ReadStatus index_open(Index *index, const char *folder, OutputName name); // close it even if this fails
+void index_close(Index *index);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_close)
+
+ReadStatus index_read_entry(const Index *index, int32_t number, uint64_t entry[ENTRY_FIELDS]);
+
+// Turns an open block into the one of another entry in the same output, and tells which that is.
+ReadStatus stored_block_move(StoredBlock *stored, const Index *index, int32_t number, int32_t *block);

@@ -1,8 +1,9 @@
 // How an output is stored: a map output, a cache block or a checkpointed partition.
 //
 // Its data file holds frames in the order that they were written, so a block is a list of extents. Its index
-// file is a table of one frame for each block, then the extent lists of the blocks that have several. Both
-// open with a block of their own, the stamp, which holds the number of blocks.
+// file is a table of one frame for each block that is not empty, in order, then the extent lists of the
+// blocks that have several. Both open with a block of their own, the stamp, so that no file is sound when
+// empty.
 #pragma once
 
 #include "engine/shuffle/frame.h"
@@ -46,13 +47,15 @@ typedef enum {
     ENTRY_BYTES,
     ENTRY_EXTENTS,
     ENTRY_OFFSET, // of its only extent in the data file, or of its list in the index file
+    ENTRY_BLOCK,  // in the stamp's entry, how many entries follow
     ENTRY_FIELDS
 } EntryField;
 
 #define ENTRY_SIZE (FRAME_HEADER_SIZE + RECORD_SIZE(ENTRY_FIELDS))
 
-static inline int64_t entry_offset(int32_t block) {
-    return (int64_t)ENTRY_SIZE * (block - STAMP_BLOCK);
+// Entries are numbered from STAMP_BLOCK, and sealed with their number in place of a block.
+static inline int64_t entry_offset(int32_t entry) {
+    return (int64_t)ENTRY_SIZE * ((int64_t)entry - STAMP_BLOCK);
 }
 
 // The positions that index frames are sealed with; those of data frames are never negative.

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 typedef struct {
+    int32_t number;
     int64_t size;
     ARENA_LIST(Extent) extents;
 } Block;
@@ -18,8 +19,10 @@ struct OutputWriter {
     const char *folder;
     OutputName name;
     ScratchFile data;
-    Block *blocks; // from STAMP_BLOCK
-    int32_t block_count;
+    Block stamp;
+    GHashTable *by_number; // of the Blocks that were added to
+    GPtrArray *blocks;     // the same; in order, once it is finished
+    int32_t block_count;   // empty ones too
 };
 
 static const char UNCOMMITTED_INDEX[] = "index.tmp";
@@ -40,8 +43,8 @@ static void add_stamp(OutputWriter *writer) {
     const size_t begin = frame_begin(out);
     record_append(out, &(uint64_t){(uint64_t)writer->block_count}, 1);
     frame_end(out, begin, output_block_seed(writer->name, STAMP_BLOCK), 0);
-    writer->blocks[STAMP_BLOCK].size = (int64_t)out->len;
-    claim(writer, &writer->blocks[STAMP_BLOCK], 0);
+    writer->stamp.size = (int64_t)out->len;
+    claim(writer, &writer->stamp, 0);
 }
 
 OutputWriter *output_writer_new(const char *folder, OutputName name, int32_t blocks, Quota *quota) {
@@ -58,7 +61,9 @@ OutputWriter *output_writer_new(const char *folder, OutputName name, int32_t blo
         .folder = arena_strdup(arena, folder),
         .name = name,
         .data = data,
-        .blocks = ARENA_NEW(arena, Block, blocks - STAMP_BLOCK) - STAMP_BLOCK,
+        .stamp = {.number = STAMP_BLOCK},
+        .by_number = g_hash_table_new(NULL, NULL),
+        .blocks = g_ptr_array_new(),
         .block_count = blocks,
     };
     add_stamp(writer);
@@ -68,19 +73,36 @@ OutputWriter *output_writer_new(const char *folder, OutputName name, int32_t blo
 void output_writer_free(OutputWriter *writer) {
     if (writer) {
         scratch_file_close(&writer->data);
+        g_hash_table_unref(writer->by_number);
+        g_ptr_array_unref(writer->blocks);
         arena_free(writer->scratch);
         arena_free(writer->arena);
     }
 }
 
+static Block *find_block(OutputWriter *writer, int32_t number) {
+    Block *block = g_hash_table_lookup(writer->by_number, GINT_TO_POINTER(number));
+    if (!block) {
+        block = ARENA_NEW(writer->arena, Block, 1);
+        block->number = number;
+        g_hash_table_insert(writer->by_number, GINT_TO_POINTER(number), block);
+        g_ptr_array_add(writer->blocks, block);
+    }
+    return block;
+}
+
 bool output_writer_add(OutputWriter *writer, int32_t block, const Batch *batch) {
     const int64_t offset = scratch_file_size(&writer->data);
+    if (batch->key.count == 0) {
+        return true;
+    }
+    Block *stored = find_block(writer, block);
     arena_reset(writer->scratch);
     if (!scratch_file_add_batch(&writer->data, writer->scratch, batch, output_block_seed(writer->name, block),
-                                &writer->blocks[block].size)) {
+                                &stored->size)) {
         return false;
     }
-    claim(writer, &writer->blocks[block], offset);
+    claim(writer, stored, offset);
     return true;
 }
 
@@ -88,11 +110,19 @@ static size_t list_size(const Block *block) {
     return sizeof(Extent) * (size_t)block->extents.count;
 }
 
+static const Block *block_of_entry(const OutputWriter *writer, int32_t entry) {
+    return entry == STAMP_BLOCK ? &writer->stamp : writer->blocks->pdata[entry];
+}
+
 static void append_entries(const OutputWriter *writer, GString *out) {
-    uint64_t list_offset = (uint64_t)entry_offset(writer->block_count);
-    for (int32_t i = STAMP_BLOCK; i < writer->block_count; i++) {
-        const Block *block = &writer->blocks[i];
-        uint64_t entry[ENTRY_FIELDS] = {(uint64_t)block->size, (uint64_t)block->extents.count, list_offset};
+    const int32_t count = output_writer_filled_count(writer);
+    uint64_t list_offset = (uint64_t)entry_offset(count);
+    for (int32_t i = STAMP_BLOCK; i < count; i++) {
+        const Block *block = block_of_entry(writer, i);
+        uint64_t entry[ENTRY_FIELDS] = {[ENTRY_BYTES] = (uint64_t)block->size,
+                                        [ENTRY_EXTENTS] = (uint64_t)block->extents.count,
+                                        [ENTRY_OFFSET] = list_offset,
+                                        [ENTRY_BLOCK] = (uint64_t)(i == STAMP_BLOCK ? count : block->number)};
         if (block->extents.count == 1) {
             entry[ENTRY_OFFSET] = (uint64_t)block->extents.items[0].offset;
         } else if (block->extents.count > 1) {
@@ -106,8 +136,8 @@ static void append_entries(const OutputWriter *writer, GString *out) {
 
 static bool write_lists(const OutputWriter *writer, ScratchFile *index) {
     bool written = true;
-    for (int32_t i = 0; written && i < writer->block_count; i++) {
-        const Block *block = &writer->blocks[i];
+    for (int32_t i = 0; written && i < output_writer_filled_count(writer); i++) {
+        const Block *block = block_of_entry(writer, i);
         if (block->extents.count > 1) {
             const size_t begin = frame_begin(index->pending);
             g_string_append_len(index->pending, (const char *)block->extents.items, (gssize)list_size(block));
@@ -118,7 +148,12 @@ static bool write_lists(const OutputWriter *writer, ScratchFile *index) {
     return written;
 }
 
+static int compare_blocks(const void *left, const void *right) {
+    return (*(const Block *const *)left)->number - (*(const Block *const *)right)->number;
+}
+
 bool output_writer_finish(OutputWriter *writer) {
+    g_ptr_array_sort(writer->blocks, compare_blocks);
     Path path;
     ScratchFile index;
     if (!scratch_file_flush(&writer->data) ||
@@ -139,8 +174,16 @@ bool output_writer_commit(const OutputWriter *writer) {
                   output_path(&to, writer->folder, writer->name, "index")) == 0;
 }
 
-int64_t output_writer_block_size(const OutputWriter *writer, int32_t block) {
-    return writer->blocks[block].size;
+int32_t output_writer_filled_count(const OutputWriter *writer) {
+    return (int32_t)writer->blocks->len;
+}
+
+int32_t output_writer_filled_block(const OutputWriter *writer, int32_t index) {
+    return block_of_entry(writer, index)->number;
+}
+
+int64_t output_writer_size(const OutputWriter *writer) {
+    return scratch_file_size(&writer->data) - writer->stamp.size;
 }
 
 ScratchFile *output_writer_data_file(OutputWriter *writer) {

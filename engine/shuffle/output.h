@@ -18,5 +18,9 @@ bool output_writer_finish(OutputWriter *writer);
 // One rename makes the output exist.
 bool output_writer_commit(const OutputWriter *writer);
 
-int64_t output_writer_block_size(const OutputWriter *writer, int32_t block);
+// The blocks that are not empty; in order, once it is finished.
+int32_t output_writer_filled_count(const OutputWriter *writer);
+int32_t output_writer_filled_block(const OutputWriter *writer, int32_t index);
+
+int64_t output_writer_size(const OutputWriter *writer); // of all its blocks
 ScratchFile *output_writer_data_file(OutputWriter *writer);

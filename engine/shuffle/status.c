@@ -1,17 +1,19 @@
 #include "engine/shuffle/status.h"
 
 #include <fcntl.h>
-#include <string.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-// A status is the partition and attempt, then a bit for each reducer that is set if its block is empty.
+// The reducers whose blocks are not empty, in order. A map output with no empty block has no status.
 typedef struct {
     int32_t partition;
     int32_t attempt;
-} StatusHead;
+    int32_t filled;
+    int32_t reducers[];
+} Status;
 
-static size_t status_size(int32_t reducers) {
-    return sizeof(StatusHead) + ((size_t)reducers + 7) / 8;
+static size_t status_size(int32_t filled) {
+    return sizeof(Status) + sizeof(int32_t) * (size_t)filled;
 }
 
 static char *status_path(const char *shared, int32_t stage) {
@@ -19,18 +21,15 @@ static char *status_path(const char *shared, int32_t stage) {
 }
 
 bool map_status_publish(const char *shared, TaskId copy, const OutputWriter *output, int32_t reducers) {
-    const size_t size = status_size(reducers);
-    g_autofree uint8_t *status = g_malloc0(size);
-    memcpy(status, &(StatusHead){copy.partition, copy.attempt}, sizeof(StatusHead));
-    bool any_empty = false;
-    for (int32_t reducer = 0; reducer < reducers; reducer++) {
-        if (output_writer_block_size(output, reducer) == 0) {
-            status[sizeof(StatusHead) + (size_t)reducer / 8] |= 1U << ((unsigned)reducer % 8);
-            any_empty = true;
-        }
-    }
-    if (!any_empty) {
+    const int32_t filled = output_writer_filled_count(output);
+    if (filled == reducers) {
         return true;
+    }
+    const size_t size = status_size(filled);
+    g_autofree Status *status = g_malloc(size);
+    *status = (Status){copy.partition, copy.attempt, filled};
+    for (int32_t i = 0; i < filled; i++) {
+        status->reducers[i] = output_writer_filled_block(output, i);
     }
     g_autofree char *path = status_path(shared, copy.stage);
     const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
@@ -43,21 +42,24 @@ bool map_status_publish(const char *shared, TaskId copy, const OutputWriter *out
     return written;
 }
 
+static int compare_reducers(const void *left, const void *right) {
+    return *(const int32_t *)left - *(const int32_t *)right;
+}
+
+// The file is mapped, since one reducer looks at little of it. Its last status may be half written.
 void map_status_find_empty(const char *shared, int32_t stage, const int32_t *attempts, int32_t maps,
-                           int32_t reducer, int32_t reducers, bool *empty) {
+                           int32_t reducer, bool *empty) {
     g_autofree char *path = status_path(shared, stage);
-    g_autofree char *statuses = NULL;
-    size_t length = 0;
-    if (access(path, F_OK) != 0 || !g_file_get_contents(path, &statuses, &length, NULL)) {
-        return;
-    }
-    const size_t size = status_size(reducers);
-    for (size_t offset = 0; offset + size <= length; offset += size) {
-        StatusHead head;
-        memcpy(&head, statuses + offset, sizeof head);
-        if (head.partition >= 0 && head.partition < maps && attempts[head.partition] == head.attempt) {
-            const unsigned bits = (uint8_t)statuses[offset + sizeof head + (size_t)reducer / 8];
-            empty[head.partition] = bits >> ((unsigned)reducer % 8) & 1U;
+    g_autoptr(GMappedFile) file = access(path, F_OK) == 0 ? g_mapped_file_new(path, false, NULL) : NULL;
+    const char *statuses = file ? g_mapped_file_get_contents(file) : NULL;
+    const size_t length = file ? g_mapped_file_get_length(file) : 0;
+    for (size_t offset = 0; offset + sizeof(Status) <= length;) {
+        const Status *status = (const void *)(statuses + offset);
+        offset += status_size(MAX(status->filled, 0));
+        if (offset <= length && status->filled >= 0 && status->partition >= 0 && status->partition < maps &&
+            attempts[status->partition] == status->attempt) {
+            empty[status->partition] = !bsearch(&reducer, status->reducers, (size_t)status->filled,
+                                                sizeof reducer, compare_reducers);
         }
     }
 }

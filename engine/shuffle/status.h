@@ -10,4 +10,4 @@ bool map_status_publish(const char *shared, TaskId copy, const OutputWriter *out
 // `attempts` has the wanted copy of each map partition. Sets `empty` for those known to have nothing for
 // `reducer`, and leaves the others.
 void map_status_find_empty(const char *shared, int32_t stage, const int32_t *attempts, int32_t maps,
-                           int32_t reducer, int32_t reducers, bool *empty);
+                           int32_t reducer, bool *empty);

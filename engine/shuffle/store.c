@@ -1,5 +1,5 @@
 // Normally a fault deletes, empties or overwrites an output's files in place, and a check reads an output's
-// stamp, which counts its blocks, and then every frame of each.
+// stamp, and then every frame of each block that its index lists.
 //
 // - The file to damage is gone already: that is no error. Any other failure is one.
 // - A check meets a missing, short or damaged block: it stops there, with that status.
@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 char *store_disk_path(const char *folder, int32_t executor, int32_t incarnation) {
@@ -80,49 +81,45 @@ bool store_evict_block(const char *disk, BlockId block, TaskId writer, GError **
     return damage_files(disk, output_of_cache(block, writer), REASON_DELETED, OUTPUT_BOTH, error);
 }
 
-// Leaves the payload of the block's last frame, if it has one.
-static ReadStatus check_block(const char *disk, OutputName name, int32_t block, FrameReader *reader,
-                              const char **payload) {
-    StoredBlock stored;
-    ReadStatus status = stored_block_open(&stored, disk, name, block, 0);
-    frame_reader_start(reader, stored_block_read, &stored, output_block_seed(name, block), 0, stored.size);
-    while (status == READ_OK && !frame_reader_at_end(reader)) {
-        status = frame_reader_next(reader, payload);
+static ReadStatus check_entry(StoredBlock *stored, const Index *index, int32_t number, FrameReader *reader) {
+    int32_t block = 0;
+    ReadStatus status = stored_block_move(stored, index, number, &block);
+    frame_reader_start(reader, stored_block_read, stored, output_block_seed(index->name, block), 0,
+                       stored->size);
+    for (const char *payload = NULL; status == READ_OK && !frame_reader_at_end(reader);) {
+        status = frame_reader_next(reader, &payload);
     }
-    stored_block_close(&stored);
     return status;
 }
 
 ReadStatus store_check_output(const char *disk, TaskId copy) {
     const OutputName name = output_of_task(copy);
     FrameReader reader = {0};
-    const char *payload = NULL;
-    uint64_t blocks = 0;
-    ReadStatus status = check_block(disk, name, STAMP_BLOCK, &reader, &payload);
-    if (status == READ_OK &&
-        !(payload && reader.payload_length == RECORD_SIZE(1) && record_parse(payload, &blocks, 1))) {
-        status = READ_DAMAGED;
+    StoredBlock stored = {0};
+    g_auto(Index) index;
+    ReadStatus status = index_open(&index, disk, name);
+    status = status == READ_OK ? stored_block_open(&stored, disk, name, STAMP_BLOCK, 0) : status;
+    for (int32_t number = STAMP_BLOCK; status == READ_OK && number < index.entries; number++) {
+        status = check_entry(&stored, &index, number, &reader);
     }
-    for (int32_t block = 0; status == READ_OK && block < (int32_t)blocks; block++) {
-        status = check_block(disk, name, block, &reader, &payload);
-    }
+    stored_block_close(&stored);
     frame_reader_free(&reader);
     return status;
 }
 
 bool store_block_sizes(const char *disk, TaskId copy, int64_t *sizes, int32_t reducers, GError **error) {
+    memset(sizes, 0, sizeof *sizes * (size_t)reducers);
+    g_auto(Index) index;
+    ReadStatus status = index_open(&index, disk, output_of_task(copy));
+    for (int32_t number = 0; status == READ_OK && number < index.entries; number++) {
+        uint64_t entry[ENTRY_FIELDS];
+        status = index_read_entry(&index, number, entry);
+        if (status == READ_OK && entry[ENTRY_BLOCK] < (uint64_t)reducers) {
+            sizes[entry[ENTRY_BLOCK]] = (int64_t)entry[ENTRY_BYTES];
+        }
+    }
     Path path;
-    const int index = open(output_path(&path, disk, output_of_task(copy), "index"), O_RDONLY | O_CLOEXEC);
-    if (index < 0) {
-        return fail_errno(error, "cannot open %s", path.text);
-    }
-    ReadStatus status = READ_OK;
-    for (int32_t block = 0; status == READ_OK && block < reducers; block++) {
-        uint64_t entry[ENTRY_FIELDS] = {0};
-        status = index_read_entry(index, output_of_task(copy), block, entry);
-        sizes[block] = (int64_t)entry[ENTRY_BYTES];
-    }
-    close(index);
     return status == READ_OK ||
-           fail_testbed(error, "cannot read %s: %s", path.text, read_status_text(status));
+           fail_testbed(error, "cannot read %s: %s", output_path(&path, disk, output_of_task(copy), "index"),
+                        read_status_text(status));
 }

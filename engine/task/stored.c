@@ -170,8 +170,7 @@ static void list_map_outputs(Reader *reader) {
         attempts[map] = snapshot ? snapshot->copies[map].attempt : NONE;
     }
     bool *empty = ARENA_NEW(reader->arena, bool, maps);
-    map_status_find_empty(task->shared, reader->stage, attempts, maps, reader->partition,
-                          plan_stage(task->settings->plan, reader->stage)->partitioner.partitions, empty);
+    map_status_find_empty(task->shared, reader->stage, attempts, maps, reader->partition, empty);
     const bool *armed = find_armed_maps(reader, maps);
     const uint64_t seed = task->launch->fetch_seed;
     const int32_t *order =
@@ -179,6 +178,9 @@ static void list_map_outputs(Reader *reader) {
              : NULL;
     for (int32_t position = 0; position < maps; position++) {
         const int32_t map = order ? order[position] : position;
+        if (empty[map]) {
+            continue;
+        }
         WantedBlock place = {0};
         if (snapshot && attempts[map] != NONE) {
             const Copy *copy = &snapshot->copies[map];
@@ -186,10 +188,8 @@ static void list_map_outputs(Reader *reader) {
                                                    : find_place(reader, copy->executor, copy->incarnation,
                                                                 task->settings->shuffle_service);
         }
-        if (!empty[map]) {
-            const OutputName name = output_of_task((TaskId){reader->stage, map, attempts[map]});
-            want(reader, place, name, reader->partition)->armed = armed[map];
-        }
+        const OutputName name = output_of_task((TaskId){reader->stage, map, attempts[map]});
+        want(reader, place, name, reader->partition)->armed = armed[map];
     }
 }
 

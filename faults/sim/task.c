@@ -35,7 +35,8 @@ static void walk_lineage(SimWorld *world, SimTask *task, int32_t index, int32_t 
     if (!first_visit(world, index, partition) || is_given(task->launch, dataset, block)) {
         return;
     }
-    for (int32_t i = 0; i < dataset->dependency_count; i++) {
+    const DependencyRange read = dependencies_of_partition(dataset, partition);
+    for (int32_t i = read.first; i < read.end; i++) {
         const Dependency *dependency = &dataset->dependencies[i];
         if (dependency->kind == DEPENDENCY_SHUFFLE) {
             *ARENA_PUSH(world->arena, task->reads) = (ShuffleRead){dependency->stage, partition};

@@ -239,8 +239,8 @@ static void fold(const Folding *folding) {
     if (count == 0 || task->stopped || fold_chosen_rows(folding)) {
         return;
     }
-    if (!any_is_null(stored_accumulators(self, folding->field), folding->keys, count) &&
-        (fold_by_field(folding) || fold_by_appending(folding) || task->stopped)) {
+    const bool any_null = any_is_null(stored_accumulators(self, folding->field), folding->keys, count);
+    if ((!any_null && fold_by_field(folding)) || fold_by_appending(folding, any_null)) {
         return;
     }
     appends_apply(self, folding->field);

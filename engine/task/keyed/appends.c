@@ -2,8 +2,6 @@
 // the accumulators, and time grows with the input alone, however long one key's accumulator gets.
 #include "engine/task/keyed/folding.h"
 
-#include <string.h>
-
 enum {
     PIECES_JOINED_TOGETHER = 4 * BATCH_ROWS // unless one key has more
 };
@@ -98,7 +96,12 @@ static void apply(Accumulators *self, int32_t field) {
     const int32_t count = (int32_t)appends->keys->len;
     g_autofree int32_t *next = g_new(int32_t, count);
     g_autofree int32_t *firsts = g_new(int32_t, count);
-    const int64_t chains = chain_rows(self, (const int32_t *)appends->keys->data, count, next, firsts);
+    const int32_t *keys = (const int32_t *)appends->keys->data;
+    int64_t chains = 0;
+    for (int64_t i = 0, all = chain_rows(self, keys, count, next, firsts); i < all; i++) {
+        firsts[chains] = firsts[i];
+        chains += !column_is_null(stored_accumulators(self, field), keys[firsts[i]]); // a null stays one
+    }
     for (int32_t start = 0, end = 0; start < chains; start = end) {
         int32_t pieces = 0;
         for (; end < chains && pieces < PIECES_JOINED_TOGETHER; end++) {
@@ -121,78 +124,17 @@ void appends_apply(Accumulators *self, int32_t field) {
     }
 }
 
-typedef struct {
-    const Expr *expr;
-    bool in_front;
-} AppendOperand;
-
-typedef ARENA_LIST(AppendOperand) PieceList;
-
-// If `step` is the accumulator with things put around it, lists those things from the inside out.
-static bool find_pieces(Arena *arena, const Expr *step, PieceList *pieces) {
-    const ExprNode node = expr_node(step);
-    if (strcmp(node.name, "concat") != 0 || !expr_uses_variable(step, 0)) {
-        return expr_is_variable(step, 0);
-    }
-    int32_t inner = 0;
-    while (!expr_uses_variable(node.arguments[inner], 0)) {
-        inner++;
-    }
-    bool found = find_pieces(arena, node.arguments[inner], pieces);
-    for (int32_t i = inner - 1; i >= 0; i--) {
-        *ARENA_PUSH(arena, *pieces) = (AppendOperand){node.arguments[i], true};
-    }
-    for (int32_t i = inner + 1; i < node.argument_count; i++) {
-        found = found && !expr_uses_variable(node.arguments[i], 0);
-        *ARENA_PUSH(arena, *pieces) = (AppendOperand){node.arguments[i], false};
-    }
-    return found;
-}
-
-static void keep_pieces(const Folding *folding, PieceList pieces, const Column *columns) {
-    Appends *appends = &folding->owner->appends[MAX(folding->field, 0)];
+void appends_add(Accumulators *self, int32_t field, const Column *pieces, const int32_t *keys,
+                 const bool *in_front) {
+    Appends *appends = &self->appends[MAX(field, 0)];
     if (!appends->pieces) {
-        *appends = (Appends){column_buffer_new(columns->type), g_array_new(FALSE, FALSE, sizeof(int32_t)),
+        *appends = (Appends){column_buffer_new(pieces->type), g_array_new(FALSE, FALSE, sizeof(int32_t)),
                              g_array_new(FALSE, FALSE, sizeof(bool))};
     }
-    Arena *arena = folding->owner->batch_arena;
-    const int32_t rows = (int32_t)folding->values.count;
-    const int64_t count = (int64_t)rows * pieces.count;
-    int32_t *order = ARENA_TAKE(arena, int32_t, count);
-    int32_t *keys = ARENA_TAKE(arena, int32_t, count);
-    bool *in_front = ARENA_TAKE(arena, bool, count);
-    int64_t placed = 0;
-    for (int32_t row = 0; row < rows; row++) {
-        for (int32_t i = 0; i < pieces.count; i++, placed++) {
-            order[placed] = rows * i + row;
-            keys[placed] = folding->keys[row];
-            in_front[placed] = pieces.items[i].in_front;
-        }
-    }
-    const Column all = column_concat(arena, columns, pieces.count);
-    column_buffer_append_rows(appends->pieces, &all, order, count);
-    g_array_append_vals(appends->keys, keys, (guint)count);
-    g_array_append_vals(appends->in_front, in_front, (guint)count);
-}
-
-bool fold_by_appending(const Folding *folding) {
-    Accumulators *self = folding->owner;
-    Arena *arena = self->batch_arena;
-    PieceList pieces = {0};
-    if (!find_pieces(arena, folding->step, &pieces) || pieces.count == 0) {
-        return false;
-    }
-    Column *columns = ARENA_TAKE(arena, Column, pieces.count);
-    for (int32_t i = 0; i < pieces.count; i++) {
-        if (!evaluate(&self->evaluator, pieces.items[i].expr, arena, (Column[]){{0}, folding->values},
-                      folding->values.count, &columns[i]) ||
-            columns[i].nulls) {
-            return false;
-        }
-    }
-    keep_pieces(folding, pieces, columns);
+    column_buffer_append(appends->pieces, pieces);
+    g_array_append_vals(appends->keys, keys, (guint)pieces->count);
+    g_array_append_vals(appends->in_front, in_front, (guint)pieces->count);
     if (appends_size(self) > column_buffer_size(self->buffer) / 2) {
         appends_apply(self, NONE);
     }
-    return true;
 }

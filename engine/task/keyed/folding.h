@@ -1,4 +1,4 @@
-// What the ways of folding rows into accumulators share. Private to accumulators.c, appends.c and rounds.c.
+// What the ways of folding rows into accumulators share. Private to accumulators.c and those ways.
 #pragma once
 
 #include "engine/data/buffer.h"
@@ -46,9 +46,12 @@ bool evaluate_step(const Folding *folding, const int32_t *keys, const int32_t *r
 // Any expression: round n evaluates it at once for the nth row of every key.
 void fold_in_rounds(const Folding *folding);
 
-// `concat(..., acc, ...)`, with no null accumulators. False if it does not apply.
-bool fold_by_appending(const Folding *folding);
+// `concat(..., acc, ...)`. False if it does not apply. `any_null` tells of the accumulators of its keys.
+bool fold_by_appending(const Folding *folding, bool any_null);
 
+// Piece i is to go in front of the accumulator of keys[i], or after it. None is null.
+void appends_add(Accumulators *self, int32_t field, const Column *pieces, const int32_t *keys,
+                 const bool *in_front);
 // Brings one field of the buffer up to date, or with NONE all of it.
 void appends_apply(Accumulators *self, int32_t field);
 void appends_discard(Accumulators *self);

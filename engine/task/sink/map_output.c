@@ -5,11 +5,14 @@
 #include "engine/task/sink/router.h"
 #include "engine/task/sink/sink.h"
 
+#include <stdlib.h>
+
 enum {
     BUFFER_PER_REDUCER = 64 * 1024,
     LARGEST_BUFFER = 32 * 1024 * 1024,
     SMALLEST_BUFFER_PER_REDUCER = 256, // below this, the index would outgrow the data
     ROUTING_BYTES_PER_ROW = 2 * sizeof(int32_t),
+    REDUCERS_PER_COMPARED_ROW = 64,
     PIECE_BYTES = 512 * 1024,
 };
 
@@ -36,29 +39,57 @@ static void write_block(OutputSink *self, int32_t reducer, const Batch *batch) {
     }
 }
 
+static int compare_rows(const void *left, const void *right, void *reducers) {
+    const int32_t a = *(const int32_t *)left;
+    const int32_t b = *(const int32_t *)right;
+    const int32_t order = ((const int32_t *)reducers)[a] - ((const int32_t *)reducers)[b];
+    return order ? order : a - b;
+}
+
+// The rows by reducer, and otherwise in order. Counting takes time for each reducer, so a few rows are
+// compared.
+static void sort_rows(const int32_t *reducers, int32_t count, int32_t partitions, int32_t *rows) {
+    if (count < partitions / REDUCERS_PER_COMPARED_ROW) {
+        for (int32_t row = 0; row < count; row++) {
+            rows[row] = row;
+        }
+        qsort_r(rows, (size_t)count, sizeof *rows, compare_rows, (void *)reducers);
+        return;
+    }
+    g_autofree int32_t *starts = g_new0(int32_t, partitions + 1);
+    for (int32_t row = 0; row < count; row++) {
+        starts[reducers[row] + 1]++;
+    }
+    for (int32_t reducer = 1; reducer < partitions; reducer++) {
+        starts[reducer] += starts[reducer - 1];
+    }
+    for (int32_t row = 0; row < count; row++) {
+        rows[starts[reducers[row]]++] = row;
+    }
+}
+
+// How many of the sorted `rows` go where the first does.
+static int32_t count_run(const int32_t *reducers, const int32_t *rows, int32_t count) {
+    int32_t inside = 0;
+    while (inside + 1 < count) {
+        const int32_t middle = inside + (count - inside) / 2;
+        *(reducers[rows[middle]] == reducers[rows[0]] ? &inside : &count) = middle;
+    }
+    return count;
+}
+
 static void write_buffer(OutputSink *self) {
     const int32_t *reducers = (const int32_t *)self->reducers->data;
     const int32_t count = (int32_t)self->reducers->len;
-    g_autofree int32_t *ends = g_new0(int32_t, self->partitioner.partitions + 1);
-    g_autofree int32_t *rows = g_new(int32_t, count);
-    for (int32_t row = 0; row < count; row++) {
-        ends[reducers[row] + 1]++;
-    }
-    for (int32_t reducer = 1; reducer < self->partitioner.partitions; reducer++) {
-        ends[reducer] += ends[reducer - 1];
-    }
-    for (int32_t row = 0; row < count; row++) {
-        rows[ends[reducers[row]]++] = row;
-    }
+    g_autofree int32_t *rows = g_new(int32_t, count + 1);
+    sort_rows(reducers, count, self->partitioner.partitions, rows);
     const Batch all = batch_buffer_view(&self->records);
-    for (int32_t reducer = 0, start = 0; reducer < self->partitioner.partitions; reducer++) {
-        while (start < ends[reducer]) {
-            arena_reset(self->sink.arena);
-            const Batch piece = batch_gather(self->sink.arena, &all, rows + start,
-                                             MIN(ends[reducer] - start, 2 * BATCH_ROWS));
-            write_block(self, reducer, &piece);
-            start += (int32_t)piece.key.count;
-        }
+    for (int32_t start = 0; start < count;) {
+        arena_reset(self->sink.arena);
+        const int32_t length = count_run(reducers, rows + start, MIN(count - start, 2 * BATCH_ROWS));
+        const Batch piece = batch_gather(self->sink.arena, &all, rows + start, length);
+        write_block(self, reducers[rows[start]], &piece);
+        start += length;
     }
     batch_buffer_clear(&self->records);
     g_array_set_size(self->reducers, 0);
@@ -114,9 +145,7 @@ static void finish_output(Sink *sink) {
     if (!sink->task->stopped && !output_writer_finish(self->output)) {
         task_fail_to_write(sink->task);
     }
-    for (int32_t block = 0; block < self->partitioner.partitions; block++) {
-        sink->task->metrics.bytes += output_writer_block_size(self->output, block);
-    }
+    sink->task->metrics.bytes += output_writer_size(self->output);
 }
 
 static void finish_map_output(Sink *sink) {

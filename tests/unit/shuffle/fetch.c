@@ -214,8 +214,7 @@ Test(shuffle, empty_blocks_are_known_without_the_output) {
         cr_assert_eq(sizes[reducer] == 0, reducer == EMPTY_BLOCK);
         for (int32_t attempt = COPY.attempt; attempt <= COPY.attempt + 1; attempt++) {
             bool empty[2] = {false, false};
-            map_status_find_empty(fixture.disk, COPY.stage, (int32_t[]){attempt, attempt}, 2, reducer,
-                                  REDUCERS, empty);
+            map_status_find_empty(fixture.disk, COPY.stage, (int32_t[]){attempt, attempt}, 2, reducer, empty);
             cr_assert(!empty[0] && empty[1] == (reducer == EMPTY_BLOCK && attempt == COPY.attempt));
         }
     }

@@ -1,0 +1,94 @@
+// Shapes on which work once grew faster than the job. At these sizes that is far past the cap on CPU time.
+#include "tests/support/sandbox.h"
+
+#include <criterion/criterion.h>
+
+static void passes_capped(const char *scenario, const char *back_end) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "s.yaml", scenario);
+    g_autofree char *script = g_strconcat("\"$0\" run s.yaml --on ", back_end, NULL);
+    const Ran ran = sandbox_run_capped(sandbox, script);
+    cr_expect_eq(ran.status, 0, "%.600s\n%s%s", scenario, ran.out, ran.err);
+}
+
+// An entry for each of the 400 million blocks would take 19 GB, and a check of each many minutes.
+Test(scale, empty_blocks_cost_neither_disk_nor_checking) {
+    passes_capped("cluster: {max_scratch: 1MiB}\n"
+                  "datasets:\n"
+                  "  numbers: {range: 2000, partitions: 400}\n"
+                  "  pairs: {map: numbers, key: value % 4 * 7, value: '1'}\n"
+                  "  counts: {reduceByKey: pairs, with: a + b, partitions: 1000000}\n"
+                  "jobs: [{take: counts, n: 2}]\n"
+                  "faults: [{delete_output: {stage: pairs, partitions: [0]}, at: {stage_done: pairs}}]\n"
+                  "expect: {results: [[[0, 500], [7, 500]]]}\n",
+                  "local");
+}
+
+Test(scale, a_wide_union_is_walked_one_input_at_a_time) {
+    enum {
+        INPUTS = 1500
+    };
+    g_autoptr(GString) text = g_string_new("jobs: [{count: all}]\ndatasets:\n  all: {union: [x0");
+    for (int i = 1; i < INPUTS; i++) {
+        g_string_append_printf(text, ", x%d", i);
+    }
+    g_string_append(text, "]}\n");
+    for (int i = 0; i < INPUTS; i++) {
+        g_string_append_printf(
+            text, "  r%d: {range: 4, partitions: 1}\n  x%d: {repartition: r%d, partitions: 2}\n", i, i, i);
+    }
+    passes_capped(text->str, "sim");
+}
+
+// With the characters that each leaves in key 1, which has one null in ten values of four characters.
+static const struct {
+    const char *seq;
+    int tenths_of_length;
+} APPENDS[] = {
+    {"if(value is null, acc, concat(acc, value))", 36},
+    {"coalesce(concat(value, ',', acc), acc)", 45},
+    {"concat(coalesce(acc, ''), coalesce(value, '?'))", 37},
+    {"if(acc is null, value, if(value is not null, concat(acc, value), concat('<', acc, '>')))", 38},
+    {"concat(acc, if(value = 'null', null, coalesce(value, '')))", 36},
+};
+
+Test(scale, appending_around_nulls_takes_linear_time) {
+    for (size_t i = 0; i < G_N_ELEMENTS(APPENDS); i++) {
+        g_autofree char *scenario = g_strdup_printf(
+            "datasets:\n"
+            "  numbers: {range: 2000000, partitions: 1}\n"
+            "  pairs: {map: numbers, key: value %% 2,\n"
+            "          value: \"if(value = 4, 'null', if(value %% 20 = 5, null, 'abcd'))\"}\n"
+            "  texts: {aggregateByKey: pairs, zero: \"''\", seq: \"%s\", with: 'concat(a, b)'}\n"
+            "  odd: {filter: texts, where: key = 1}\n"
+            "  lengths: {mapValues: odd, value: length(value)}\n"
+            "jobs: [{collect: lengths}]\n"
+            "expect: {results: [[[1, %d]]]}\n",
+            APPENDS[i].seq, APPENDS[i].tenths_of_length * 100000);
+        passes_capped(scenario, "local");
+    }
+}
+
+// A substring around the step changes no value, and has each row evaluated in turn.
+Test(scale, appending_gives_what_evaluating_each_row_gives) {
+    const char *const others[] = {"concat(acc, value)", "concat(coalesce(acc, 'back'), value)",
+                                  "if(acc is not null, concat(value, acc), 'back')",
+                                  "concat('(', coalesce(concat(acc, value), acc), length(value) % 2, ')')"};
+    for (size_t i = 0; i < G_N_ELEMENTS(APPENDS) + G_N_ELEMENTS(others); i++) {
+        const char *seq = i < G_N_ELEMENTS(APPENDS) ? APPENDS[i].seq : others[i - G_N_ELEMENTS(APPENDS)];
+        g_autofree char *scenario = g_strdup_printf(
+            "datasets:\n"
+            "  numbers: {range: 20000, partitions: 1}\n"
+            "  pairs: {map: numbers, key: value %% 50,\n"
+            "          value: \"if(value %% 1777 = 900, null, if(value = 9001, 'null', string(value)))\"}\n"
+            "  quick: {aggregateByKey: pairs, zero: \"''\", seq: \"%s\", with: 'concat(a, b)'}\n"
+            "  plain: {aggregateByKey: pairs, zero: \"''\", seq: \"substring(%s, 1)\", with: 'concat(a, "
+            "b)'}\n"
+            "  both: {join: [quick, plain]}\n"
+            "  same: {filter: both, where: value._1 <=> value._2}\n"
+            "jobs: [{count: same}]\n"
+            "expect: {results: [50]}\n",
+            seq, seq);
+        passes_capped(scenario, "local");
+    }
+}
