@@ -110,6 +110,26 @@ Test(expressions, give_spark_sql_answers_in_batches_alone_and_as_constants) {
     }
 }
 
+// What Spark takes and restage does not is listed, so that nothing else can come to be refused unnoticed.
+Test(expressions, constants_give_sparks_answer_or_are_refused_with_their_place) {
+    g_auto(GStrv) lines = read_lines("constants.tsv");
+    g_auto(GStrv) unsupported = read_lines("unsupported.txt");
+    cr_assert_gt(g_strv_length(lines), 400);
+    for (GStrv line = lines; *line; line++) {
+        g_autoptr(Arena) arena = arena_new();
+        g_auto(GStrv) answers = g_strsplit(*line, "\t", 2);
+        g_autoptr(GError) error = NULL;
+        const Expr *expr = try_compile(arena, answers[0], NULL, 0, &error);
+        cr_expect(expr || g_str_has_prefix(error->message, "s.yaml:3:"), "%s", answers[0]);
+        Column result;
+        const bool ok = expr && expr_evaluate(expr, &(ExprInput){arena, NULL, 1, NULL, NULL}, &result, NULL);
+        const char *got = ok ? answer_of(arena, &result, 0) : "ERROR";
+        const bool listed = g_strv_contains((const char *const *)unsupported, answers[0]);
+        cr_expect(listed ? !expr : strcmp(got, answers[1]) == 0, "%s: %s, and Spark has %s", answers[0], got,
+                  answers[1]);
+    }
+}
+
 static const char *repeated(Arena *arena, const char *before, int times, const char *middle,
                             const char *after) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -141,6 +161,10 @@ Test(expressions, mistakes_name_their_place_and_cause) {
         {"9223372036854775808", "does not fit in 64 bits"},
         {"12abc", "this is not a number"},
         {"split(key, '(')", "'(' is not a regular expression"},
+        {"rlike(key, '(?<=a*)b')",
+         "s.yaml:3:10: '(?<=a*)b' is not a regular expression that restage takes: a lookbehind"},
+        {arena_printf(arena, "rlike(key, '%s')", repeated(arena, "[", 60, "a", "]")), "limit of 50 levels"},
+        {"value /* open", "s.yaml:3:16: this comment is not closed"},
         {"key like 'a\\\\'", "a backslash in a like pattern"},
         {"true && false", "write 'and'"},
         {repeated(arena, "(", 300, "1", ")"), "limit of 256 levels"},

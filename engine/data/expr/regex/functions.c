@@ -12,8 +12,9 @@ enum {
 
 typedef struct {
     Text source;
-    Text literal;     // what it matches, if `code` is NULL
-    pcre2_code *code; // in an arena, and so never freed
+    Text literal;           // what it matches, if `code` is NULL
+    pcre2_code *code;       // in an arena, and so never freed
+    pcre2_code *plain_code; // for SUBJECT_PLAIN, or NULL
     // For one class of characters, such as [,;] or \s+: which ASCII ones are in it. Otherwise NULL.
     const bool *members;
 } Pattern;
@@ -24,6 +25,7 @@ typedef struct {
     Pattern pattern;
     pcre2_match_data *groups;
     Text subject;
+    const pcre2_code *code; // that suits the subject
     bool by_members;
     bool failed;
 } Matcher;
@@ -76,28 +78,32 @@ static const bool *list_members(Arena *arena, const pcre2_code *code) {
     return members;
 }
 
-static bool compile_pattern(Arena *arena, Text source, Pattern *pattern, GError **error) {
-    *pattern = (Pattern){.source = source};
-    if (read_as_literal(arena, pattern)) {
-        return true;
-    }
+static pcre2_code *compile_for(Arena *arena, Text source, Subject subject, GError **error) {
     const char *mistake = NULL;
-    g_autofree char *translated = java_regex_translate(source, &mistake);
+    g_autofree char *translated = java_regex_translate(source, subject, &mistake);
     PCRE2_UCHAR cause[128];
     if (translated) {
         pcre2_compile_context *context = pcre2_compile_context_create(
             pcre2_general_context_create(allocate_in_arena, leave_to_arena, arena));
-        int code = 0;
-        pattern->code = pcre2_compile((PCRE2_SPTR)translated, PCRE2_ZERO_TERMINATED, PCRE2_UTF | PCRE2_DOTALL,
-                                      &code, &(size_t){0}, context);
-        pcre2_get_error_message(code, cause, sizeof cause);
+        pcre2_set_newline(context, PCRE2_NEWLINE_LF);
+        int failure = 0;
+        pcre2_code *code = pcre2_compile((PCRE2_SPTR)translated, PCRE2_ZERO_TERMINATED, PCRE2_UTF, &failure,
+                                         &(size_t){0}, context);
+        if (code) {
+            return code;
+        }
+        pcre2_get_error_message(failure, cause, sizeof cause);
+        mistake = (const char *)cause;
     }
-    if (!pattern->code) {
-        return fail_input(error, "'%.*s' is not a regular expression that restage takes: %s",
-                          (int)MIN(source.length, 100), source.bytes,
-                          translated ? (const char *)cause : mistake);
-    }
-    return true;
+    fail_input(error, "'%.*s' is not a regular expression that restage takes: %s",
+               (int)MIN(source.length, 100), source.bytes, mistake);
+    return NULL;
+}
+
+static bool compile_pattern(Arena *arena, Text source, Pattern *pattern, GError **error) {
+    *pattern = (Pattern){.source = source};
+    return read_as_literal(arena, pattern) ||
+           (pattern->code = compile_for(arena, source, SUBJECT_ANY, error));
 }
 
 static bool prepare_pattern(Arena *arena, Expr *expr, GError **error) {
@@ -106,6 +112,9 @@ static bool prepare_pattern(Arena *arena, Expr *expr, GError **error) {
     expr->prepared = pattern;
     if (source && !compile_pattern(arena, source->texts[0], pattern, error)) {
         return false;
+    }
+    if (source && pattern->code) {
+        pattern->plain_code = compile_for(arena, pattern->source, SUBJECT_PLAIN, NULL);
     }
     if (source && pattern->code && is_one_class(pattern->source)) {
         pattern->members = list_members(arena, pattern->code);
@@ -151,9 +160,13 @@ static bool start_row(Matcher *matcher, int64_t row) {
         return false;
     }
     Text subject = CELL(&call->arguments[0], texts, row);
-    matcher->by_members = matcher->pattern.members && is_ascii(subject);
-    if (matcher->pattern.code && !matcher->by_members &&
-        !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
+    const Pattern *pattern = &matcher->pattern;
+    const bool ascii = pattern->code && is_ascii(subject);
+    matcher->by_members = pattern->members && ascii;
+    const bool plain =
+        ascii && !pattern->members && pattern->plain_code && !memchr(subject.bytes, '\r', subject.length);
+    matcher->code = plain ? pattern->plain_code : pattern->code;
+    if (pattern->code && !ascii && !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
         g_autofree char *valid = g_utf8_make_valid(subject.bytes, (gssize)subject.length);
         subject = (Text){arena_strdup(call->arena, valid), strlen(valid)};
     }
@@ -191,7 +204,7 @@ static bool find_from(Matcher *matcher, const char *from, Text *match) {
         match->bytes = text_find(text_between(from, text_end(subject)), *match);
         return match->bytes != NULL;
     }
-    const int result = pcre2_match(matcher->pattern.code, (PCRE2_SPTR)subject.bytes, subject.length,
+    const int result = pcre2_match(matcher->code, (PCRE2_SPTR)subject.bytes, subject.length,
                                    (size_t)(from - subject.bytes), PCRE2_NO_UTF_CHECK, matcher->groups, NULL);
     if (result < PCRE2_ERROR_NOMATCH) {
         matcher->failed = !call_fail(matcher->call, "the regular expression backtracks too much");

@@ -22,6 +22,7 @@ static const char TOO_MANY_FORMS[] = "a lookbehind may match text of at most 256
 
 typedef struct {
     RegexReader reader;
+    Subject subject;
     bool behind;
     GPtrArray *groups; // the name of each so far, or ""
 } Translator;
@@ -233,7 +234,10 @@ static Forms *take_reference(Translator *translator) {
 }
 
 // Up to Java 18, letters of any script make a word for \b, though not for \w.
-static Forms *word_boundary(unsigned flags, bool wanted) {
+static Forms *word_boundary(unsigned flags, Subject subject, bool wanted) {
+    if (subject == SUBJECT_PLAIN) {
+        return forms_new(wanted ? "(?:\\b)" : "(?:\\B)");
+    }
     g_autofree char *word = flags & FLAG_UNICODE_CLASSES ? java_property_members("IsWord", 0)
                                                          : g_strdup("\\w\\p{L}\\p{Nd}\\p{Mn}");
     Forms *forms = forms_new("");
@@ -258,22 +262,25 @@ static const char *start_of_line(unsigned flags) {
                                    : "(?:(?:\\A|(?<=" LINE_END "))" NOT_INSIDE_CRLF "(?!\\z))";
 }
 
-static const char *any_character(unsigned flags) {
+static const char *any_character(unsigned flags, Subject subject) {
     if (flags & FLAG_DOT_ALL) {
-        return ".";
+        return "\\p{Any}";
     }
-    return flags & FLAG_UNIX_LINES ? "[^\\n]" : "[^\\n\\r\\x85\\x{2028}\\x{2029}]";
+    return (flags & FLAG_UNIX_LINES) || subject == SUBJECT_PLAIN ? "." : "[^\\n\\r\\x85\\x{2028}\\x{2029}]";
 }
 
 // NULL for flags alone.
 static Forms *take_atom(Translator *translator) {
     RegexReader *reader = &translator->reader;
     const unsigned flags = reader->flags;
-    const char *const symbols[][2] = {
-        {".", any_character(flags)}, {"^", start_of_line(flags)},
-        {"$", end_of_line(flags)},   {"\\Z", end_of_line(flags & FLAG_UNIX_LINES)},
-        {"\\A", "(?:\\A)"},          {"\\z", "(?:\\z)"},
-        {"\\R", "(?:\\r\\n|\\v)"},   {"\\X", "\\X"}};
+    const char *const symbols[][2] = {{".", any_character(flags, translator->subject)},
+                                      {"^", start_of_line(flags)},
+                                      {"$", end_of_line(flags)},
+                                      {"\\Z", end_of_line(flags & FLAG_UNIX_LINES)},
+                                      {"\\A", "(?:\\A)"},
+                                      {"\\z", "(?:\\z)"},
+                                      {"\\R", "(?:\\r\\n|\\v)"},
+                                      {"\\X", "\\X"}};
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
         if (regex_accept(reader, symbols[i][0])) {
             return forms_new(symbols[i][1]);
@@ -285,7 +292,7 @@ static Forms *take_atom(Translator *translator) {
         return group;
     }
     if (regex_accept(reader, "\\b") || regex_accept(reader, "\\B")) {
-        return word_boundary(flags, reader->at[-1] == 'b');
+        return word_boundary(flags, translator->subject, reader->at[-1] == 'b');
     }
     if (g_str_has_prefix(reader->at, "\\k<") ||
         (*reader->at == '\\' && reader->at[1] >= '1' && reader->at[1] <= '9')) {
@@ -399,10 +406,10 @@ static char *spell_out_quotes(Text pattern) {
     return g_string_free(out, false);
 }
 
-char *java_regex_translate(Text pattern, const char **mistake) {
+char *java_regex_translate(Text pattern, Subject subject, const char **mistake) {
     g_autofree char *text = spell_out_quotes(pattern);
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
-    Translator translator = {.reader = {.at = text}, .groups = groups};
+    Translator translator = {.reader = {.at = text}, .subject = subject, .groups = groups};
     if (fits(&translator, 1, pattern.length) && !g_utf8_validate(text, -1, NULL)) {
         regex_fail(&translator.reader, "it is not UTF-8");
     }

@@ -57,10 +57,18 @@ bool regex_accept(RegexReader *reader, const char *text) {
     return found;
 }
 
+static bool ends_comment(const RegexReader *reader) {
+    const gunichar next = g_utf8_get_char(reader->at);
+    return !next || next == '\n' ||
+           (!(reader->flags & FLAG_UNIX_LINES) &&
+            (next == '\r' || next == 0x85 || next == 0x2028 || next == 0x2029));
+}
+
 char regex_peek(RegexReader *reader) {
     while ((reader->flags & FLAG_COMMENTS) && *reader->at && strchr(" \t\n\v\f\r#", *reader->at)) {
-        reader->at +=
-            *reader->at == '#' ? strcspn(reader->at, reader->flags & FLAG_UNIX_LINES ? "\n" : "\n\r") : 1;
+        for (const bool comment = *reader->at++ == '#'; comment && !ends_comment(reader);) {
+            reader->at = g_utf8_next_char(reader->at);
+        }
     }
     return *reader->at;
 }
@@ -142,12 +150,18 @@ static void take_property(RegexReader *reader, bool negated, Union *set) {
     add_property(reader, !braced || regex_accept(reader, "}") ? name : "", negated, set);
 }
 
-// Without Unicode's properties, these mean in PCRE2 what they do in Java.
+// Without Unicode's properties, these mean in PCRE2 what they do in Java. But PCRE2 10.42 gets a complement
+// wrong beside a property, so those are written out.
 static void add_shorthand(RegexReader *reader, char letter, Union *set) {
     const char small = g_ascii_tolower(letter);
     if ((reader->flags & FLAG_UNICODE_CLASSES) && strchr("dsw", small)) {
         const char *name = small == 'd' ? "IsDigit" : small == 's' ? "IsSpace" : "IsWord";
         add_property(reader, name, letter != small, set);
+    } else if (strchr("DSW", letter)) {
+        const char *start = letter == 'D'   ? "\\x00-/:"
+                            : letter == 'S' ? "\\x00-\\x08\\x0E-\\x1F!"
+                                            : "\\x00-/:-@\\[-\\^`{";
+        g_string_append_printf(set->members, "%s-\\x{10FFFF}", start);
     } else {
         g_string_append_printf(set->members, "\\%c", letter);
     }
@@ -197,9 +211,14 @@ static void write_range(GString *out, gunichar first, gunichar last) {
     }
 }
 
-static bool has_an_i(gunichar first, gunichar last) {
-    return (first <= 'i' && last >= 'i') || (first <= 'I' && last >= 'I') ||
-           (first <= DOTLESS_SMALL_I && last >= DOTTED_CAPITAL_I);
+// Java compares capitals and then their small letters, which brings in Turkish's two further kinds of i.
+static const char *turkish_twins(gunichar first, gunichar last) {
+    const bool small = first <= 'i' && last >= 'i';
+    const bool capital = first <= 'I' && last >= 'I';
+    if (first == last && (capital || first == DOTTED_CAPITAL_I || first == DOTLESS_SMALL_I)) {
+        return "i\\x{130}\\x{131}";
+    }
+    return small ? "\\x{130}\\x{131}" : capital ? "\\x{131}" : "";
 }
 
 // No text has half of a surrogate pair, and PCRE2 refuses to look for one.
@@ -210,7 +229,7 @@ static void add_range(const RegexReader *reader, gunichar first, gunichar last, 
         g_string_append(set->members, "\\p{Cs}");
     } else if ((reader->flags & FLAG_IGNORE_CASE) && (reader->flags & FLAG_UNICODE_CASE)) {
         write_range(g_string_append(set->others, "|(?i:["), first, last);
-        g_string_append(set->others, has_an_i(first, last) ? "i\\x{130}\\x{131}])" : "])");
+        g_string_append_printf(set->others, "%s])", turkish_twins(first, last));
     } else {
         write_range(set->members, first, last);
         if (reader->flags & FLAG_IGNORE_CASE) {
@@ -275,7 +294,7 @@ static void take_class(RegexReader *reader, GString *out) {
             take_operand(reader, false, &operand);
             write_union(&operand, g_string_append(out, ")(?="));
         }
-        g_string_append(out, negated ? ")).)" : ").)");
+        g_string_append(out, negated ? "))(?s:.))" : ")(?s:.))");
     }
     regex_accept(reader, "]");
     reader->depth--;
