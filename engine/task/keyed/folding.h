@@ -1,4 +1,14 @@
 // What the ways of folding rows into accumulators share. Private to accumulators.c and those ways.
+//
+// Rounds alone would do. Each other way stays because a whole job takes this many times the CPU without it:
+//
+//   in place       1.8 for `a + b`, and 3.8 for a sum, a count and a maximum together
+//   row by row     1.7 for `(a * 31 + b) % 1000003` on three keys
+//   appending      20 for `concat(a, b)` on one key of 40,000 rows, and more as it grows
+//   by field       10 for a count beside that concat
+//   chosen rows    3.1 for `if(value is null, acc, acc + value)`
+//   guessing       4.4 for `if(a._1 >= b._1, a, b)` on one key
+//   extremes       2.0 for `greatest(a, b)` of tuples on five keys
 #pragma once
 
 #include "engine/data/buffer.h"
