@@ -71,3 +71,24 @@ Test(limits, of_traces_answers_and_lines) {
     };
     expect_refusals(CASES, G_N_ELEMENTS(CASES));
 }
+
+// 31 lines of this many characters are just under 32 MiB, and just over.
+Test(limits, a_save_too_large_to_keep_is_still_compared) {
+    static const char *const CASES[][2] = {{"1080000", "(expected [\"0\","},
+                                           {"1090000", "(the files differ"}};
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(CASES); i++) {
+        const bool differs = i % 2;
+        g_autofree char *scenario = g_strdup_printf("datasets:\n"
+                                                    "  numbers: {range: 1000, partitions: 2}\n"
+                                                    "  pairs: {map: numbers, key: value %% 31}\n"
+                                                    "  folded: {reduceByKey: pairs, with: a %c b}\n"
+                                                    "  wide: {mapValues: folded, value: 'rpad(value, %s)'}\n"
+                                                    "jobs: [{saveAsTextFile: wide, path: out}]\n"
+                                                    "faults: [{skip_combine: {stage: pairs}}]\n",
+                                                    differs ? '-' : '+', CASES[i / 2][0]);
+        const Ran ran = RESTAGE(sandbox, "run", sandbox_write(sandbox, "s.yaml", scenario));
+        assert_status(ran, differs);
+        assert_contains(ran.out, differs ? CASES[i / 2][1] : "31 lines in 2 files");
+    }
+}

@@ -4,6 +4,7 @@
 #include "tests/support/sandbox.h"
 
 #include <criterion/criterion.h>
+#include <lz4.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -164,6 +165,21 @@ Test(source, a_block_may_have_several_chunks_or_none) {
         g_autoptr(GString) empty = BYTES("\0\0\0\0");
         write_bytes(sandbox, names[i], empty);
         check_lines(sandbox, names[i], 2, "");
+    }
+}
+
+Test(source, a_chunk_may_hold_64_mib_and_no_more) {
+    const int limit = 64 * 1024 * 1024;
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    g_autofree char *text = g_strnfill(limit + 1, 'z');
+    text[0] = '\n';
+    for (int length = limit; length <= limit + 1; length++) {
+        g_autoptr(GString) bytes = g_string_set_size(g_string_new(NULL), limit / 100);
+        const int size = LZ4_compress_default(text, bytes->str + 8, length, (int)bytes->len - 8);
+        memcpy(bytes->str, (uint32_t[]){GUINT32_TO_BE(length), GUINT32_TO_BE(size)}, 8);
+        write_bytes(sandbox, "a.lz4", g_string_truncate(bytes, 8 + size));
+        g_autofree char *got = read_source(sandbox, "{textFile: a.lz4, partitions: 1}", false);
+        cr_expect(length == limit ? strlen(got) == (size_t)limit + 1 : strstr(got, "is damaged") != NULL);
     }
 }
 
