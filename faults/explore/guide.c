@@ -4,6 +4,7 @@
 enum {
     LARGEST_CORPUS = 1024,
     SMALLEST_CORPUS = 4,
+    ONE_KEPT_WHEN_FULL = 4,
     TASKS_IN_A_CORPUS = 50000, // an entry takes a kilobyte or so for each
 };
 
@@ -50,6 +51,17 @@ static bool see(Guide *guide, uint32_t hash) {
     return !seen;
 }
 
+// A timeline costs about as much as a run. Once the corpus is full, most entries would be replaced unused.
+static bool is_worth_keeping(const Guide *guide, const Proposal *proposal, const History *history) {
+    bool worth = proposal->root || guide->common.count < guide->corpus_size;
+    uint32_t hash = 0;
+    for (int32_t i = 0; !worth && i < history->exchanges.count; i++) {
+        worth = !has_seen(guide, history->exchanges.items[i].situation);
+        hash += history->exchanges.items[i].state;
+    }
+    return worth || hash % ONE_KEPT_WHEN_FULL == 0;
+}
+
 CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const Execution *execution,
                            const History *history) {
     bool novel = proposal->root;
@@ -67,8 +79,10 @@ CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const E
         .workload = workload_ref(workload),
         .root = proposal->root,
         .schedule = schedule_copy(arena, proposal->schedule, 0),
-        .timeline =
-            timeline_new(workload->subject->setup, workload->lineage, &execution->events, history, arena),
+        .timeline = is_worth_keeping(guide, proposal, history)
+                        ? timeline_new(workload->subject->setup, workload->lineage, &execution->events,
+                                       history, arena)
+                        : NULL,
         .allowed_kinds = proposal->allowed_kinds,
         .exchanges =
             arena_copy(arena, history->exchanges.items, sizeof(Exchange) * (size_t)history->exchanges.count),
@@ -120,9 +134,9 @@ void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random
     }
     if (entry->root) {
         add_root(guide, entry);
-    } else if (guide->states > states_before) {
+    } else if (guide->states > states_before && entry->timeline) {
         corpus_add(guide, rare ? &guide->rare : &guide->common, entry, random);
     } else {
-        entry_free(entry); // an earlier run of the same round got there first
+        entry_free(entry); // it may be that an earlier run of the same round got there first
     }
 }

@@ -13,8 +13,8 @@ typedef struct {
     Workload *workload;
     bool root; // its workload's run without faults
     Schedule schedule;
-    const Timeline *timeline;
-    uint32_t allowed_kinds; // a bit for each FaultKind that its descendants draw on
+    const Timeline *timeline; // NULL if only its states are to be learnt
+    uint32_t allowed_kinds;   // a bit for each FaultKind that its descendants draw on
     const Exchange *exchanges;
     int32_t exchange_count;
 } CorpusEntry;
@@ -33,10 +33,11 @@ enum {
 
 // How a guide spends its runs.
 typedef struct {
-    int64_t tasks;        // that a workload has, roughly
-    int32_t opening_runs; // in which every schedule is crowded
-    int32_t root_odds;    // how many schedules start from no faults, for each that builds on a corpus entry
-    int32_t candidates;   // mutations drawn for each that is made
+    int64_t tasks;          // that a workload has, roughly
+    int32_t opening_runs;   // in which every schedule is crowded
+    int32_t later_crowding; // after those, one schedule in this many is
+    int32_t root_odds;      // how many schedules start from no faults, for each that builds on a corpus entry
+    int32_t candidates;     // mutations drawn for each that is made
 } GuideTuning;
 
 typedef struct {

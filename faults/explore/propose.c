@@ -345,7 +345,7 @@ Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     if (wipeout) {
         kill_the_other_executors(&mutation, &schedule);
     }
-    if (!is_opening(guide) && !one_in(random, 3)) {
+    if (!is_opening(guide) && !one_in(random, guide->tuning.later_crowding)) {
         return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};
     }
     // Losses and changes of timing take turns.

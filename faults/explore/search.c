@@ -237,6 +237,7 @@ bool explore_randomly(const Subject *subject, const RandomSearch *options, Arena
         .subject = subject, .pool = subject->pool, .options = options, .arena = arena, .found = found};
     const GuideTuning tuning = {.tasks = 1 + graph_task_count(&subject->setup->graph),
                                 .opening_runs = 1000,
+                                .later_crowding = 3,
                                 .root_odds = 1,
                                 .candidates = 4};
     return run_rounds(&search, tuning, error);
@@ -247,6 +248,7 @@ bool explore_workloads(const SubjectSource *source, const RandomSearch *options,
     Search search = {
         .source = source, .pool = source->pool, .options = options, .arena = arena, .found = found};
     // A fresh workload is itself news, and only a few of them suit any one rare mutation.
-    const GuideTuning tuning = {.tasks = 50, .opening_runs = 5000, .root_odds = 2, .candidates = 10};
+    const GuideTuning tuning = {
+        .tasks = 50, .opening_runs = 5000, .later_crowding = 2, .root_odds = 2, .candidates = 10};
     return run_rounds(&search, tuning, error);
 }
