@@ -89,7 +89,13 @@ Test(explore_generated, scenarios_load_and_between_them_have_every_feature) {
                                     "speculation",
                                     "max_task_failures: 2",
                                     "max_stage_attempts: 2",
-                                    "fetch_retries: 0"};
+                                    "fetch_retries: 0",
+                                    "remote",
+                                    "repartition",
+                                    "exclude_after",
+                                    "barrier",
+                                    "checksums",
+                                    "materialize"};
     int32_t uses[G_N_ELEMENTS(features)] = {0};
     for (uint64_t number = 0; number < 3000; number++) {
         g_autofree char *text = generate_scenario(number, &(Introduction){0});
@@ -103,6 +109,24 @@ Test(explore_generated, scenarios_load_and_between_them_have_every_feature) {
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         cr_expect_gt(uses[i], 100, "%s", features[i]);
     }
+}
+
+Test(explore_generated, a_scheduler_gets_nothing_that_it_has_not_said_that_it_handles) {
+    for (uint64_t number = 0; number < 300; number++) {
+        g_autofree char *text = generate_scenario(number, &SILENT_INTRODUCTION);
+        cr_assert_not(
+            g_regex_match_simple("exclude_after|barrier|checksums|materialize|declared", text, 0, 0), "%s",
+            text);
+    }
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *program = "'" BUILD_DIR "/tests/task_set_scheduler'";
+    const Ran ran = RESTAGE(sandbox, "explore", "--json", "--runs", "100", "--scheduler", program);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "\"decommission\":0");
+    const Ran refused =
+        RESTAGE(sandbox, "explore", "--set", "cluster.exclude_after=2", "--scheduler", program);
+    assert_status(refused, 2);
+    assert_contains(refused.err, "exclude_after");
 }
 
 Test(explore_generated, settings_and_the_design_go_for_every_job_and_stay_in_the_finding) {

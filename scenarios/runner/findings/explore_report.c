@@ -120,7 +120,7 @@ static void describe_story(GString *out, const char *story) {
 static void describe_finding(GString *out, const Finding *finding) {
     g_string_append_printf(out, "\nFAIL %s: %s\n", symptom_name(&finding->symptom), finding->symptom.message);
     if (finding->symptom.allowed_by != 0) {
-        g_string_append(out, "  If that is by design, declare it: --design ");
+        g_string_append(out, "  if that is by design, declare it: --design ");
         design_describe(out, finding->symptom.allowed_by);
         g_string_append_c(out, '\n');
     }

@@ -7,7 +7,7 @@
 
 enum {
     KEYS = 101, // a prime, so that multiplying the keys deals them out anew
-    MOST_DATASETS = 32,
+    MOST_DATASETS = 40,
     MOST_JOBS = 3,
 };
 
@@ -37,6 +37,10 @@ typedef enum {
     FEATURE_LOW_TASK_LIMIT,
     FEATURE_LOW_STAGE_LIMIT,
     FEATURE_FEW_FETCH_RETRIES,
+    FEATURE_REMOTE_SHUFFLE,
+    FEATURE_SEEDED_FETCH_ORDER,
+    FEATURE_EXCLUSION,
+    FEATURE_BARRIER,
 
     FEATURE_COUNT
 } Feature;
@@ -70,6 +74,19 @@ static const struct {
     [FEATURE_LOW_TASK_LIMIT] = {45, NULL},
     [FEATURE_LOW_STAGE_LIMIT] = {45, NULL},
     [FEATURE_FEW_FETCH_RETRIES] = {30, NULL},
+    [FEATURE_REMOTE_SHUFFLE] = {8, NULL},
+    [FEATURE_SEEDED_FETCH_ORDER] = {10, NULL},
+    [FEATURE_EXCLUSION] = {20, "exclude_after"},
+    [FEATURE_BARRIER] = {15, "barrier"},
+};
+
+// The first of each pair puts the second out.
+static const Feature EXCLUSIVE[][2] = {
+    {FEATURE_REMOTE_SHUFFLE, FEATURE_SHUFFLE_SERVICE},
+    {FEATURE_BARRIER, FEATURE_TAKE},  // which would run only some of its tasks
+    {FEATURE_BARRIER, FEATURE_UNION}, // which could give it more tasks than there are cores
+    {FEATURE_SEEDED_FETCH_ORDER,
+     FEATURE_CHECKSUMS}, // real rows may be dealt alike twice, and the model's never are
 };
 
 // Dataset i is called "di".
@@ -84,7 +101,7 @@ typedef struct {
 typedef struct {
     Random random;
     bool has[FEATURE_COUNT];
-    int32_t executors;
+    int32_t executors, cores;
     GeneratedDataset datasets[MOST_DATASETS];
     int32_t dataset_count;
     GString *text;
@@ -127,6 +144,10 @@ static int32_t add_dataset(Generator *generator, GeneratedDataset dataset, const
     va_end(arguments);
     g_string_append(generator->text, sometimes(generator, FEATURE_CACHE, 3) ? ", cache: true" : "");
     g_string_append(generator->text, sometimes(generator, FEATURE_CHECKPOINT, 4) ? ", checkpoint: true" : "");
+    if (dataset.partitions <= generator->executors * generator->cores &&
+        sometimes(generator, FEATURE_BARRIER, 3)) {
+        g_string_append(generator->text, ", barrier: true");
+    }
     g_string_append(generator->text, "}\n");
     generator->datasets[generator->dataset_count++] = dataset;
     return latest(generator);
@@ -198,6 +219,13 @@ static void add_union(Generator *generator) {
                 use(generator, own), use(generator, other));
 }
 
+// Under a seeded fetch order, dealing rows out after a shuffle is indeterminate.
+static void add_repartition(Generator *generator) {
+    const int32_t input = use(generator, latest(generator));
+    const GeneratedDataset output = {.partitions = draw_partitions(generator)};
+    add_dataset(generator, output, "repartition: d%d, partitions: %d", input, output.partitions);
+}
+
 static void add_coalesce(Generator *generator) {
     const int32_t input = use(generator, latest(generator));
     const int32_t partitions = between(&generator->random, 1, generator->datasets[input].partitions);
@@ -217,6 +245,9 @@ static void write_datasets(Generator *generator) {
         } else {
             add_shuffle(generator, sometimes(generator, FEATURE_BRANCHES, 3) ? any_dataset(generator)
                                                                              : latest(generator));
+        }
+        if (sometimes(generator, FEATURE_SEEDED_FETCH_ORDER, 2)) {
+            add_repartition(generator);
         }
         if (sometimes(generator, FEATURE_UNION, 2)) {
             add_union(generator);
@@ -304,11 +335,14 @@ static void write_limit(Generator *generator, Feature feature, const char *key) 
 static void write_cluster(Generator *generator) {
     Random *random = &generator->random;
     g_string_append_printf(generator->text, "cluster:\n  executors: %d\n", generator->executors);
-    write_count(generator, FEATURE_SEVERAL_CORES, "cores", 2, 3);
+    write_count(generator, FEATURE_SEVERAL_CORES, "cores", generator->cores, generator->cores);
     write_count(generator, FEATURE_SHARED_HOSTS, "hosts", 1, MAX(1, generator->executors - 1));
     write_setting(generator, FEATURE_ANY_PLACEMENT, "placement", "any");
     write_setting(generator, FEATURE_COARSE_RECOVERY, "recovery", one_in(random, 2) ? "executor" : "host");
     write_setting(generator, FEATURE_SHUFFLE_SERVICE, "shuffle_service", "true");
+    write_setting(generator, FEATURE_REMOTE_SHUFFLE, "shuffle_service", "remote");
+    write_setting(generator, FEATURE_SEEDED_FETCH_ORDER, "fetch_order", "seeded");
+    write_count(generator, FEATURE_EXCLUSION, "exclude_after", 1, 3);
     write_setting(generator, FEATURE_SPECULATION, "speculation", "true");
     write_setting(generator, FEATURE_CHECKSUMS, "checksums", "true");
     write_limit(generator, FEATURE_LOW_TASK_LIMIT, "max_task_failures");
@@ -329,6 +363,10 @@ char *generate_scenario(uint64_t number, const Introduction *scheduler) {
             (!FEATURES[feature].handled || introduction_handles(scheduler, FEATURES[feature].handled));
     }
     generator.executors = EXECUTORS[random_below(&generator.random, G_N_ELEMENTS(EXECUTORS))];
+    generator.cores = generator.has[FEATURE_SEVERAL_CORES] ? between(&generator.random, 2, 3) : 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(EXCLUSIVE); i++) {
+        generator.has[EXCLUSIVE[i][1]] &= !generator.has[EXCLUSIVE[i][0]];
+    }
     write_datasets(&generator);
     write_jobs(&generator);
     write_cluster(&generator);
