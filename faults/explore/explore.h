@@ -49,6 +49,7 @@ typedef struct {
     uint64_t seed;
     int64_t runs;
     int64_t patience;
+    bool one_cause;               // so no failure after the first is of a new kind
     int32_t most_faults;          // in a schedule; 0 for the default
     const SymptomPattern *wanted; // NULL: every failure
 } RandomSearch;

@@ -140,8 +140,7 @@ static bool has_enough(const Search *search) {
 
 static bool has_met_check(const CounterexampleList *list, const Symptom *symptom) {
     for (int32_t i = 0; i < list->count; i++) {
-        const Symptom *known = &list->items[i].symptom;
-        if (known->check == symptom->check && known->allowed_by == symptom->allowed_by) {
+        if (list->items[i].symptom.check == symptom->check) {
             return true;
         }
     }
@@ -150,7 +149,8 @@ static bool has_met_check(const CounterexampleList *list, const Symptom *symptom
 
 static void take_in_symptom(Search *search, const Outcome *outcome, const Symptom *symptom) {
     Exploration *found = search->found;
-    if (!has_met_check(&found->counterexamples, symptom)) {
+    if (search->options->one_cause ? search->last_failure == 0
+                                   : !has_met_check(&found->counterexamples, symptom)) {
         search->last_failure = found->coverage.runs;
     }
     Counterexample *entry = counterexamples_entry(&found->counterexamples, symptom, search->arena);

@@ -38,9 +38,12 @@ static void discard_results(Judge *judge, Stage *stage) {
 }
 
 static void release_lineage(Judge *judge, Stage *job) {
+    // A copy, since judging an orphan lists ancestors again.
     const StageList *lineage = judge_ancestors(judge, job);
-    for (int32_t i = 0; i < lineage->count; i++) {
-        Stage *stage = lineage->items[i];
+    const int32_t count = lineage->count;
+    Stage *const *stages = arena_copy(judge->arena, lineage->items, sizeof(Stage *) * (size_t)count);
+    for (int32_t i = 0; i < count; i++) {
+        Stage *stage = stages[i];
         g_assert(stage->users > 0);
         if (--stage->users == 0) {
             stage->history.orphaned_at = judge->now;

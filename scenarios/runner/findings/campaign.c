@@ -51,7 +51,8 @@ static RandomSearch random_search(const Campaign *campaign, const Harness *harne
         search.stop = STOP_AT_FIRST;
     } else if (has_default_budget(campaign)) {
         search.stop = STOP_AFTER_A_WHILE;
-        search.patience = harness_options(harness).scheduler.defect ? PATIENCE_WITH_A_DEFECT : PATIENCE;
+        search.one_cause = harness_options(harness).scheduler.defect != NULL;
+        search.patience = search.one_cause ? PATIENCE_WITH_A_DEFECT : PATIENCE;
     }
     return search;
 }
