@@ -10,14 +10,6 @@ Partition *judge_partition(Judge *judge, Stage *stage, int32_t index) {
                : pages_item(judge->arena, &stage->pages, stage->graph->partitions, sizeof *partition, index);
 }
 
-Attempt *judge_find(const Judge *judge, TaskId task) {
-    Attempt *attempt = judge_peek(&judge->stages[task.stage], task.partition)->latest;
-    while (attempt && attempt->record->task.attempt != task.attempt) {
-        attempt = attempt->earlier;
-    }
-    return attempt;
-}
-
 Attempt *judge_add_attempt(Judge *judge, const Event *launch) {
     const int32_t index = judge->judgement->attempts.count++;
     g_assert(index < judge->launch_count);
@@ -87,7 +79,12 @@ void judge_start_attempt(Judge *judge, Attempt *attempt) {
 }
 
 void judge_end_attempt(Judge *judge, Attempt *attempt) {
-    judge->need_changes += attempt->live && !attempt->partition->standing;
+    if (attempt->live && !attempt->partition->standing) {
+        judge->need_changes++;
+        if (judge->design) {
+            judge_note_if_unready(judge, attempt);
+        }
+    }
     set_live(judge, attempt, false);
     note_first(&attempt->record->ended_at, judge->now);
 }

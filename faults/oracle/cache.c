@@ -63,6 +63,7 @@ bool judge_is_cached_whole(Judge *judge, int32_t dataset) {
 
 void judge_doubt_block(Judge *judge, Block *block) {
     note_first(&block->doubted_at, judge->now);
+    judge->block_lost_at = judge->now;
     judge->need_changes++;
 }
 
@@ -132,6 +133,7 @@ void judge_miss_blocks(Judge *judge, const Attempt *reader, const Event *miss) {
         Block *block = judge_block(judge, miss->blocks[i]);
         if (block && reader && reader->live && block->reported_at < reader->record->launched_at) {
             note_first(&block->missed_at, judge->now);
+            judge->block_lost_at = judge->now;
             judge->need_changes++;
         } else if (block) {
             judge_doubt_block(judge, block);

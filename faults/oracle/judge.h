@@ -148,6 +148,7 @@ typedef struct {
     int32_t setback_at;      // something happened that calls for a new set
     int32_t setbacks;        // how often, counting each step once
     int32_t dropped_whole_at;
+    int32_t unready_at;  // one of its tasks failed while an input was not whole
     int32_t replaced_at; // a copy by one that may differ
     int32_t marked_at;   // a log's last stage_started
     bool marked_done;    // and a stage_done since
@@ -226,6 +227,7 @@ typedef struct {
     bool any_replaced;
     bool run_ended;
     int32_t launch_count;               // in the whole trace
+    int32_t block_lost_at;              // the last news that a cache block is gone
     int32_t process_count, block_count; // so far
 
     struct OnlyMissing *only_missing;
@@ -345,7 +347,14 @@ static inline const Partition *judge_peek(const Stage *stage, int32_t index) {
     const Partition *partition = pages_peek(stage->pages, sizeof *partition, index);
     return partition ? partition : &UNTOUCHED_PARTITION;
 }
-Attempt *judge_find(const Judge *judge, TaskId task); // NULL if it was never launched
+// NULL if it was never launched.
+static inline Attempt *judge_find(const Judge *judge, TaskId task) {
+    Attempt *attempt = judge_peek(&judge->stages[task.stage], task.partition)->latest;
+    while (attempt && attempt->record->task.attempt != task.attempt) {
+        attempt = attempt->earlier;
+    }
+    return attempt;
+}
 Attempt *judge_add_attempt(Judge *judge, const Event *launch);
 void judge_start_attempt(Judge *judge, Attempt *attempt);
 void judge_end_attempt(Judge *judge, Attempt *attempt);
@@ -375,10 +384,23 @@ int32_t judge_blamed_at(const Judge *judge, const Process *process);
 bool judge_same_host(const Judge *judge, int32_t executor, int32_t other);
 // As far as the scheduler knows.
 Process *judge_known_process(Judge *judge, int32_t executor); // the newest incarnation
-bool judge_is_alive(const Judge *judge, int32_t executor);
-bool judge_takes_tasks(const Judge *judge, int32_t executor); // alive, and neither leaving nor excluded
+static inline bool judge_is_alive(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    return !process || (process->announced && !happened(process->known_lost_at));
+}
+// Alive, and neither leaving nor excluded.
+static inline bool judge_takes_tasks(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    return !process || (judge_is_alive(judge, executor) && !happened(process->leaving_at) &&
+                        !happened(process->excluded_at));
+}
 int32_t judge_live_on(const Judge *judge, int32_t executor);
-int32_t judge_free_cores(const Judge *judge, int32_t executor);
+// A cancelled attempt may keep its core until it reports.
+static inline int32_t judge_free_cores(const Judge *judge, int32_t executor) {
+    const Process *process = judge->executors[executor].processes;
+    const int32_t taken = process ? process->live + process->awaited : 0;
+    return judge_takes_tasks(judge, executor) ? MAX(judge->cluster->cores - taken, 0) : 0;
+}
 int32_t judge_pinned_to(const Judge *judge, TaskId task); // or NONE
 
 // cache.c
@@ -425,6 +447,7 @@ Design wide_need_of(Judge *judge, const Stage *stage, TaskId *needed_by);
 // task_sets.c
 void task_sets_start(Judge *judge);
 void judge_setback(Judge *judge, Stage *stage);
+void judge_note_if_unready(Judge *judge, const Attempt *attempt);
 int32_t judge_input_lost_at(Judge *judge, Stage *stage);
 int32_t judge_set_renewed_at(Judge *judge, Stage *stage);
 bool judge_set_is_retired(Judge *judge, const Attempt *attempt);

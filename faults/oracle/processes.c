@@ -107,7 +107,10 @@ void judge_process_down(Judge *judge, const Event *event) {
 
 static void end_attempts(Judge *judge, Process *process, bool counted) {
     process->known_lost_at = judge->now;
-    judge->need_changes++; // its cache blocks are gone
+    if (process->blocks) {
+        judge->block_lost_at = judge->now;
+        judge->need_changes++;
+    }
     for (Attempt *attempt = process->attempts; attempt; attempt = attempt->next_on_process) {
         // A log has a report for each.
         if (counted && !happened(process->leaving_at) && (attempt->live || attempt->awaited) &&
@@ -212,27 +215,9 @@ Process *judge_known_process(Judge *judge, int32_t executor) {
     return process ? process : judge_process(judge, executor, 0);
 }
 
-bool judge_is_alive(const Judge *judge, int32_t executor) {
-    const Process *process = judge->executors[executor].processes;
-    return !process || (process->announced && !happened(process->known_lost_at));
-}
-
-bool judge_takes_tasks(const Judge *judge, int32_t executor) {
-    const Process *process = judge->executors[executor].processes;
-    return !process || (judge_is_alive(judge, executor) && !happened(process->leaving_at) &&
-                        !happened(process->excluded_at));
-}
-
 int32_t judge_live_on(const Judge *judge, int32_t executor) {
     const Process *process = judge->executors[executor].processes;
     return process ? process->live : 0;
-}
-
-// A cancelled attempt may keep its core until it reports.
-int32_t judge_free_cores(const Judge *judge, int32_t executor) {
-    const Process *process = judge->executors[executor].processes;
-    const int32_t taken = process ? process->live + process->awaited : 0;
-    return judge_takes_tasks(judge, executor) ? MAX(judge->cluster->cores - taken, 0) : 0;
 }
 
 int32_t judge_pinned_to(const Judge *judge, TaskId task) {

@@ -2,8 +2,9 @@
 // together; a retired one launches nothing more, though its attempts may run on.
 //
 // Only a log marks its sets. Elsewhere the oracle goes by what could have ended one: a set may have been
-// retired by any setback of its stage, by the loss of an input, by a rollback, or by the completion of its
-// stage or an input. Only traits rest on this, and each takes the reading that is kinder to the scheduler.
+// retired by any setback of its stage, by the loss of an input or a cache block, by a rollback, or by the
+// completion of its stage or an input. Only traits rest on this, and each takes the reading that is kinder to
+// the scheduler.
 #include "faults/oracle/judge.h"
 
 void task_sets_start(Judge *judge) {
@@ -20,6 +21,7 @@ void task_sets_start(Judge *judge) {
                                         .setback_at = NONE,
                                         .dropped_whole_at = NONE,
                                         .replaced_at = NONE,
+                                        .unready_at = NONE,
                                         .marked_at = NONE};
         if (!judge->any_indeterminate || !judge->design) {
             continue;
@@ -35,6 +37,17 @@ void task_sets_start(Judge *judge) {
 void judge_setback(Judge *judge, Stage *stage) {
     stage->history.setbacks += stage->history.setback_at < judge->last_told_at;
     stage->history.setback_at = judge->now;
+}
+
+// A set may find only now that a task which it has to run again lacks its input.
+void judge_note_if_unready(Judge *judge, const Attempt *attempt) {
+    const Reach *inputs =
+        judge_reach(judge, attempt->stage, attempt->record->task.partition, WALK_TO_POSSIBLE_BLOCKS);
+    for (int32_t i = 0; i < inputs->shuffles.count; i++) {
+        if (!is_readable(inputs->shuffles.items[i])) {
+            attempt->stage->history.unready_at = judge->now;
+        }
+    }
 }
 
 int32_t judge_input_lost_at(Judge *judge, Stage *stage) {
@@ -57,6 +70,7 @@ static int32_t set_retired_at(Judge *judge, Stage *stage) {
         const StageHistory *input = &whole->shuffles.items[i]->history;
         latest = MAX(latest, MAX(input->lost_at, input->completed_at));
     }
+    latest = MAX(latest, MAX(history->unready_at, whole->varies ? judge->block_lost_at : NONE));
     const StageList *lineage = judge->any_replaced ? judge_ancestors(judge, stage) : NULL;
     for (int32_t i = 1; lineage && i < lineage->count; i++) {
         latest = MAX(latest, lineage->items[i]->history.replaced_at);

@@ -24,9 +24,8 @@ typedef struct NoIdle {
     ARENA_LIST(int64_t) timers;
     ARENA_LIST(Needed) queue;
     // A success that only frees a core is the common step, and needs no search if the core is filled again.
-    const Process *freed;
-    bool was_full;
-    int32_t searched_with; // judge->need_changes, or NONE if a search is due anyway
+    int32_t freed_from_full; // the executor of this step's success, if it had no core free; or NONE
+    int32_t searched_with;   // judge->need_changes, or NONE if a search is due anyway
 } NoIdle;
 
 static bool hangs(const Judge *judge) {
@@ -42,7 +41,7 @@ void no_idle_start(Judge *judge) {
     NoIdle *state = judge->no_idle = ARENA_NEW(judge->arena, NoIdle, 1);
     state->judged = judge->header->source == SOURCE_SEAT && judge->cluster->cores > 0 && !hangs(judge);
     state->stages = ARENA_NEW(judge->arena, StageWaits, judge->graph->stage_count);
-    state->searched_with = NONE;
+    state->searched_with = state->freed_from_full = NONE;
     for (int32_t i = 0; i < judge->graph->stage_count; i++) {
         state->any_barrier |= judge->graph->stages[i].barrier;
     }
@@ -76,11 +75,10 @@ static void forget_timer(NoIdle *state, int64_t number) {
 
 void no_idle_told(Judge *judge, const Event *event) {
     NoIdle *state = judge->no_idle;
-    const Attempt *ended =
-        state->judged && event->type == EVENT_TASK_SUCCEEDED ? judge_find(judge, event->task) : NULL;
-    state->freed = ended ? ended->process : NULL;
-    state->was_full = ended && judge_free_cores(judge, ended->process->executor) == 0;
-    if (!ended && event->type != EVENT_COMMIT_REQUESTED) {
+    const bool succeeded = state->judged && event->type == EVENT_TASK_SUCCEEDED;
+    state->freed_from_full =
+        succeeded && judge_free_cores(judge, event->executor) == 0 ? event->executor : NONE;
+    if (!succeeded && event->type != EVENT_COMMIT_REQUESTED) {
         state->searched_with = NONE;
     }
     if (event->type == EVENT_TIMER_FIRED || event->type == EVENT_INTERNAL) {
@@ -93,6 +91,9 @@ void no_idle_told(Judge *judge, const Event *event) {
 
 // A launch on a host that has seen a failure shows that it is not excluded.
 void no_idle_launch(Judge *judge, const Attempt *attempt) {
+    if (!judge->hosts) {
+        return;
+    }
     const Attempt *before = attempt->next_on_process;
     const int32_t failed_at = judge_host(judge, attempt->process->executor)->failed_at;
     if (happened(failed_at) &&
@@ -214,12 +215,15 @@ static Design excuse_for(const Judge *judge, Needed needed, const Partition *par
     return is_late ? DESIGN_OF(TRAIT_LATE_REPAIR) : needed.excuse;
 }
 
-static void enqueue(Judge *judge, Stage *stage, Design excuse) {
+// Returns whether it is new to the search.
+static bool enqueue(Judge *judge, Stage *stage, Design excuse) {
     StageWaits *waits = &judge->no_idle->stages[stage->index];
-    if (waits->queued_at != judge->now) {
-        waits->queued_at = judge->now;
-        *ARENA_PUSH(judge->arena, judge->no_idle->queue) = (Needed){stage, excuse};
+    if (waits->queued_at == judge->now) {
+        return false;
     }
+    waits->queued_at = judge->now;
+    *ARENA_PUSH(judge->arena, judge->no_idle->queue) = (Needed){stage, excuse};
+    return true;
 }
 
 static int32_t count_unready(const Judge *judge, const Reach *inputs, bool unless_queued) {
@@ -239,7 +243,8 @@ static bool is_waiting(const Stage *stage, const Partition *partition) {
 
 static void enqueue_parents(Judge *judge, Needed needed) {
     Stage *stage = needed.stage;
-    for (int32_t i = 0; i < stage->graph->partitions && count_unready(judge, &stage->whole, true) > 0; i++) {
+    int32_t unqueued = count_unready(judge, &stage->whole, true);
+    for (int32_t i = 0; i < stage->graph->partitions && unqueued > 0; i++) {
         const Partition *partition = judge_peek(stage, i);
         if (!is_waiting(stage, partition)) {
             continue;
@@ -247,7 +252,7 @@ static void enqueue_parents(Judge *judge, Needed needed) {
         const Reach *inputs = judge_reach(judge, stage, i, WALK_TO_POSSIBLE_BLOCKS);
         for (int32_t j = 0; j < inputs->shuffles.count; j++) {
             if (!is_readable(inputs->shuffles.items[j])) {
-                enqueue(judge, inputs->shuffles.items[j], excuse_for(judge, needed, partition));
+                unqueued -= enqueue(judge, inputs->shuffles.items[j], excuse_for(judge, needed, partition));
             }
         }
     }
@@ -315,18 +320,23 @@ void no_idle_step_ended(Judge *judge) {
         state->searched_with = NONE;
         return;
     }
-    const bool newly_free = state->was_full && judge_free_cores(judge, state->freed->executor) > 0;
+    const bool newly_free =
+        state->freed_from_full != NONE && judge_free_cores(judge, state->freed_from_full) > 0;
     if (state->searched_with == judge->need_changes && !newly_free) {
         return;
     }
     state->searched_with = judge->need_changes;
     state->queue.count = 0;
     for (int32_t i = 0; i < judge->running.count; i++) {
-        if (!happened(judge->running.items[i]->job.must_abort_at)) {
+        if (!happened(judge->running.items[i]->job.must_abort_at) &&
+            count_waiting(judge->running.items[i]) > 0) {
             enqueue(judge, judge->running.items[i], 0);
         }
     }
-    for (int32_t i = any_core_is_free(judge) ? 0 : state->queue.count; i < state->queue.count; i++) {
+    if (state->queue.count == 0 || !any_core_is_free(judge)) {
+        return;
+    }
+    for (int32_t i = 0; i < state->queue.count; i++) {
         const Needed needed = state->queue.items[i];
         if (count_waiting(needed.stage) <= 0) {
             continue;

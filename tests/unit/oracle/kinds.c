@@ -45,7 +45,7 @@ Test(oracle, cores_are_neither_overfilled_nor_left_idle) {
         {"executor-unused", PAIR SEAT(1), "job_submitted r; launch a0;", "", "set_timer =1"},
         {"executor-unused", PAIR SEAT(1), "job_submitted r; launch a0; set_timer =1;", "timer_fired =1",
          "timer_fired =2"},
-        {"task-waits", WIDE FIXED, "job_submitted r; launch a0; launch a1 @1; ok a1;", "",
+        {"task-waits", WIDE FIXED, "job_submitted r; launch a0; launch a1 @1; ok a1 @1;", "",
          "launch a3 @1; ok a3"},
         {"task-waits", WIDE TWO_CORES, "job_submitted r; launch a0; launch a1; task_failed a0;",
          "launch a0.1; ok a1", "ok a1"},

@@ -194,6 +194,10 @@ Test(trace, valid_events_in_any_order_can_be_judged_and_shown) {
         g_autoptr(Trace) trace = read_json(FULL_HEADER, NULL);
         trace->header.setup.policy.recovery = (Recovery)(seed % 3);
         Random random = {seed};
+        trace->header.source = (TraceSource)random_below(&random, SOURCE_COUNT);
+        trace->header.setup.policy.design =
+            seed % 4 == 0 ? 0 : random_next(&random) & DESIGN_WITH_EVERY_TRAIT;
+        trace->header.setup.policy.exclude_after = random_below(&random, 3);
         for (int32_t i = 0; i < 200; i++) {
             const EventType common[] = {EVENT_LAUNCH, EVENT_TASK_SUCCEEDED, EVENT_REGISTER,
                                         random_below(&random, EVENT_TYPE_COUNT)};
