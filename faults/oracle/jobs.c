@@ -66,6 +66,7 @@ void judge_job_ended(Judge *judge, const Event *event) {
         commit_once_job_succeeded(judge, stage);
         one_version_job_succeeded(judge, stage);
         stage->stored = stage->graph->kind == STAGE_CHECKPOINT;
+        judge->stored_at = stage->stored ? judge->now : judge->stored_at;
     } else if (!is_map(stage)) {
         discard_results(judge, stage);
     }

@@ -227,6 +227,7 @@ typedef struct {
     bool any_replaced;
     bool run_ended;
     int32_t launch_count;               // in the whole trace
+    int32_t stored_at;                  // the last checkpoint was complete
     int32_t block_lost_at;              // the last news that a cache block is gone
     int32_t process_count, block_count; // so far
 

@@ -92,6 +92,7 @@ Judgement *judge_events(const TraceHeader *header, const EventList *events, Desi
                    .events = events->items,
                    .event_count = events->count,
                    .last_told_at = NONE,
+                   .stored_at = NONE,
                    .block_lost_at = NONE,
                    .step_ended_at = NONE,
                    .search = 1};

@@ -66,10 +66,25 @@ static void reach_all(Judge *judge, const Reach *inputs, Design traits, int32_t 
     }
 }
 
+// An attempt reads what it was launched to read, whatever has been cached or stored since.
+static void reach_what_is_being_read(Judge *judge, Stage *stage, Design traits, int32_t job) {
+    int32_t unseen = stage->live;
+    for (const Attempt *reader = stage->attempts; unseen > 0; reader = reader->next_in_stage) {
+        unseen -= reader->live;
+        if (reader->live && !reader->partition->standing) {
+            const bool stored_since = launched_at(reader) < judge->stored_at;
+            reach_all(judge, stored_since ? &stage->whole : judge_inputs(judge, reader, NULL), traits, job);
+        }
+    }
+}
+
 static void reach_parents(Judge *judge, Stage *stage) {
     const Mark mark = judge->wide_need->stages[stage->index];
     const bool eager = declares(judge, TRAIT_EAGER_REPAIR);
     const Design running = mark.traits | DESIGN_OF(TRAIT_EAGER_REPAIR);
+    if (eager && !is_log(judge) && judge_whole_reach(judge, stage)->varies) {
+        reach_what_is_being_read(judge, stage, running, mark.job);
+    }
     if (declares(judge, TRAIT_WHOLE_PARENTS)) {
         // One that lingers after a fetch failure is submitted again with whatever it has left to do. A log
         // gives no partitions for a stage that it never submits.

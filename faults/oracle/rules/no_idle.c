@@ -208,6 +208,24 @@ static bool another_stage_runs(const Judge *judge, const Stage *stage) {
     return false;
 }
 
+// An input that failed a fetch may be submitted again though its retired set has completed it since, and
+// then waits for the repair of its own inputs.
+static bool an_input_lingers(Judge *judge, const Stage *stage) {
+    for (int32_t i = 0; i < stage->whole.shuffles.count; i++) {
+        Stage *input = stage->whole.shuffles.items[i];
+        if (!input->attempts || input->history.fetch_failed_at < launched_at(input->attempts)) {
+            continue;
+        }
+        const StageList *lineage = judge_ancestors(judge, input);
+        for (int32_t j = 1; j < lineage->count; j++) {
+            if (!is_readable(lineage->items[j]) && judge->live + judge->awaited > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static Design excuse_for(const Judge *judge, Needed needed, const Partition *partition) {
     const bool is_late = !needed.excuse && declares(judge, TRAIT_LATE_REPAIR) && partition->finished &&
                          is_map(needed.stage) &&
@@ -283,7 +301,9 @@ static bool find_idle_partition(Judge *judge, Needed needed) {
             continue;
         }
         const Design excuse = excuse_for(judge, needed, partition);
-        if (!excuse && another_stage_runs(judge, stage) && judge_allows(judge, TRAIT_SERIAL_STAGES, NULL)) {
+        if (!excuse &&
+            ((an_input_lingers(judge, stage) && judge_allows(judge, TRAIT_LAUNCH_AFTER_NEED, NULL)) ||
+             (another_stage_runs(judge, stage) && judge_allows(judge, TRAIT_SERIAL_STAGES, NULL)))) {
             break;
         }
         if (!excuse) {

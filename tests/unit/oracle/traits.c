@@ -143,6 +143,15 @@ Test(oracle, a_mistake_close_to_a_trait_fails_under_it) {
     }
 }
 
+Test(oracle, a_running_reader_needs_what_it_was_launched_to_read) {
+    g_autoptr(Trace) trace =
+        script_trace(CACHED WITH("'eager-repair'"), MAPS
+                     "job_submitted s; launch s0; launch s1; do r0 [c0]; do r1 [c1]; job_succeeded r;" A1_LOST
+                     "launch a1.1");
+    const Judgement *judgement = oracle_judge(&trace->header, &trace->events, trace->arena);
+    cr_assert_eq(judgement->violations.count, 0, "%s", first_message(judgement));
+}
+
 Test(oracle, a_trait_is_charged_the_time_of_the_attempts_that_it_allowed) {
     g_autoptr(Trace) trace =
         script_trace(PAIR WITH("'drop-executor'"), TOGETHER A0_LOST "unregister a1; do a0.1; do a1.1");
