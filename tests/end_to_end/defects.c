@@ -65,3 +65,20 @@ Test(defects, all_are_listed_and_between_them_break_every_rule_that_a_scheduler_
     assert_status(slip, 2);
     assert_contains(slip.err, "\"ignore-cache\"");
 }
+
+Test(defects, one_that_is_not_triggered_keeps_the_outputs_of_an_aborted_map_stage_job) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *path =
+        sandbox_write(sandbox, "aborted.yaml",
+                      "cluster: {executors: 1, recovery: executor}\n"
+                      "datasets:\n"
+                      "  numbers: {range: 10, partitions: 2}\n"
+                      "  sums: {reduceByKey: numbers, with: a + b, partitions: 1}\n"
+                      "jobs: [{materialize: sums}, {count: sums}]\n"
+                      "faults:\n"
+                      "  - {cancel_job: 0, at: {task_done: numbers}}\n"
+                      "  - {delete_output: {stage: numbers, partitions: 1}, at: {stage_done: numbers}}\n"
+                      "expect: {outcome: [aborted, succeeded], recomputed: {numbers: [0, 1]}}\n");
+    const Ran ran = RESTAGE(sandbox, "run", path, "--defect", "checksum-ignored");
+    assert_status(ran, 0);
+}

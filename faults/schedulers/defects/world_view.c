@@ -95,11 +95,11 @@ static void set_registered(Wrapper *wrapper, TaskId task, Attempt *attempt) {
     partition->registered = attempt;
 }
 
-// The results of an aborted job are discarded with no command.
+// The results of an aborted job are discarded with no command, but never its map outputs.
 static void note_job_end(Wrapper *wrapper, const Event *command) {
     StageView *stage = &wrapper->stages[command->task.stage];
     stage->job_running = false;
-    if (command->type == EVENT_JOB_ABORTED) {
+    if (command->type == EVENT_JOB_ABORTED && !stage->is_map) {
         EACH_PARTITION (partition, stage) {
             partition->registered = NULL;
         }
