@@ -43,7 +43,13 @@ Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random)
     }
 }
 
-Fault fault_on_anticipated(const Moment *moment, Random *random, Arena *arena) {
+Fault fault_on_anticipated(const Fault *cause, const Moment *moment, Random *random, Arena *arena) {
+    if (cause->kind == FAULT_SPECULATE && one_in(random, 2)) {
+        Fault again = *cause; // once that attempt has lost
+        again.at = *moment;
+        again.at.kind = MOMENT_TASK_FAILED;
+        return again;
+    }
     static const FaultKind ON_A_MESSAGE[] = {FAULT_HOLD, FAULT_HOLD, FAULT_DUPLICATE};
     static const FaultKind ON_AN_ATTEMPT[] = {FAULT_HOLD_TASK, FAULT_KILL_TASK, FAULT_KILL_TASK, FAULT_HOLD};
     const bool is_message = moment->kind == MOMENT_MESSAGE;

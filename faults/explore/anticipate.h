@@ -10,4 +10,4 @@
 Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random);
 
 // A fault on the attempt or the message that such a moment names.
-Fault fault_on_anticipated(const Moment *moment, Random *random, Arena *arena);
+Fault fault_on_anticipated(const Fault *cause, const Moment *moment, Random *random, Arena *arena);

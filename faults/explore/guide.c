@@ -4,6 +4,7 @@
 enum {
     LARGEST_CORPUS = 1024,
     SMALLEST_CORPUS = 4,
+    MOST_NOVEL_ROOTS = 64,
     ONE_KEPT_WHEN_FULL = 4,
     TASKS_IN_A_CORPUS = 50000, // an entry takes a kilobyte or so for each
 };
@@ -11,6 +12,7 @@ enum {
 Guide *guide_new(GuideTuning tuning, int32_t most_faults) {
     Guide *guide = g_new0(Guide, 1);
     guide->roots.items = g_new0(CorpusEntry *, MOST_ROOTS);
+    guide->novel_roots.items = g_new(CorpusEntry *, MOST_NOVEL_ROOTS);
     guide->tuning = tuning;
     guide->most_faults = most_faults;
     guide->corpus_size = (int32_t)CLAMP(TASKS_IN_A_CORPUS / tuning.tasks, SMALLEST_CORPUS, LARGEST_CORPUS);
@@ -35,6 +37,7 @@ static void clear_corpus(Corpus *corpus) {
 
 void guide_free(Guide *guide) {
     clear_corpus(&guide->roots);
+    clear_corpus(&guide->novel_roots);
     clear_corpus(&guide->rare);
     clear_corpus(&guide->common);
     g_free(guide);
@@ -96,8 +99,8 @@ CorpusEntry *guide_inspect(const Guide *guide, const Proposal *proposal, const E
     return entry;
 }
 
-static void corpus_add(const Guide *guide, Corpus *corpus, CorpusEntry *entry, Random *random) {
-    if (corpus->count < guide->corpus_size) {
+static void corpus_add(Corpus *corpus, int32_t capacity, CorpusEntry *entry, Random *random) {
+    if (corpus->count < capacity) {
         corpus->items[corpus->count++] = entry;
     } else {
         CorpusEntry **replaced = &corpus->items[random_below(random, corpus->count)];
@@ -115,7 +118,9 @@ static void add_root(Guide *guide, CorpusEntry *entry) {
 
 const CorpusEntry *guide_draw_root(const Guide *guide, Random *random) {
     g_assert(guide->roots.count > 0);
-    return guide->roots.items[random_below(random, guide->roots.count)];
+    const Corpus *roots =
+        guide->novel_roots.count > 0 && !one_in(random, 3) ? &guide->novel_roots : &guide->roots;
+    return roots->items[random_below(random, roots->count)];
 }
 
 void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random *random) {
@@ -132,10 +137,12 @@ void guide_learn(Guide *guide, MutationKeys mutation, CorpusEntry *entry, Random
         rare |= see(guide, entry->exchanges[i].situation);
         guide->states += see(guide, entry->exchanges[i].state);
     }
-    if (entry->root) {
+    if (entry->root && guide->roots.count == MOST_ROOTS && guide->states > states_before) {
+        corpus_add(&guide->novel_roots, MOST_NOVEL_ROOTS, entry, random);
+    } else if (entry->root) {
         add_root(guide, entry);
     } else if (guide->states > states_before && entry->timeline) {
-        corpus_add(guide, rare ? &guide->rare : &guide->common, entry, random);
+        corpus_add(rare ? &guide->rare : &guide->common, guide->corpus_size, entry, random);
     } else {
         entry_free(entry); // it may be that an earlier run of the same round got there first
     }

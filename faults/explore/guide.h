@@ -45,8 +45,9 @@ typedef struct {
     int32_t most_faults;
     Corpus roots; // of the latest workloads
     int64_t roots_added;
-    Corpus rare;   // they met a new situation
-    Corpus common; // they only met a known one in a new state
+    Corpus novel_roots; // of workloads with stages unlike any before, which are kept for longer
+    Corpus rare;        // they met a new situation
+    Corpus common;      // they only met a known one in a new state
     int32_t corpus_size;
     int64_t runs;
     int64_t states;

@@ -317,7 +317,7 @@ static void anticipate(const Guide *guide, const Setup *setup, Schedule *schedul
     } else if (retime && fault_strikes_once(other->kind)) {
         other->at = moment;
     } else if (has_room(guide, *schedule)) {
-        schedule->faults[schedule->count++] = fault_on_anticipated(&moment, random, arena);
+        schedule->faults[schedule->count++] = fault_on_anticipated(cause, &moment, random, arena);
     }
 }
 

@@ -10,11 +10,14 @@ typedef enum {
     STAGE_READS_INDETERMINATE = 1U << 3U,
     STAGE_READS_A_SHUFFLE = 1U << 4U,
     STAGE_READS_SEVERAL_SHUFFLES = 1U << 5U,
+    STAGE_IS_CHECKPOINTED = 1U << 6U, // like STAGE_IS_CACHED
+    STAGE_IS_SHARED = 1U << 7U,       // by jobs
 } StageProperty;
 
 static uint32_t properties_of(const GraphDataset *dataset, const uint32_t *by_dataset) {
-    uint32_t properties =
-        (dataset->cached ? STAGE_IS_CACHED : 0) | (dataset->indeterminate ? STAGE_IS_INDETERMINATE : 0);
+    uint32_t properties = (dataset->cached ? STAGE_IS_CACHED : 0) |
+                          (dataset->checkpoint_stage != NONE ? STAGE_IS_CHECKPOINTED : 0) |
+                          (dataset->indeterminate ? STAGE_IS_INDETERMINATE : 0);
     for (int32_t i = 0; i < dataset->dependency_count; i++) {
         const Dependency *dependency = &dataset->dependencies[i];
         const uint32_t inherited = by_dataset[dependency->parent];
@@ -33,11 +36,18 @@ static const uint32_t *label_stages(const Setup *setup, const Lineage *lineage, 
     for (int32_t i = 0; i < graph->dataset_count; i++) {
         by_dataset[i] = properties_of(&graph->datasets[i], by_dataset);
     }
+    int32_t *jobs = ARENA_NEW(arena, int32_t, graph->stage_count);
+    for (int32_t job = 0; job < graph->job_count; job++) {
+        for (int32_t i = 0; i < lineage->of_job[job].count; i++) {
+            jobs[lineage->of_job[job].items[i]]++;
+        }
+    }
     uint32_t *labels = ARENA_NEW(arena, uint32_t, graph->stage_count);
     for (int32_t i = 0; i < graph->stage_count; i++) {
         const GraphStage *stage = &graph->stages[i];
         const int32_t shuffles = lineage->parents[i].count;
         const uint32_t properties = by_dataset[stage->dataset] | (stage->commits ? STAGE_COMMITS : 0) |
+                                    (jobs[i] > 1 ? STAGE_IS_SHARED : 0) |
                                     (shuffles > 0 ? STAGE_READS_A_SHUFFLE : 0) |
                                     (shuffles > 1 ? STAGE_READS_SEVERAL_SHUFFLES : 0);
         labels[i] = hash_step(hash_step(1, stage->kind), properties);

@@ -251,15 +251,24 @@ static void act_decommission(const Strike *strike) {
     }
 }
 
+// Not only the latest: an earlier speculative attempt may have come and gone.
+static bool has_running_attempt(const Task *latest, int32_t attempt) {
+    for (const Task *task = latest; task; task = task->earlier) {
+        if (task->state != TASK_OVER && !task->cancelled &&
+            (attempt == NONE || attempt == task->launch.task.attempt)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void act_speculate(const Strike *strike) {
     Run *run = strike->run;
     const Fault *fault = strike->fault;
     const GraphStage *stage = &run->setup->graph.stages[fault->stage];
     for (int32_t i = 0; i < partition_set_size(fault->partitions, stage->partitions); i++) {
         const int32_t partition = partition_set_item(fault->partitions, i);
-        const Task *task = run->stages[fault->stage].latest[partition];
-        if (task && task->state != TASK_OVER && !task->cancelled &&
-            (fault->attempt == NONE || fault->attempt == task->launch.task.attempt)) {
+        if (has_running_attempt(run->stages[fault->stage].latest[partition], fault->attempt)) {
             fire_on_partition(strike, stage->name, partition);
             post_urgent(run, &(Event){.type = EVENT_SPECULATE,
                                       .task = {fault->stage, partition, NONE},

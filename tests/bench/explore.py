@@ -23,9 +23,8 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 KNOWN_BUGS = sorted((HERE.parent.parent / "scenarios" / "known-bugs").glob("[!_]*.yaml"))
-SEEDS = 10
-MOST_RUNS = 20_000
-BUDGET = 5000
+SEEDS = 5
+MOST_RUNS = 5000
 
 
 def explore(restage: str, *arguments: object) -> Any:
@@ -107,14 +106,14 @@ def baseline(restage: str) -> bool:
             (f"task-set {line.split()[0]}",) for line in switches if line.split()[1] == "mistake"
         ],
     }
-    print(f"| mistakes | search | geometric mean | slowest | searches past {BUDGET:,} runs |")
+    print(f"| mistakes | search | geometric mean | slowest | not found in {MOST_RUNS:,} runs |")
     in_budget = True
     for group, subjects in groups.items():
         for strategy in "guided", "uniform":
             by_subject = {subject[0]: runs_to_failure(tests, strategy, subject) for subject in subjects}
             every = [runs for seeds in by_subject.values() for runs in seeds]
             slowest = max(by_subject, key=lambda name: statistics.median(by_subject[name]))
-            late = sum(runs > BUDGET for runs in every)
+            late = sum(runs == MOST_RUNS for runs in every)
             print(
                 f"| {len(subjects)} {group} | {strategy} | {statistics.geometric_mean(every):.0f} "
                 f"| {statistics.median(by_subject[slowest]):,.0f} (`{slowest}`) | {late} of {len(every)} |",

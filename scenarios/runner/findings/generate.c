@@ -80,6 +80,11 @@ static const struct {
     [FEATURE_BARRIER] = {15, "barrier"},
 };
 
+// What must be redone follows from these, and mostly from several together. So some scenarios have most of
+// them.
+static const Feature OF_LINEAGE[] = {FEATURE_BRANCHES, FEATURE_INDETERMINATE, FEATURE_CACHE,
+                                     FEATURE_CHECKPOINT, FEATURE_SEVERAL_JOBS};
+
 // The first of each pair puts the second out.
 static const Feature EXCLUSIVE[][2] = {
     {FEATURE_REMOTE_SHUFFLE, FEATURE_SHUFFLE_SERVICE},
@@ -143,7 +148,7 @@ static int32_t add_dataset(Generator *generator, GeneratedDataset dataset, const
     g_string_append_vprintf(generator->text, format, arguments);
     va_end(arguments);
     g_string_append(generator->text, sometimes(generator, FEATURE_CACHE, 3) ? ", cache: true" : "");
-    g_string_append(generator->text, sometimes(generator, FEATURE_CHECKPOINT, 4) ? ", checkpoint: true" : "");
+    g_string_append(generator->text, sometimes(generator, FEATURE_CHECKPOINT, 3) ? ", checkpoint: true" : "");
     if (dataset.partitions <= generator->executors * generator->cores &&
         sometimes(generator, FEATURE_BARRIER, 3)) {
         g_string_append(generator->text, ", barrier: true");
@@ -361,6 +366,12 @@ char *generate_scenario(uint64_t number, const Introduction *scheduler) {
         generator.has[feature] =
             random_below(&generator.random, 100) < FEATURES[feature].percent &&
             (!FEATURES[feature].handled || introduction_handles(scheduler, FEATURES[feature].handled));
+    }
+    if (one_in(&generator.random, 3)) {
+        for (size_t i = 0; i < G_N_ELEMENTS(OF_LINEAGE); i++) {
+            generator.has[OF_LINEAGE[i]] |= !one_in(&generator.random, 4);
+        }
+        generator.has[FEATURE_CONCURRENT_JOBS] &= one_in(&generator.random, 2); // a later job reuses more
     }
     generator.executors = EXECUTORS[random_below(&generator.random, G_N_ELEMENTS(EXECUTORS))];
     generator.cores = generator.has[FEATURE_SEVERAL_CORES] ? between(&generator.random, 2, 3) : 1;
