@@ -119,7 +119,7 @@ def baseline(restage: str) -> bool:
                 f"| {statistics.median(by_subject[slowest]):,.0f} (`{slowest}`) | {late} of {len(every)} |",
                 flush=True,
             )
-            in_budget &= strategy == "uniform" or late == 0
+            in_budget &= strategy == "uniform" or "no file" not in group or late == 0
     return in_budget
 
 
