@@ -104,6 +104,28 @@ Test(verify, a_hazard_passes_only_if_spark_itself_deals_with_it) {
     }
 }
 
+#define FRESH(shuffle) \
+    "{'event':'change','shuffle':" #shuffle \
+    ",'shadow':true,'anchored':true,'blocks':[0,1],'fresh':['peak']}\n"
+#define TWO_ROUNDS(result) \
+    STAGE("map0", 0) \
+    STAGE("map1", 1) TASK("map1", 0, ",'reads':[[0,0,1]]") TASK("map1", 1, ",'reads':[[0,1,2]]") \
+        STAGE("result0", -1) TASK("result0", 0, ",'reads':[[1,0,1],[1,1,2]],'sink':'COLLECT'," result) \
+            FRESH(0) FRESH(1)
+#define PEAKS(key, hash) "'" key "':{'rows':9,'columns':[{'name':'peak','exact':true,'hash':" #hash "}]}"
+
+Test(verify, new_values_get_a_fault_only_if_no_output_shows_them) {
+    g_autoptr(Sandbox) sandbox =
+        with_stand_in(TWO_ROUNDS(PEAKS("table", 1) "," PEAKS("shadow_table", 2)), "");
+    const Ran shown = VERIFY(sandbox, "--json");
+    assert_contains(shown.out, "{\"verdict\":\"pass\",\"runs\":1,");
+    sandbox_write(sandbox, "any.jsonl", TWO_ROUNDS(PEAKS("table", 1) "," PEAKS("shadow_table", 1)));
+    sandbox_write(sandbox, "2.jsonl", TWO_ROUNDS(PEAKS("table", 3)) FIRED);
+    const Ran hidden = VERIFY(sandbox, "--json");
+    assert_status(hidden, 1);
+    assert_contains(hidden.out, "\"kind\":\"hidden\",\"context\":0,\"stage\":\"map0\"");
+}
+
 Test(verify, what_it_cannot_see_is_listed_and_gets_no_second_run) {
     static const char *const CASES[][3] = {
         {STEADY("EFFECT"), "", "Give --check"},

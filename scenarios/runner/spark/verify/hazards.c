@@ -319,11 +319,11 @@ static bool is_read_twice(const Product *product, const ObservedStage *reader) {
 static bool find_hiding(const Observations *seen, Hazard *hazard, const ObservedStages *readers) {
     const Product *product = hazard->product;
     hazard->kind = HAZARD_HIDDEN;
-    bool passes_on = false;
+    ObservedStages showing = {0};
     int32_t branches = 0;
     for (int32_t i = 0; i < readers->count; i++) {
-        const ObservedStage *reader = readers->items[i];
-        passes_on |= reader->result_varies || (reader->shuffle && varies(reader->shuffle));
+        ObservedStage *reader = readers->items[i];
+        add_sinks_of(seen->arena, reader, product, true, &showing);
         branches += reader->shuffle && varies(reader->shuffle) &&
                     g_str_equal(reader->action, readers->items[readers->count - 1]->action);
     }
@@ -338,7 +338,8 @@ static bool find_hiding(const Observations *seen, Hazard *hazard, const Observed
     if (product->is_cache) {
         return is_read_twice(product, last) && plan_loss_between_tasks(seen, hazard, last);
     }
-    return (product->adrift || has_fresh_aggregate(product) || (!passes_on && product->fresh.count > 0)) &&
+    return (product->adrift || has_fresh_aggregate(product) ||
+            (showing.count == 0 && product->fresh.count > 0)) &&
            plan_best_split(seen, hazard, readers);
 }
 
