@@ -107,11 +107,9 @@ Test(verify, a_hazard_passes_only_if_spark_itself_deals_with_it) {
 #define FRESH(shuffle) \
     "{'event':'change','shuffle':" #shuffle \
     ",'shadow':true,'anchored':true,'blocks':[0,1],'fresh':['peak']}\n"
-#define TWO_ROUNDS(result) \
-    STAGE("map0", 0) \
-    STAGE("map1", 1) TASK("map1", 0, ",'reads':[[0,0,1]]") TASK("map1", 1, ",'reads':[[0,1,2]]") \
-        STAGE("result0", -1) TASK("result0", 0, ",'reads':[[1,0,1],[1,1,2]],'sink':'COLLECT'," result) \
-            FRESH(0) FRESH(1)
+#define SECOND_ROUND TASK("map1", 0, ",'reads':[[0,0,1]]") TASK("map1", 1, ",'reads':[[0,1,2]]")
+#define BOTH_MAPS STAGE("map0", 0) STAGE("map1", 1) SECOND_ROUND FRESH(0) FRESH(1) STAGE("result0", -1)
+#define TWO_ROUNDS(result) BOTH_MAPS TASK("result0", 0, ",'reads':[[1,0,1],[1,1,2]],'sink':'COLLECT'," result)
 #define PEAKS(key, hash) "'" key "':{'rows':9,'columns':[{'name':'peak','exact':true,'hash':" #hash "}]}"
 
 Test(verify, new_values_get_a_fault_only_if_no_output_shows_them) {
