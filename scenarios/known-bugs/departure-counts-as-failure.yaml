@@ -1,7 +1,7 @@
 # Spark 29014, https://github.com/apache/spark/pull/29014
-# The only task lands on four executors in turn, each of which gives notice and is gone at once. The defect holds
-# that against the task, and aborts before its fifth launch.
-cluster: {executors: 4, pin: {job0: {0: [0, 1, 2, 3]}}}
+# The only task lands on two executors in turn, each of which gives notice and is gone at once. The defect holds
+# that against the task, and aborts. recovery/task-meets-four-departures.yaml has the report's limit of four.
+cluster: {executors: 2, max_task_failures: 2, pin: {job0: {0: [0, 1]}}}
 datasets:
   numbers: {range: 10, partitions: 1}
 jobs:
@@ -9,8 +9,6 @@ jobs:
 faults:
   - {decommission: 0, at: {task_start: {executor: 0}}, until: {executor_leaving: 0}}
   - {decommission: 1, at: {task_start: {executor: 1}}, until: {executor_leaving: 1}}
-  - {decommission: 2, at: {task_start: {executor: 2}}, until: {executor_leaving: 2}}
-  - {decommission: 3, at: {task_start: {executor: 3}}, until: {executor_leaving: 3}}
 expect:
   results: [10]
-  stages: {job0: {tasks_launched: 5}}
+  stages: {job0: {tasks_launched: 3}}
