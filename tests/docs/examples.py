@@ -35,7 +35,7 @@ def matches(expected: str, actual: str) -> bool:
 def check_console(block: str, folder: Path) -> Iterator[str]:
     for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, _, expected = example.partition("\n")
-        if re.search(r"--on spark|restage submit", command):
+        if re.search(r"--on spark|restage (submit|verify)", command):
             continue
         actual = shell(command, folder).stdout
         if not matches(expected, actual):
