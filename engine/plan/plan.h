@@ -1,8 +1,8 @@
 // Typed datasets with their partitioners, cut into stages. Immutable once built.
 #pragma once
 
-#include "engine/plan/spec.h"
 #include "engine/model/graph.h"
+#include "engine/plan/spec.h"
 
 typedef struct Plan Plan;
 

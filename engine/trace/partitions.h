@@ -1,8 +1,8 @@
 // Lists of partitions, as expectations and reports have them: attempts do not count, and repeats do.
 #pragma once
 
-#include "engine/trace/event.h"
 #include "engine/model/graph.h"
+#include "engine/trace/event.h"
 
 // By stage, then by partition.
 void partitions_sort(TaskId *tasks, int32_t count);

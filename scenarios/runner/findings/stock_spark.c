@@ -53,7 +53,7 @@ static bool park_later(Fault *fault) {
 
 static bool trade_faults(const Subject *subject, const Goal *goal, Counterexample *example, Arena *arena,
                          GError **error) {
-    static bool (*const TRADES[])(Fault * fault) = {hold_report_instead, kill_executor_instead, park_later};
+    static bool (*const TRADES[])(Fault *) = {hold_report_instead, kill_executor_instead, park_later};
     for (int32_t i = 0; i < example->schedule.count; i++) {
         for (size_t trade = 0; trade < G_N_ELEMENTS(TRADES); trade++) {
             const Schedule traded = schedule_copy(arena, example->schedule, 0);

@@ -6,25 +6,24 @@
 #include <glob.h>
 
 #define FOUND SOURCE_DIR "/tests/fuzz/found/"
-#define CASE(target, name, refusal) \
-    { fuzz_##target, FOUND #target "/" name, (refusal) }
+#define CASE(target, name, refusal) fuzz_##target, FOUND #target "/" name, (refusal)
 
 static const struct {
     FuzzTarget *target;
     const char *path;
     const char *refusal; // part of the message, or NULL if the input is sound
 } CASES[] = {
-    CASE(event_log, "ids-as-text", "line 1 of the log is damaged"),
-    CASE(event_log, "stage-without-parents", NULL),
-    CASE(rpc, "huge-array", "a message is larger than"),
-    CASE(rpc, "nameless-dataset", "the plan arrived damaged"),
-    CASE(shuffle, "extents-short-of-the-block", "a checksum does not match"),
-    CASE(shuffle, "huge-array", "the batch is damaged"),
-    CASE(shuffle, "huge-batch", "the batch is damaged"),
-    CASE(shuffle, "huge-extent-list", "cut short"),
-    CASE(shuffle, "huge-frame", "cut short"),
-    CASE(shuffle, "text-past-the-end", "the batch is damaged"),
-    CASE(trace, "huge-array", "the file ends before its header does"),
+    {CASE(event_log, "ids-as-text", "line 1 of the log is damaged")},
+    {CASE(event_log, "stage-without-parents", NULL)},
+    {CASE(rpc, "huge-array", "a message is larger than")},
+    {CASE(rpc, "nameless-dataset", "the plan arrived damaged")},
+    {CASE(shuffle, "extents-short-of-the-block", "a checksum does not match")},
+    {CASE(shuffle, "huge-array", "the batch is damaged")},
+    {CASE(shuffle, "huge-batch", "the batch is damaged")},
+    {CASE(shuffle, "huge-extent-list", "cut short")},
+    {CASE(shuffle, "huge-frame", "cut short")},
+    {CASE(shuffle, "text-past-the-end", "the batch is damaged")},
+    {CASE(trace, "huge-array", "the file ends before its header does")},
 };
 
 Test(fuzz, what_was_found_stays_fixed) {

@@ -1,8 +1,8 @@
 // The stretch of an application that one incident's scenario has to cover, and the scenario made of it.
 #pragma once
 
-#include "scenarios/runner/report/audit/view.h"
 #include "scenarios/runner/load/document.h"
+#include "scenarios/runner/report/audit/view.h"
 
 // Appends a scenario file that repeats the incident, with none of the application's data or names.
 bool audit_to_scenario(GString *out, const AuditView *view, int32_t incident, GError **error);
