@@ -4,7 +4,7 @@
 
 typedef struct {
     int64_t next_number;  // one more than its highest attempt number
-    const Event *request; // for a speculative attempt, since its last launch
+    const Event *request; // for a speculative attempt, since the last one
 } Launches;
 
 typedef struct NoDuplicate {
@@ -121,5 +121,8 @@ void no_duplicate_launch(Judge *judge, const Attempt *attempt) {
     if (attempt->partition->live > 0) {
         check_twins(judge, attempt);
     }
-    launches_of(judge, attempt->partition)->request = NULL;
+    // A request may have to wait for a core, and a retry may come first.
+    if (judge->events[judge->now].speculative) {
+        launches_of(judge, attempt->partition)->request = NULL;
+    }
 }

@@ -96,6 +96,10 @@ final class Driver {
         return shelf;
     }
 
+    void setNextRddId(int id) {
+        ((AtomicInteger) Reflection.get(RDD_IDS, context)).set(id);
+    }
+
     /** Forgets the last run, and takes the settings of the next. */
     void reset(Setup setup) {
         shelf.objects.clear();
@@ -103,7 +107,6 @@ final class Driver {
         tracker().shuffleStatuses().clear();
         Reflection.set(EPOCH, tracker(), 0L);
         ((AtomicInteger) Reflection.get(SHUFFLE_IDS, context)).set(0);
-        ((AtomicInteger) Reflection.get(RDD_IDS, context)).set(0);
 
         Setup.Policy policy = setup.policy();
         Reflection.set(SERVICE, context.env().blockManager(), policy.shuffleService());

@@ -18,6 +18,8 @@ final class Executors {
         boolean alive = true;
         boolean replaced = true;
         boolean hostLost;
+        /** The news of a successor's loss can overtake the news of its arrival. */
+        int lastLostIncarnation = -1;
 
         private Executor(int number, int incarnation, String id, String host, int cores) {
             this.number = number;

@@ -123,7 +123,7 @@ final class Jobs {
         if (outcome.isSuccess()) {
             wire.say("job_succeeded", TaskId.ofStage(job.stage()));
             if (setup.stages().get(job.stage()).kind().equals("checkpoint")) {
-                lineage.rddOf(job.stage()).checkpointData().get().checkpoint();
+                lineage.finishCheckpoint(job.stage());
             }
             return;
         }

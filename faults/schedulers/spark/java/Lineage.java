@@ -1,7 +1,9 @@
 package restage.seat;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.Dependency;
@@ -23,28 +25,35 @@ import scala.Enumeration;
 import scala.Option;
 import scala.collection.Iterator;
 
-/** A run's datasets as RDDs that are never computed. An RDD's id is its dataset's index. */
+/**
+ * A run's datasets as RDDs that are never computed. An RDD's id is its dataset's index.
+ *
+ * <p>A stage ends in an RDD that nothing else reads, as the stages of DataFrames, of PySpark and of `--on spark` do.
+ * Spark knows a failed stage by its last RDD, and aborts every job that has that RDD in its lineage.
+ */
 final class Lineage {
     private static final Call NEW_SHUFFLE = Call.constructor(ShuffleDependency.class);
 
+    private final Driver driver;
     private final SparkContext context;
     private final Setup setup;
     private final BiFunction<Integer, Integer, List<String>> placement;
     private final List<RDD<Object>> rdds = new ArrayList<>();
+    private final Map<Integer, RDD<Object>> stageEnds = new HashMap<>();
     private final ShuffleDependency<?, ?, ?>[] shuffles;
     private final List<Integer> stagesByShuffleId = new ArrayList<>();
 
     /** `placement` gives the preferred locations of a dataset's partition. */
-    Lineage(SparkContext context, Setup setup, BiFunction<Integer, Integer, List<String>> placement) {
-        this.context = context;
+    Lineage(Driver driver, Setup setup, BiFunction<Integer, Integer, List<String>> placement) {
+        this.driver = driver;
+        context = driver.context();
         this.setup = setup;
         this.placement = placement;
         shuffles = new ShuffleDependency<?, ?, ?>[setup.stages().size()];
         for (Setup.Dataset dataset : setup.datasets()) {
             List<Dependency<?>> dependencies = new ArrayList<>();
             dataset.inputs().forEach(input -> dependencies.add(dependencyOn(input, dataset.partitions())));
-            context.setLocalProperty("callSite.short", dataset.name());
-            RDD<Object> rdd = new Dataset(dataset, dependencies);
+            RDD<Object> rdd = newRdd(rdds.size(), rdds.size(), dataset, dependencies);
             if (dataset.checkpointed()) {
                 rdd.checkpointData_$eq(Option.apply(new Checkpoint(rdd)));
             }
@@ -52,8 +61,37 @@ final class Lineage {
         }
     }
 
+    private RDD<Object> newRdd(int id, int index, Setup.Dataset declared, List<Dependency<?>> dependencies) {
+        driver.setNextRddId(id);
+        context.setLocalProperty("callSite.short", declared.name());
+        return new Dataset(index, declared, dependencies);
+    }
+
     RDD<Object> rddOf(int stage) {
-        return rdds.get(setup.stages().get(stage).dataset());
+        return stageEnds.computeIfAbsent(stage, this::newStageEnd);
+    }
+
+    private RDD<Object> newStageEnd(int stage) {
+        int index = setup.stages().get(stage).dataset();
+        int readers = 0;
+        for (Setup.Stage other : setup.stages()) {
+            readers += other.dataset() == index ? 1 : 0;
+        }
+        for (Setup.Dataset child : setup.datasets()) {
+            for (Setup.Input input : child.inputs()) {
+                readers += input.parent() == index && !input.kind().equals("shuffle") ? 1 : 0;
+            }
+        }
+        Setup.Dataset shared = setup.datasets().get(index);
+        return readers == 1 ? rdds.get(index)
+                            : newRdd(setup.datasets().size() + stage, index,
+                                     new Setup.Dataset(shared.name(), shared.partitions(), false, false, false, List.of()),
+                                     List.of(new OneToOneDependency<>(rdds.get(index))));
+    }
+
+    void finishCheckpoint(int stage) {
+        driver.setNextRddId(setup.datasets().size() + setup.stages().size() + stage);
+        rdds.get(setup.stages().get(stage).dataset()).checkpointData().get().checkpoint();
     }
 
     ShuffleDependency<?, ?, ?> shuffleOf(int stage) {
@@ -71,14 +109,14 @@ final class Lineage {
             case "one_to_one" -> new OneToOneDependency<>(parent);
             case "range" -> new RangeDependency<>(parent, 0, input.offset(), parents);
             case "coalesce" -> new Coalescing(parent, parents, partitions);
-            case "shuffle" -> shuffleFor(input.stage(), parent, partitions);
+            case "shuffle" -> shuffleFor(input.stage(), partitions);
             default -> throw new IllegalArgumentException(input.kind());
         };
     }
 
-    private ShuffleDependency<?, ?, ?> shuffleFor(int stage, RDD<Object> parent, int reducers) {
+    private ShuffleDependency<?, ?, ?> shuffleFor(int stage, int reducers) {
         boolean mapSideCombine = false;
-        shuffles[stage] = NEW_SHUFFLE.make(parent, new HashPartitioner(reducers), context.env().serializer(),
+        shuffles[stage] = NEW_SHUFFLE.make(rddOf(stage), new HashPartitioner(reducers), context.env().serializer(),
                                            mapSideCombine, setup.policy().checksums());
         stagesByShuffleId.add(stage);
         return shuffles[stage];
@@ -113,10 +151,12 @@ final class Lineage {
 
     @SuppressWarnings("serial")
     private final class Dataset extends RDD<Object> {
+        private final int index;
         private final Setup.Dataset declared;
 
-        Dataset(Setup.Dataset declared, List<Dependency<?>> dependencies) {
+        Dataset(int index, Setup.Dataset declared, List<Dependency<?>> dependencies) {
             super(context, Lists.toScala(dependencies), Lists.ANY);
+            this.index = index;
             this.declared = declared;
         }
 
@@ -142,7 +182,7 @@ final class Lineage {
 
         @Override
         public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
-            return Lists.toScala(placement.apply(id(), partition.index()));
+            return Lists.toScala(placement.apply(index, partition.index()));
         }
 
         @Override

@@ -80,7 +80,7 @@ final class Run {
         queues = new Queues(wire);
         executors = new Executors(setup.cluster());
         attempts = new Attempts(setup);
-        lineage = new Lineage(context, setup, this::locationsOf);
+        lineage = new Lineage(driver, setup, this::locationsOf);
 
         boolean isDriver = true;
         coordinator = NEW_COORDINATOR.make(context.conf(), isDriver, Option.apply(context));
@@ -290,6 +290,7 @@ final class Run {
     private void lose(Event loss, boolean announced) {
         Executor executor = executors.find(loss.executor(), loss.incarnation());
         executor.replaced &= !announced || loss.replaced();
+        executor.lastLostIncarnation = Math.max(executor.lastLostIncarnation, loss.incarnation());
         remove(executor, announced);
         if (announced && loss.filesLost() && setup.policy().shuffleService() && !executor.hostLost) {
             executors.loseHostOf(executor);
@@ -307,7 +308,7 @@ final class Run {
 
     private void join(Event arrival) {
         Executor predecessor = executors.newest().get(arrival.executor());
-        if (arrival.incarnation() > predecessor.incarnation) {
+        if (arrival.incarnation() > Math.max(predecessor.incarnation, predecessor.lastLostIncarnation)) {
             remove(predecessor, false);
             offers.announce(List.of(executors.add(arrival.executor(), arrival.incarnation())));
         }
