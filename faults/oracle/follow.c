@@ -15,12 +15,30 @@ static void read_inputs(Judge *judge, Attempt *attempt) {
     possible_inputs(judge, attempt, inputs);
 }
 
+// The attempt that has just missed a cache block, if this launch is that task going on where it was.
+static const Attempt *resumed_by(Judge *judge, const Attempt *attempt) {
+    const Event *told = happened(judge->last_told_at) ? &judge->events[judge->last_told_at] : NULL;
+    const Attempt *missed = told && told->type == EVENT_CACHE_MISSED ? judge_find(judge, told->task) : NULL;
+    const bool resumes = missed && missed->reported_at == judge->last_told_at &&
+                         missed->partition == attempt->partition && missed->process == attempt->process &&
+                         launched_at(attempt->earlier) < judge->last_told_at;
+    return resumes && declares(judge, TRAIT_LAUNCH_AFTER_LOSS) ? missed : NULL;
+}
+
 static void on_launch(Judge *judge, const Event *event) {
     Attempt *attempt = judge_add_attempt(judge, event);
     within_cores_launch(judge, attempt);
-    no_duplicate_launch(judge, attempt);
-    const bool permitted = only_missing_launch(judge, attempt);
-    only_needed_launch(judge, attempt, !permitted);
+    const Attempt *missed = resumed_by(judge, attempt);
+    if (missed) {
+        attempt->joined_set_at = missed->joined_set_at;
+        attempt->record->cause = CAUSE_RETRY;
+        attempt->record->needed_by = missed->record->needed_by;
+        attempt->record->allowed_by = missed->record->allowed_by;
+    } else {
+        no_duplicate_launch(judge, attempt);
+        const bool permitted = only_missing_launch(judge, attempt);
+        only_needed_launch(judge, attempt, !permitted);
+    }
     read_inputs(judge, attempt);
     progress_launch(judge, attempt);
     barrier_launch(judge, attempt);

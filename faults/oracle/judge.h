@@ -236,6 +236,7 @@ typedef struct {
     struct OneRound *one_round;
     struct ParentsFirst *parents_first;
     struct NoDuplicate *no_duplicate;
+    struct NoStale *no_stale;
     struct OneVersion *one_version;
     struct CommitOnce *commit_once;
     struct SameResult *same_result;

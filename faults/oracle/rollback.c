@@ -1,7 +1,7 @@
 // What a new copy of an indeterminate output outdates: all that derives from its stage, by partition along
 // narrow dependencies and wholly across a shuffle, up to the complete checkpoints. A new version of
 // an indeterminate cache block outdates the attempts that used it, and all that derives from their stages.
-#include "faults/oracle/judge.h"
+#include "faults/oracle/rules/rules.h"
 
 static bool reads_marked(const Judge *judge, const Reach *reach) {
     for (int32_t i = 0; i < reach->shuffles.count; i++) {
@@ -18,6 +18,8 @@ static void outdate_attempts(Judge *judge, const Partition *partition, bool decl
         note_first(&attempt->outdated_at, judge->now);
         if (declared) {
             attempt->stale_at = judge->now;
+        }
+        if (declared && !declares(judge, TRAIT_KEEP_OLD_VERSION)) {
             judge_give_up(judge, attempt);
         }
     }
@@ -29,6 +31,9 @@ static void outdate_stage(Judge *judge, Stage *stage, bool declared) {
     }
     for (int32_t i = 0; i < stage->graph->partitions; i++) {
         if (reads_marked(judge, judge_reach(judge, stage, i, WALK_THROUGH_CACHES))) {
+            if (stage->marked_at != judge->now) {
+                limits_rolled_back(judge, stage);
+            }
             stage->marked_at = judge->now;
             if (!stage->attempts) {
                 return;

@@ -263,6 +263,14 @@ void limits_success(Judge *judge, const Attempt *attempt) {
     }
 }
 
+// A changed digest fails the set that is running, as a fetch failure would.
+void limits_rolled_back(Judge *judge, const Stage *stage) {
+    if (judge->policy->checksums && declares(judge, TRAIT_CHARGE_PER_SET) && stage->users > 0 &&
+        !is_readable(stage)) {
+        limits_of(judge, stage)->charges.most.count++;
+    }
+}
+
 void limits_register(Judge *judge, const Attempt *attempt) {
     const Stage *stage = attempt->stage;
     // The newest set does not count what a retired one finishes.

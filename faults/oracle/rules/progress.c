@@ -44,10 +44,20 @@ bool progress_blame_overrun(Judge *judge, const Attempt *attempt) {
     return false;
 }
 
+static bool awaits_a_new_version(Judge *judge, Stage *job) {
+    const StageList *lineage = judge_ancestors(judge, job);
+    bool awaits = false;
+    for (int32_t i = 1; i < lineage->count; i++) {
+        awaits |= lineage->items[i]->may_differ && !is_readable(lineage->items[i]);
+    }
+    return awaits;
+}
+
 static bool would_take_results_back(Judge *judge, Stage *job) {
     const int32_t since = limits_delivered_since(judge, job);
     return happened(since) && !is_map(job) &&
-           (job->marked_at > since || judge_input_may_change_at(judge, job) > since);
+           (job->marked_at > since || judge_input_may_change_at(judge, job) > since ||
+            awaits_a_new_version(judge, job));
 }
 
 static bool outlived_its_attempts(Judge *judge, Stage *job) {

@@ -42,6 +42,7 @@ static bool write_trace(Driver *driver, const SparkAnswer *answers, GError **err
     driver_report_spared(driver, spark_firings_read(&trace->events, faults, driver->arena),
                          faults_fired(&trace->events, faults.count, driver->arena));
     opening->header.setup = trace->header.setup;
+    opening->header.source = trace->header.source;
     trace->header = opening->header;
     const int64_t end = trace->events.count > 0 ? trace->events.items[trace->events.count - 1].time_us : 0;
     for (int32_t job = 0; job < request->scenario->setup.graph.job_count; job++) {
