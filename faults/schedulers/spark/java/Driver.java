@@ -79,7 +79,7 @@ final class Driver {
                "spark.executor.heartbeatInterval", "20d",
                "spark.network.timeout", "24d",
                "spark.network.timeoutInterval", "20d",
-               "spark.storage.blockManagerTimeoutIntervalMs", "20d")
+               "spark.storage.blockManagerSlaveTimeoutMs", "24d")
             .forEach(settings::set);
         return new SparkContext(settings);
     }

@@ -15,6 +15,7 @@ import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.scheduler.TaskSet;
 import org.apache.spark.scheduler.TaskSetManager;
 import org.apache.spark.scheduler.WorkerOffer;
+import org.apache.spark.util.Clock;
 
 /** Spark's task scheduler, with {@link Queues} in place of its own threads and the DAG scheduler's. */
 final class TaskScheduler extends TaskSchedulerImpl {
@@ -22,7 +23,8 @@ final class TaskScheduler extends TaskSchedulerImpl {
     private static final Field GETTER_POOL = Reflection.field(TaskResultGetter.class, "getTaskResultExecutor");
     private static final Field EVENT_LOOP = Reflection.field(DAGScheduler.class, "eventProcessLoop");
     private static final Field MESSAGE_POOL = Reflection.field(DAGScheduler.class, "messageScheduler");
-    private static final Optional<Field> CLOCK = Reflection.findField(TaskSchedulerImpl.class, "clock");
+    private static final Optional<Field> CLOCK =
+        Reflection.findField(TaskSchedulerImpl.class, "clock").filter(field -> field.getType() == Clock.class);
     /** Before Spark 4 each of these starts a thread at once. */
     private static final List<Field> TIMERS = Stream.of("starvationTimer", "abortTimer")
                                                   .map(name -> Reflection.field(TaskSchedulerImpl.class, name))
