@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 BUILD=$(realpath -m "${RESTAGE_BUILD:-build}")
 JOBS=$(nproc)
 # shellcheck disable=SC2034 # for the scripts that source this
-SCENARIOS=(scenarios/example.yaml scenarios/recovery scenarios/operators scenarios/known-bugs)
+SCENARIOS=(scenarios/example.yaml scenarios/recovery scenarios/operators scenarios/known-bugs scenarios/spark-bugs)
 # ci/setup puts the tools that Debian lacks here.
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/restage/tools
 PATH=$PATH:$TOOLS/bin

@@ -54,7 +54,13 @@ static bool awaits_a_new_version(Judge *judge, Stage *job) {
 }
 
 static bool would_take_results_back(Judge *judge, Stage *job) {
-    const int32_t since = limits_delivered_since(judge, job);
+    int32_t since = limits_delivered_since(judge, job);
+    // The result that has just come may be of a set that is older than its launch.
+    const Event *told = happened(since) ? &judge->events[judge->last_told_at] : NULL;
+    if (told && told->type == EVENT_TASK_SUCCEEDED && told->task.stage == job->index &&
+        declares(judge, TRAIT_LAUNCH_AFTER_LOSS)) {
+        since = MIN(since, job->job.submitted_at);
+    }
     return happened(since) && !is_map(job) &&
            (job->marked_at > since || judge_input_may_change_at(judge, job) > since ||
             awaits_a_new_version(judge, job));

@@ -23,6 +23,8 @@ import org.apache.spark.network.TransportContext;
 import org.apache.spark.network.shuffle.ExternalBlockHandler;
 import org.apache.spark.network.util.MapConfigProvider;
 import org.apache.spark.network.util.TransportConf;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.util.ThreadUtils;
 import scala.concurrent.Future;
 import scala.concurrent.duration.Duration;
@@ -80,6 +82,13 @@ public final class JobRunner {
         if (!context.isLocal()) {
             injector.roster().numberFirst(plan.get("executors").asInt());
         }
+        // A job that is waiting to be resubmitted never hears that the scheduler has died.
+        context.sc().addSparkListener(new SparkListener() {
+            @Override
+            public void onApplicationEnd(SparkListenerApplicationEnd end) {
+                jobThreads.forEach(Thread::interrupt);
+            }
+        });
         if (injector.settings().inTurns()) {
             Thread main = Thread.currentThread();
             injector.startTurns(() -> DriverRest.waitsIn(main, "outcomesOf") && jobsAreSubmitted() &&

@@ -63,6 +63,8 @@ static const Case CASES[] = {
      A0_LOST "unregister a1; do a1.1; unregister a1.1; launch a1.2", "output-dropped"},
     {TRAIT_EARLY_ROLLBACK, CHAIN_WITH(",'indeterminate':true"), MAPS "do b0 @2; do b1 @2; launch r0;",
      A1_LOST "cancel_task r0", KILL(2) "do b0.1; do b1.1; launch r1; cancel_task r1", "needless-cancel"},
+    {TRAIT_KEEP_OLD_VERSION, RANDOM, R1_RUNS_ON, "ok r1", "ok r1; do r0.1; job_succeeded r",
+     "outdated-registered"},
     {TRAIT_LATE_REPAIR, PAIR SEAT(1), "job_submitted r; launch a0; launch a1 @1; ok a0;",
      "output_destroyed <a0; outputs_checked a {a0}; unregister a0", KILL(0) "unregister a0",
      "executor-unused"},

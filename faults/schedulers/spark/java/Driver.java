@@ -21,6 +21,7 @@ import org.apache.spark.broadcast.BroadcastFactory;
 import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.scheduler.LiveListenerBus;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.serializer.DeserializationStream;
 import org.apache.spark.serializer.SerializationStream;
 import org.apache.spark.serializer.Serializer;
@@ -46,6 +47,7 @@ final class Driver {
     private final Settings settings = new Settings();
     private final Shelf shelf = new Shelf();
     private final SparkContext context;
+    private Runnable onStageCompleted;
 
     Driver() throws IOException {
         Path folder = Files.createTempDirectory("restage-spark-");
@@ -62,7 +64,11 @@ final class Driver {
                        DriverLog.proxy(BroadcastFactory.class, (self, method, arguments) -> null));
         Reflection.setNamed(context, "_listenerBus", new LiveListenerBus(settings) {
             @Override
-            public void post(SparkListenerEvent event) {}
+            public void post(SparkListenerEvent event) {
+                if (event instanceof SparkListenerStageCompleted) {
+                    onStageCompleted.run();
+                }
+            }
         });
         context.checkpointDir_$eq(Option.apply("checkpoints"));
         context.setLocalProperty("callSite.long", ""); // or each RDD takes a stack trace
@@ -94,6 +100,10 @@ final class Driver {
 
     Shelf shelf() {
         return shelf;
+    }
+
+    void onStageCompleted(Runnable step) {
+        onStageCompleted = step;
     }
 
     void setNextRddId(int id) {

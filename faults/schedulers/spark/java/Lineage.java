@@ -43,7 +43,7 @@ final class Lineage {
     private final ShuffleDependency<?, ?, ?>[] shuffles;
     private final List<Integer> stagesByShuffleId = new ArrayList<>();
 
-    /** `placement` gives the preferred locations of a dataset's partition. */
+    /** `placement` gives the preferred locations of a stage's partition. */
     Lineage(Driver driver, Setup setup, BiFunction<Integer, Integer, List<String>> placement) {
         this.driver = driver;
         context = driver.context();
@@ -53,7 +53,7 @@ final class Lineage {
         for (Setup.Dataset dataset : setup.datasets()) {
             List<Dependency<?>> dependencies = new ArrayList<>();
             dataset.inputs().forEach(input -> dependencies.add(dependencyOn(input, dataset.partitions())));
-            RDD<Object> rdd = newRdd(rdds.size(), rdds.size(), dataset, dependencies);
+            RDD<Object> rdd = newRdd(rdds.size(), dataset, dependencies);
             if (dataset.checkpointed()) {
                 rdd.checkpointData_$eq(Option.apply(new Checkpoint(rdd)));
             }
@@ -61,10 +61,10 @@ final class Lineage {
         }
     }
 
-    private RDD<Object> newRdd(int id, int index, Setup.Dataset declared, List<Dependency<?>> dependencies) {
+    private RDD<Object> newRdd(int id, Setup.Dataset declared, List<Dependency<?>> dependencies) {
         driver.setNextRddId(id);
         context.setLocalProperty("callSite.short", declared.name());
-        return new Dataset(index, declared, dependencies);
+        return new Dataset(declared, dependencies);
     }
 
     RDD<Object> rddOf(int stage) {
@@ -83,10 +83,12 @@ final class Lineage {
             }
         }
         Setup.Dataset shared = setup.datasets().get(index);
-        return readers == 1 ? rdds.get(index)
-                            : newRdd(setup.datasets().size() + stage, index,
+        RDD<Object> end = readers == 1 ? rdds.get(index)
+                            : newRdd(setup.datasets().size() + stage,
                                      new Setup.Dataset(shared.name(), shared.partitions(), false, false, false, List.of()),
                                      List.of(new OneToOneDependency<>(rdds.get(index))));
+        ((Dataset) end).endedStage = stage;
+        return end;
     }
 
     void finishCheckpoint(int stage) {
@@ -151,12 +153,11 @@ final class Lineage {
 
     @SuppressWarnings("serial")
     private final class Dataset extends RDD<Object> {
-        private final int index;
-        private final Setup.Dataset declared;
+        private final transient Setup.Dataset declared;
+        private int endedStage = Wire.NONE;
 
-        Dataset(int index, Setup.Dataset declared, List<Dependency<?>> dependencies) {
+        Dataset(Setup.Dataset declared, List<Dependency<?>> dependencies) {
             super(context, Lists.toScala(dependencies), Lists.ANY);
-            this.index = index;
             this.declared = declared;
         }
 
@@ -182,7 +183,7 @@ final class Lineage {
 
         @Override
         public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
-            return Lists.toScala(placement.apply(index, partition.index()));
+            return endedStage == Wire.NONE ? Lists.of() : Lists.toScala(placement.apply(endedStage, partition.index()));
         }
 
         @Override
@@ -213,11 +214,6 @@ final class Lineage {
                 @Override
                 public Iterator<Object> compute(Partition partition, TaskContext task) {
                     throw new UnsupportedOperationException();
-                }
-
-                @Override
-                public scala.collection.immutable.List<String> getPreferredLocations(Partition partition) {
-                    return Lists.toScala(placement.apply(original.id(), partition.index()));
                 }
             };
         }

@@ -28,6 +28,7 @@ final class Offers {
     private final TaskSchedulerImpl scheduler;
     private final Executors executors;
     private final Queues queues;
+    private final boolean placesChange;
     private int offeredFirst;
     private boolean awaitsLocality;
     private boolean awaitsStragglers;
@@ -37,6 +38,7 @@ final class Offers {
         this.scheduler = scheduler;
         this.executors = executors;
         this.queues = queues;
+        placesChange = !setup.cluster().pins().isEmpty() || setup.datasets().stream().anyMatch(Setup.Dataset::cached);
     }
 
     /** Spark learns of an executor from its first offer. */
@@ -102,8 +104,8 @@ final class Offers {
                 scheduler.checkSpeculatableTasks();
             });
         }
-        // A task waits for a place that is merely busy. For one that may be gone, Spark's patience has an end.
-        if (setup.cluster().fixedPlacement() && !awaitsLocality && (executors.anyLost() || !anyRunning) &&
+        // A task waits for a place that is merely busy. For one that may be out of date, Spark's patience has an end.
+        if (setup.cluster().fixedPlacement() && !awaitsLocality && (placesChange || executors.anyLost() || !anyRunning) &&
             hasCoreFor(Offers::hasPendingTask)) {
             awaitsLocality = true;
             queues.setTimer(LOCALITY_LEVELS * Driver.LOCALITY_WAIT_MS, () -> awaitsLocality = false);

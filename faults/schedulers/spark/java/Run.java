@@ -111,9 +111,9 @@ final class Run {
         return thread;
     }
 
-    private List<String> locationsOf(int dataset, int partition) {
+    private List<String> locationsOf(int stage, int partition) {
         for (Setup.Pin pin : setup.cluster().pins()) {
-            if (pin.partition() == partition && setup.stages().get(pin.stage()).dataset() == dataset &&
+            if (pin.partition() == partition && pin.stage() == stage &&
                 attempts.count(pin.stage(), partition) < pin.executors().length) {
                 return executors.locationsFrom(pin.executors()[attempts.count(pin.stage(), partition)]);
             }
@@ -187,6 +187,8 @@ final class Run {
         if (event != null) {
             thread = "the DAG scheduler's event loop; that stops the SparkContext";
             stirred = true;
+            // One event can register an output, end its stage, and drop it again to run the stage whole.
+            driver.onStageCompleted(() -> outputs.tellChanges(event));
             HANDLE_EVENT.on(dag.eventProcessLoop(), event);
             outputs.tellChanges(event);
             jobs.tellEnds();
