@@ -4,3 +4,4 @@ cluster: {executors: 2, cores: 2, order: fixed}
 faults:
   - drop_fetch: {stage: salted, partitions: [0], reducers: [1], times: 4}
   - hold: {message: report, stage: job0, partitions: [0], until: {fetch_failed: job0}}
+expect: {outcome: any} # Spark cannot take a result back, so it may abort

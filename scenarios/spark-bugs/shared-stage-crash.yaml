@@ -13,3 +13,4 @@ faults:
   - hold: {message: report, stage: job0, partitions: [1]}
   - hold_task: {stage: job1, until: {task_at: {stage: job0, partition: 1, point: after_fetch}}}
   - {delete_output: {stage: salted}, at: {task_at: {stage: job0, partition: 1, point: after_fetch}}}
+expect: {outcome: any} # Spark cannot take a result back, so it may abort

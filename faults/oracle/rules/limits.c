@@ -340,7 +340,10 @@ static void apply_limit(Judge *judge, const Stage *exhausted) {
     const bool reached = !is_log(judge) && (judge_answer_has(judge, EVENT_JOB_ABORTED, NULL) ||
                                             (limits->surely_reached && (awaited || !judge->design)));
     if (reached) {
-        limits->charges.most.count = 0;
+        // The abort may be another job's, which leaves the sets that this stage has failed as they were.
+        const bool keeps_charges = declares(judge, TRAIT_CHARGE_PER_SET) && !limits->surely_reached &&
+                                   !(limits->reached & reason_bit(REASON_STAGE_ATTEMPTS));
+        limits->charges.most.count = keeps_charges ? limits->charges.most.count : 0;
         limits->most_cleared_at = judge->now;
     }
     if (reached || (!awaited && !is_log(judge))) {

@@ -5,6 +5,7 @@
 typedef struct {
     int64_t next_number;  // one more than its highest attempt number
     const Event *request; // for a speculative attempt, since the last one
+    bool was_straggler;   // there has been such a request
 } Launches;
 
 typedef struct NoDuplicate {
@@ -28,6 +29,7 @@ void no_duplicate_speculate(Judge *judge, const Event *request) {
     const Partition *partition = judge_peek(&judge->stages[request->task.stage], request->task.partition);
     if (partition->latest) {
         launches_of(judge, partition)->request = request;
+        launches_of(judge, partition)->was_straggler = true;
     }
 }
 
@@ -88,7 +90,9 @@ static bool is_called_for(const Judge *judge, const Attempt *attempt, Twins twin
     // A log may have a speculative attempt's start before the end of the one that it follows.
     return judge->events[judge->now].speculative &&
            (launches_of(judge, attempt->partition)->request ||
-            (judge->policy->speculation && (twins.count == 1 || is_log(judge))));
+            ((judge->policy->speculation || (launches_of(judge, attempt->partition)->was_straggler &&
+                                             declares(judge, TRAIT_RELAUNCH_RUNNING))) &&
+             (twins.count == 1 || is_log(judge))));
 }
 
 static void check_twins(Judge *judge, const Attempt *attempt) {

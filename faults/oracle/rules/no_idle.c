@@ -191,7 +191,9 @@ static int32_t find_free_executor(Judge *judge, Stage *stage, int32_t index) {
 static bool loss_may_go_unnoticed(const Judge *judge, const Stage *stage, const Attempt *copy) {
     const StageHistory *history = &stage->history;
     if (stage->live + stage->awaited == 0) {
-        return judge->live + judge->awaited > 0 && history->unfetched_at < history->completed_at;
+        // A set that disregarded a success may still be waiting for a core for its other tasks.
+        return judge->live + judge->awaited > 0 &&
+               (history->unfetched_at < history->completed_at || !happened(copy->record->registered_at));
     }
     return judge->policy->shuffle_service || history->setbacks > 1 || happened(history->completed_at) ||
            !happened(copy->known_lost_at) || copy->known_lost_at != copy->process->known_lost_at;

@@ -67,9 +67,12 @@ static bool reads_lost_block(const Judge *judge, const Attempt *attempt) {
 static bool has_ground(Judge *judge, const Attempt *attempt) {
     Stage *stage = attempt->stage;
     const int32_t since = launched_at(attempt);
-    return barrier_is_broken(stage) || attempt->partition->standing || attempt->partition->live > 1 ||
-           happened(attempt->outdated_at) || stage->history.fetch_failed_at > since ||
-           judge_input_lost_at(judge, stage) >= since ||
+    const Attempt *success = attempt->partition->last_success;
+    const bool overtaken =
+        success && success->succeeded_at > since && declares(judge, TRAIT_DISTRUST_EXECUTOR);
+    return overtaken || barrier_is_broken(stage) || attempt->partition->standing ||
+           attempt->partition->live > 1 || happened(attempt->outdated_at) ||
+           stage->history.fetch_failed_at > since || judge_input_lost_at(judge, stage) >= since ||
            design_has(attempt->record->allowed_by, TRAIT_LAUNCH_AFTER_LOSS) ||
            judge_host(judge, attempt->process->executor)->failed_at > since ||
            reads_lost_block(judge, attempt);

@@ -56,8 +56,8 @@ static bool set_may_predate_loss(const Attempt *reader, const Reach *inputs, con
     const int32_t block_lost_at = blocks_lost_at(inputs);
     const int32_t lost_at = MAX(shuffle->history.incomplete_since, block_lost_at);
     const int32_t wanted_since = MAX(history->in_use_since, history->incomplete_since);
-    bool may =
-        lost_at > MAX(history->set_failed_at, wanted_since) && shuffle->registered == shuffle->readable;
+    bool may = lost_at > history->set_failed_at && lost_at >= wanted_since &&
+               shuffle->registered == shuffle->readable;
     for (int32_t i = 0; !happened(block_lost_at) && i < inputs->shuffles.count; i++) {
         const int32_t completed_at = inputs->shuffles.items[i]->history.first_completed_at;
         may &= inputs->shuffles.items[i]->graph->partitions == 0 ||

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.rpc.RpcCallContext;
 import restage.spark.Settings.Fault;
 import restage.spark.Settings.Moment;
@@ -80,12 +81,15 @@ final class Faults {
 
     private final List<Progress> faults;
     private final List<Hold> holds = new ArrayList<>();
+    /** Spark gives a local read one try. In a scenario that keeps its order, that stands for all of them. */
+    private final int retriesOfLocalReads;
     private final Stages stages;
     private final Striker striker;
     private final EventLog log;
 
     Faults(Settings settings, Stages stages, Striker striker, EventLog log) {
         faults = settings.faults().stream().map(Progress::new).toList();
+        retriesOfLocalReads = settings.inTurns() ? SparkEnv.get().conf().getInt("spark.shuffle.io.maxRetries", 0) : 0;
         this.stages = stages;
         this.striker = striker;
         this.log = log;
@@ -172,6 +176,9 @@ final class Faults {
             for (int reducer = firstReducer; reducer < endReducer; reducer++) {
                 if ((reducers.isEmpty() || reducers.contains(reducer)) &&
                     progress.use(copy.partition(), reducer)) {
+                    for (int retry = 0; reader >= 0 && retry < retriesOfLocalReads; retry++) {
+                        progress.use(copy.partition(), reducer);
+                    }
                     striker.announce(progress.fault, copy + " for reducer " + reducer);
                     log.add(
                         EventLog.truth("FetchDropped")

@@ -315,9 +315,11 @@ static bool check_event_loop(const SparkApplication *application, GError **error
     while (g_str_has_prefix(end, "\n\tat ")) {
         end = strchrnul(end + 1, '\n');
     }
+    g_autoptr(GString) lines = g_string_new_len(stack, end - stack);
+    g_string_replace(lines, "\t", "    ", 0);
     return fail_input(error,
-                      "Spark %s crashed on the DAG scheduler's event loop; that stops the SparkContext:%.*s",
-                      application->spark.version, (int)(end - stack), stack);
+                      "Spark %s crashed on the DAG scheduler's event loop; that stops the SparkContext:%s",
+                      application->spark.version, lines->str);
 }
 
 const SparkAnswer *spark_job_run(const Scenario *scenario, const SparkJobRequest *request, Arena *arena,
