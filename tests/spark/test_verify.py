@@ -1,6 +1,6 @@
 """`verify`, and what `submit` learns from the same digests, on real Spark.
 
-To save starts, jobs share a JVM here. ci/verify-jobs has every job by itself.
+These cover each way of starting an application. ci/verify-jobs has every kind of hazard.
 """
 
 import json
@@ -25,9 +25,6 @@ class VerifyTest(SparkTest):
         ran = self.restage("verify", "--json", *options, "--", *arguments, status=status)
         return json.loads(ran.stdout)
 
-    def several(self, *names: str, status: int) -> Any:
-        return self.verify(*QUICK_JVMS, JOBS / "several.py", "out", *names, status=status)
-
     def jar(self) -> Path:
         jars = os.environ["SPARK_HOME"] + "/jars/*"
         compiler = ["javac", "-proc:none", "-cp", jars, "-d", "classes", str(JOBS / "ShardedOrders.java")]
@@ -39,24 +36,6 @@ class VerifyTest(SparkTest):
 
 
 class Verify(VerifyTest):
-    def test_look_alikes_pass_in_one_run(self) -> None:
-        names = ("energy_totals", "order_receipts", "training_shards", "cached_receipts", "any_order")
-        report = self.several(*names, status=0)
-        self.assertEqual((report["runs"], report["findings"], report["unchecked"]), (1, [], []))
-
-    def test_each_kind_of_hazard_is_confirmed_at_its_line(self) -> None:
-        expected = {
-            "merchant_join.py:12": "rows_move",
-            "leaderboard_pages.py:12": "values_move",
-            "customer_tokens.py:11": "shared",
-        }
-        report = self.several(*(place.split(".")[0] for place in expected), status=1)
-        found = {
-            finding["call_site"]: finding["kind"] for finding in report["findings"] if finding["confirmed"]
-        }
-        self.assertEqual(found, expected)
-        self.assertIn("Window", report["findings"][1]["operators"])
-
     def test_a_side_effect_is_judged_by_the_check_and_then_undone(self) -> None:
         check = json.loads((JOBS / "verdicts.json").read_text())["loyalty_points.py"]["check"]
         report = self.verify(
@@ -67,14 +46,6 @@ class Verify(VerifyTest):
         self.assertEqual(
             subprocess.check_output(check, shell=True, cwd=self.folder, text=True), f"(200, {points})\n"
         )
-
-    def test_writes_beyond_the_disk_get_no_fault(self) -> None:
-        report = self.several("jdbc_export", "webhook", status=3)
-        self.assertEqual(
-            (report["runs"], [finding["confirmed"] for finding in report["findings"]]), (1, [False])
-        )
-        self.assertIn("--allow-remote-writes", report["unchecked"][0])
-        self.assertIn("uses the network", report["unchecked"][-1])
 
     def test_a_jar_without_defaults_is_verified_and_submit_repeats_the_fault(self) -> None:
         job = (*QUICK_JVMS, self.jar(), "out", "random", "local[2]")
