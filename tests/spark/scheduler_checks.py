@@ -1,4 +1,4 @@
-"""`--scheduler spark` and `--confirm spark`. Whatever depends on the release is in ci/spark-hunt."""
+"""`--scheduler spark` and `--confirm spark`. ci/spark-hunt runs this, and ci/test does not."""
 
 import json
 import os
