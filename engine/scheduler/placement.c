@@ -34,13 +34,31 @@ static bool is_pinned(const Partition *partition) {
     return partition->pin && partition->launches < partition->pin->count;
 }
 
-// Its pin; else, under the fixed placement, where its cached input is or its home; else NONE.
+// Readers that cannot reach an indeterminate block would replace it in turn and roll each other back for
+// ever, since no limit counts a miss. So once it has been replaced, they go to it. A reader of several goes
+// to the lowest holder, so that blocks move only one way. NONE if it reads no such block.
+static int32_t holder_of_replaced_blocks(const State *state, const Reads *reads) {
+    int32_t lowest = NONE;
+    for (int32_t i = 0; i < reads->cached.count; i++) {
+        const DatasetPartition at = reads->cached.items[i];
+        const UnstableBlock *unstable = state->datasets[at.dataset].unstable;
+        if (unstable && unstable[at.partition].ever_replaced) {
+            const int32_t holder = tracker_block_holder(state, at, lowest);
+            lowest = lowest == NONE ? holder : MIN(lowest, holder);
+        }
+    }
+    return lowest;
+}
+
+// Its pin; else where a replaced block is; else, under the fixed placement, where its cached input is or its
+// home; else NONE.
 int32_t placement_preference(const State *state, const Partition *partition, const Reads *reads) {
     if (is_pinned(partition)) {
         return partition->pin->executors[partition->launches];
     }
-    if (state->setup->cluster.placement == PLACEMENT_ANY) {
-        return NONE;
+    const int32_t holder = holder_of_replaced_blocks(state, reads);
+    if (holder != NONE || state->setup->cluster.placement == PLACEMENT_ANY) {
+        return holder;
     }
     const int32_t home = partition->index % state->setup->cluster.executors;
     return reads->cached.count ? tracker_block_holder(state, reads->cached.items[0], home) : home;

@@ -85,6 +85,8 @@ void rollback_if_recomputed(State *state, BlockId block, const Partition *writer
     if (serial < unstable->cached_since) {
         return;
     }
+    unstable->ever_replaced = true;
+    state->stale_survey = true;
     for (int32_t executor = 0; executor < state->setup->cluster.executors; executor++) {
         if (executor != block.executor) {
             tracker_drop_block(state, (BlockId){block.dataset, block.partition, executor});
@@ -95,7 +97,6 @@ void rollback_if_recomputed(State *state, BlockId block, const Partition *writer
         const bool is_map = is_map_stage(state, user->stage);
         if (user != writer && (is_map || state->stages[user->stage].job_running)) {
             discard(state, user);
-            state->stale_survey = true;
             if (is_map && user->ever_registered) {
                 rollback_readers_of(state, user->stage);
             }

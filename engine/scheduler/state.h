@@ -80,6 +80,7 @@ typedef struct Holder {
 // A cached partition that may come out otherwise if it is computed again.
 typedef struct {
     bool ever_cached;
+    bool ever_replaced;
     int64_t cached_since;          // the first `serial` of a launch after that
     ARENA_LIST(Partition *) users; // whose attempts had it in their lineage
 } UnstableBlock;

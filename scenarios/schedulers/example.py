@@ -103,6 +103,7 @@ class Scheduler:
         self.succeeded_jobs: set[str] = set()
         self.live: list[Attempt] = []
         self.holders: dict[Block, list[int]] = {}  # of each cache block
+        self.replaced_blocks: set[Block] = set()  # indeterminate ones that have been computed again
         self.known_reads: dict[Part, Reads] = {}  # cleared when a cache block or a checkpoint comes or goes
         self.ready: list[Part] | None = (
             None  # from the last survey, less those launched; None calls for another
@@ -212,7 +213,11 @@ class Scheduler:
         return preferred if preferred in self.holders[block] else self.holders[block][0]
 
     def pinned(self, part: Part) -> int | None:
-        return part.pins[part.launches] if part.launches < len(part.pins) else None
+        """By a pin, or to a replaced block: readers that cannot reach one would replace it for ever."""
+        if part.launches < len(part.pins):
+            return part.pins[part.launches]
+        blocks = self.replaced_blocks.intersection(self.reads(part).blocks) if self.replaced_blocks else ()
+        return min((self.holders[block][0] for block in blocks), default=None)
 
     def home(self, part: Part) -> Executor | None:
         """Where a pin or the fixed placement puts it, or the next executor that is alive or about to be."""
@@ -413,6 +418,7 @@ class Scheduler:
 
     def roll_back_users_of(self, block: Block, writer: Attempt) -> None:
         """An indeterminate block has been computed again, and may not be what the others saw."""
+        self.replaced_blocks.add(block)
         self.holders[block] = [holder for holder in self.holders[block] if holder == writer.executor.number]
         self.known_reads.clear()
         for stage in self.stages.values():

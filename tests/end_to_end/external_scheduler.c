@@ -5,6 +5,7 @@
 static const char EXAMPLE[] = "python3 '" SOURCE_DIR "/scenarios/schedulers/example.py'";
 static const char KNOWN_BUGS[] = SOURCE_DIR "/scenarios/known-bugs";
 static const char ROLLBACK[] = SOURCE_DIR "/scenarios/recovery/rollback-reaches-the-cache.yaml";
+static const char CUT_OFF[] = SOURCE_DIR "/scenarios/recovery/cut-off-readers-share-one-draw.yaml";
 
 static const char ONE_TASK[] = "datasets: {numbers: {range: 4, partitions: 1}}\njobs: [{count: numbers}]\n";
 
@@ -17,7 +18,7 @@ Test(external_scheduler, the_example_avoids_the_known_bugs) {
                   RESTAGE_BINARY, KNOWN_BUGS, EXAMPLE);
     assert_status(ran, 0);
     assert_contains(ran.out, "pass  checksum-ignored.yaml");
-    ran = RESTAGE(sandbox, "run", ROLLBACK, "--scheduler", EXAMPLE);
+    ran = RESTAGE(sandbox, "run", ROLLBACK, CUT_OFF, "--scheduler", EXAMPLE);
     assert_status(ran, 0);
 }
 
