@@ -56,7 +56,8 @@ def main() -> None:
         warm = last.schedules - first.schedules
         print(
             f"-j {threads}: {last.schedules:,} schedules in {SECONDS} s; warm, "
-            f"{warm / (last.cpu - first.cpu):,.0f} a CPU second and {warm / (last.wall - first.wall):,.0f} a second"
+            f"{warm / (last.cpu - first.cpu):,.0f} a CPU second "
+            f"and {warm / (last.wall - first.wall):,.0f} a second"
         )
 
 

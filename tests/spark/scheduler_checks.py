@@ -43,29 +43,39 @@ class Scheduler(SparkTest):
         scenario = self.write("kinds.yaml", EVERY_KIND_OF_JOB)
         self.restage("run", scenario, "--scheduler", "spark", "--trace-dir", "first")
         self.restage("run", scenario, "--scheduler", "spark", "--trace-dir", "second")
-        first, second = (self.events(next((self.folder / name).glob("*/run.trace"))) for name in ("first", "second"))
+        first, second = (
+            self.events(next((self.folder / name).glob("*/run.trace"))) for name in ("first", "second")
+        )
         self.assertEqual(first, second)
         # Spark drops every output of the executor that failed a fetch, and executor 1 has the odd partitions.
         dropped = [event for event in first if event["event"] == "unregister"]
-        self.assertEqual([(event["stage"], event["partition"]) for event in dropped], [("pairs", 1), ("pairs", 3)])
+        self.assertEqual(
+            [(event["stage"], event["partition"]) for event in dropped], [("pairs", 1), ("pairs", 3)]
+        )
 
     def test_a_wrong_decision_gives_a_wrong_result_and_is_replayed(self) -> None:
         verdict = self.verdict(BUGS / "late-result.yaml", "--scheduler", "spark", status=1)
         self.assertIn("one-version", [violation["rule"] for violation in verdict["violations"]])
         self.assertNotEqual(sum(count for _, count in verdict["results"][0]), 2400)
         trace = next(self.folder.glob("restage-failures/*/run.trace"))
-        self.assertIn("Resubmitting ShuffleMapStage 0 (salted)", (trace.parent / "scheduler.stderr").read_text())
+        self.assertIn(
+            "Resubmitting ShuffleMapStage 0 (salted)", (trace.parent / "scheduler.stderr").read_text()
+        )
         self.assertIn("one-version", self.restage("replay", trace, "--scheduler", "spark", status=1).stdout)
 
     def test_a_determinate_job_raises_no_alarm(self) -> None:
-        ran = self.restage("explore", JOBS / "8x4x2.yaml", "--scheduler=spark", "--runs=1000", "-j1", "--json")
+        ran = self.restage(
+            "explore", JOBS / "8x4x2.yaml", "--scheduler=spark", "--runs=1000", "-j1", "--json"
+        )
         self.assertEqual(json.loads(ran.stdout)["runs"], 1000)
 
     def test_a_finding_is_told_and_confirmed_on_stock_spark(self) -> None:
         options = ["--scheduler=spark", "--confirm=spark", "--first", "-j1", "--json"]
         ran = self.restage("explore", BUGS / "cache-survives-rollback.yaml", *options, status=1)
         finding = json.loads(ran.stdout)["findings"][0]
-        self.assertRegex(finding["story"], r"DAGScheduler: Submitting \d missing tasks from ShuffleMapStage 0")
+        self.assertRegex(
+            finding["story"], r"DAGScheduler: Submitting \d missing tasks from ShuffleMapStage 0"
+        )
         self.assertTrue(finding["confirmed"])
         self.assertTrue(finding["confirmed_on_spark"], finding["doubt_on_spark"])
 
