@@ -92,8 +92,16 @@ class Trials:
         return switches, f"{report['runs']} schedules", complaints
 
     def named(self, design: str) -> Outcome:
-        findings = self.explore([design, "--undeclared"], "--first")["findings"]
         traits = self.traits[design].split(",")
+        declared = {"strict"}
+        # One run may fit two traits, and names only one. Its author declares that one and searches again.
+        while True:
+            words = ("--first", "--design", ",".join(sorted(declared)))
+            findings = self.explore([design, "--undeclared"], *words)["findings"]
+            named = {trait for finding in findings for trait in finding["allowed_by"]}
+            if named & set(traits) or named <= declared:
+                break
+            declared |= named
         complaints = [
             f"{traits} not named: {self.show(f)}" for f in findings if not set(traits) & set(f["allowed_by"])
         ]
