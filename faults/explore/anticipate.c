@@ -43,12 +43,16 @@ Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random)
     }
 }
 
+Fault speculation_after_loser(const Fault *speculation, TaskId loser) {
+    Fault again = *speculation;
+    again.at = moment_of_kind(MOMENT_TASK_FAILED);
+    again.at.task = loser;
+    return again;
+}
+
 Fault fault_on_anticipated(const Fault *cause, const Moment *moment, Random *random, Arena *arena) {
     if (cause->kind == FAULT_SPECULATE && one_in(random, 2)) {
-        Fault again = *cause; // once that attempt has lost
-        again.at = *moment;
-        again.at.kind = MOMENT_TASK_FAILED;
-        return again;
+        return speculation_after_loser(cause, moment->task);
     }
     static const FaultKind ON_A_MESSAGE[] = {FAULT_HOLD, FAULT_HOLD, FAULT_DUPLICATE};
     static const FaultKind ON_AN_ATTEMPT[] = {FAULT_HOLD_TASK, FAULT_KILL_TASK, FAULT_KILL_TASK, FAULT_HOLD};

@@ -11,3 +11,6 @@ Moment anticipate_moment(const Fault *cause, const Setup *setup, Random *random)
 
 // A fault on the attempt or the message that such a moment names.
 Fault fault_on_anticipated(const Fault *cause, const Moment *moment, Random *random, Arena *arena);
+
+// Asks for one more speculative attempt, once that one has failed or been refused its commit.
+Fault speculation_after_loser(const Fault *speculation, TaskId loser);

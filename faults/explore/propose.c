@@ -9,6 +9,7 @@ enum {
     FEWEST_COMPANIONS = 3,
     MOST_COMPANIONS = 7,
     MOST_ANTICIPATIONS = 4,
+    MOST_RACE_FAULTS = 2,
     COMPANION_CANDIDATES = 4,
     STEPS_TO_ANOTHER_PARTITION = 6,
     SITES_FOR_ONE_MORE_CANDIDATE = 100,
@@ -333,17 +334,46 @@ static void kill_the_other_executors(const Mutation *mutation, Schedule *schedul
     }
 }
 
+// Left alone, the first attempt wins before its twin has done anything. So it is made to straggle, mostly
+// around its commit, and a twin that loses may be followed by another.
+static void prolong_race(const Guide *guide, const Mutation *mutation, Schedule *schedule, Random *random,
+                         Arena *arena) {
+    static const Point POINTS[] = {POINT_START, POINT_BEFORE_COMMIT, POINT_AFTER_COMMIT, POINT_AFTER_COMMIT};
+    const Fault *speculation = &schedule->faults[schedule->count - 1];
+    const TaskId straggler = mutation->injection.site->task;
+    if (has_room(guide, *schedule)) {
+        Fault hold = fault_of_kind(FAULT_HOLD_TASK);
+        hold.stage = straggler.stage;
+        hold.partitions = one_partition(arena, straggler.partition);
+        hold.attempt = straggler.attempt;
+        hold.point = POINTS[random_below(random, G_N_ELEMENTS(POINTS))];
+        schedule->faults[schedule->count++] = hold;
+    }
+    if (has_room(guide, *schedule) && one_in(random, 2)) {
+        const TaskId twin = {straggler.stage, straggler.partition, straggler.attempt + 1};
+        schedule->faults[schedule->count++] = speculation_after_loser(speculation, twin);
+    }
+}
+
+static bool may_prolong_race(const Mutation *mutation) {
+    return mutation->injection.site && mutation->injection.kind == FAULT_SPECULATE &&
+           !(mutation->parent->workload->subject->barred_kinds & 1U << FAULT_HOLD_TASK);
+}
+
 Proposal guide_propose(const Guide *guide, Random *random, Arena *arena) {
     const Mutation mutation = choose_mutation(guide, random);
     const int32_t executors = mutation.parent->timeline->setup->cluster.executors;
     const bool wipeout = mutation.injection.kind == FAULT_KILL_EXECUTOR && mutation.repeated &&
                          (guide->most_faults == DEFAULT_MOST_FAULTS ||
                           mutation.parent->schedule.count + executors <= guide->most_faults);
-    Schedule schedule = schedule_copy(arena, mutation.parent->schedule,
-                                      (wipeout ? executors : 1) + MOST_COMPANIONS + MOST_ANTICIPATIONS);
+    Schedule schedule =
+        schedule_copy(arena, mutation.parent->schedule,
+                      (wipeout ? executors : 1) + MOST_RACE_FAULTS + MOST_COMPANIONS + MOST_ANTICIPATIONS);
     apply_mutation(&mutation, &schedule, random, arena);
     if (wipeout) {
         kill_the_other_executors(&mutation, &schedule);
+    } else if (may_prolong_race(&mutation) && one_in(random, 2)) {
+        prolong_race(guide, &mutation, &schedule, random, arena);
     }
     if (!is_opening(guide) && !one_in(random, guide->tuning.later_crowding)) {
         return (Proposal){mutation.parent->workload, false, schedule, mutation.allowed_kinds, mutation.keys};

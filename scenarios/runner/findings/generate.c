@@ -19,6 +19,7 @@ typedef enum {
     FEATURE_INDETERMINATE,
     FEATURE_CACHE,
     FEATURE_CHECKPOINT,
+    FEATURE_DETOUR, // between two jobs that read through a stored dataset, one reads what lies above it
     FEATURE_WIDE_STAGES,
     FEATURE_SEVERAL_JOBS,
     FEATURE_CONCURRENT_JOBS,
@@ -56,6 +57,7 @@ static const struct {
     [FEATURE_INDETERMINATE] = {35, NULL},
     [FEATURE_CACHE] = {35, NULL},
     [FEATURE_CHECKPOINT] = {15, NULL},
+    [FEATURE_DETOUR] = {8, NULL},
     [FEATURE_WIDE_STAGES] = {20, NULL},
     [FEATURE_SEVERAL_JOBS] = {55, NULL},
     [FEATURE_CONCURRENT_JOBS] = {55, NULL},
@@ -101,6 +103,7 @@ typedef struct {
     bool partitioned; // by key, so that a shuffle on the same keys might be left out
     bool shuffled;    // it reads one shuffle
     bool grouped;     // its values are not numbers
+    bool cached, checkpointed;
 } GeneratedDataset;
 
 typedef struct {
@@ -109,12 +112,18 @@ typedef struct {
     int32_t executors, cores;
     GeneratedDataset datasets[MOST_DATASETS];
     int32_t dataset_count;
+    int32_t above_store; // what the detour reads
     GString *text;
     GString *pins; // the entries of cluster.pin
 } Generator;
 
 static bool sometimes(Generator *generator, Feature feature, int32_t once_in) {
     return generator->has[feature] && one_in(&generator->random, once_in);
+}
+
+// Whether the datasets now being added are those that a detour will read.
+static bool is_above_store(const Generator *generator) {
+    return generator->has[FEATURE_DETOUR] && generator->above_store == NONE;
 }
 
 static int32_t draw_partitions(Generator *generator) {
@@ -147,8 +156,12 @@ static int32_t add_dataset(Generator *generator, GeneratedDataset dataset, const
     va_start(arguments, format);
     g_string_append_vprintf(generator->text, format, arguments);
     va_end(arguments);
-    g_string_append(generator->text, sometimes(generator, FEATURE_CACHE, 3) ? ", cache: true" : "");
-    g_string_append(generator->text, sometimes(generator, FEATURE_CHECKPOINT, 3) ? ", checkpoint: true" : "");
+    if (!is_above_store(generator)) { // or the detour would stop short too
+        dataset.cached |= sometimes(generator, FEATURE_CACHE, 3);
+        dataset.checkpointed |= sometimes(generator, FEATURE_CHECKPOINT, 3);
+    }
+    g_string_append(generator->text, dataset.cached ? ", cache: true" : "");
+    g_string_append(generator->text, dataset.checkpointed ? ", checkpoint: true" : "");
     if (dataset.partitions <= generator->executors * generator->cores &&
         sometimes(generator, FEATURE_BARRIER, 3)) {
         g_string_append(generator->text, ", barrier: true");
@@ -174,7 +187,7 @@ static void maybe_pin(Generator *generator, const char *stage, int32_t partition
 // Only the values are random, so the same blocks are empty on every attempt, as the simulator takes them to
 // be.
 static int32_t maybe_randomize(Generator *generator, int32_t input) {
-    if (!sometimes(generator, FEATURE_INDETERMINATE, 2)) {
+    if (!sometimes(generator, FEATURE_INDETERMINATE, is_above_store(generator) ? 1 : 2)) {
         return input;
     }
     const GeneratedDataset like = {.partitions = generator->datasets[input].partitions,
@@ -238,13 +251,29 @@ static void add_coalesce(Generator *generator) {
                 input, partitions);
 }
 
+// A shuffle, and below it a dataset at which lineage stops once it has been computed.
+static void add_store(Generator *generator) {
+    generator->above_store = add_shuffle(generator, latest(generator));
+    const bool cached = one_in(&generator->random, 3);
+    const GeneratedDataset store = {.partitions = generator->datasets[generator->above_store].partitions,
+                                    .cached = cached,
+                                    .checkpointed = !cached};
+    add_dataset(generator, store, "map: d%d, key: \"key * 37 %% %d\"", use(generator, generator->above_store),
+                KEYS);
+}
+
 static void write_datasets(Generator *generator) {
     static const int32_t STEPS[] = {1, 1, 1, 2, 2, 2, 3};
     g_string_append(generator->text, "datasets:\n");
     const GeneratedDataset source = {.partitions = draw_partitions(generator)};
     add_dataset(generator, source, "range: %d, partitions: %d", KEYS, source.partitions);
     add_dataset(generator, source, "map: d%d, key: value", use(generator, 0));
-    for (int32_t left = STEPS[random_below(&generator->random, G_N_ELEMENTS(STEPS))]; left > 0; left--) {
+    int32_t steps = STEPS[random_below(&generator->random, G_N_ELEMENTS(STEPS))];
+    if (generator->has[FEATURE_DETOUR]) {
+        add_store(generator);
+        steps = MAX(steps - 1, 1);
+    }
+    for (; steps > 0; steps--) {
         if (sometimes(generator, FEATURE_BRANCHES, 3)) {
             add_diamond(generator);
         } else {
@@ -288,6 +317,10 @@ static void write_jobs(Generator *generator) {
         if (!generator->datasets[dataset].read) {
             datasets[count++] = dataset;
         }
+    }
+    if (generator->has[FEATURE_DETOUR]) {
+        datasets[count++] = generator->above_store;
+        datasets[count++] = datasets[0];
     }
     const int32_t wanted = generator->has[FEATURE_SEVERAL_JOBS] ? 2 + one_in(random, MOST_JOBS) : 1;
     while (count < wanted) {
@@ -361,7 +394,8 @@ static void write_cluster(Generator *generator) {
 char *generate_scenario(uint64_t number, const Introduction *scheduler) {
     static const int32_t EXECUTORS[] = {1, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4};
     g_autoptr(GString) pins = g_string_new(NULL);
-    Generator generator = {.random = {random_mix(number)}, .text = g_string_new(NULL), .pins = pins};
+    Generator generator = {
+        .random = {random_mix(number)}, .above_store = NONE, .text = g_string_new(NULL), .pins = pins};
     for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
         generator.has[feature] =
             random_below(&generator.random, 100) < FEATURES[feature].percent &&
@@ -372,6 +406,10 @@ char *generate_scenario(uint64_t number, const Introduction *scheduler) {
             generator.has[OF_LINEAGE[i]] |= !one_in(&generator.random, 4);
         }
         generator.has[FEATURE_CONCURRENT_JOBS] &= one_in(&generator.random, 2); // a later job reuses more
+    }
+    if (generator.has[FEATURE_DETOUR]) { // what matters is how far a change above the store reaches
+        generator.has[FEATURE_INDETERMINATE] = true;
+        generator.has[FEATURE_CONCURRENT_JOBS] &= one_in(&generator.random, 2);
     }
     generator.executors = EXECUTORS[random_below(&generator.random, G_N_ELEMENTS(EXECUTORS))];
     generator.cores = generator.has[FEATURE_SEVERAL_CORES] ? between(&generator.random, 2, 3) : 1;
