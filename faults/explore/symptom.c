@@ -174,8 +174,10 @@ const Symptom *symptoms_find(SymptomList symptoms, const SymptomPattern *pattern
     const Symptom *like = &pattern->like;
     for (int32_t i = 0; i < symptoms.count; i++) {
         const Symptom *symptom = &symptoms.items[i];
-        if (symptom->check == like->check && symptom->allowed_by == like->allowed_by &&
-            (symptom->first || !like->first) &&
+        // Where any way to the failure will do, so will one that no trait happens to allow.
+        const bool same_traits =
+            symptom->allowed_by == like->allowed_by || (!pattern->same_setbacks && symptom->allowed_by == 0);
+        if (symptom->check == like->check && same_traits && (symptom->first || !like->first) &&
             (!pattern->same_setbacks || setbacks_are_among(symptom->setbacks, like->setbacks)) &&
             (!pattern->same_trigger || symptom->trigger == like->trigger)) {
             return symptom;
