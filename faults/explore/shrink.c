@@ -9,6 +9,8 @@
 enum {
     MOST_MOMENTS_TRIED = 64,
     FEWEST_SEARCH_RUNS = 8,
+    FEW_FAULTS = 2,
+    EFFORT_FOR_MANY_FAULTS = 8, // times the usual
     TIMES_FOR_ALWAYS = 32,
     EVENTS_IN_ANY_RUN = 16,
     EVENTS_FOR_EACH_TASK = 4,
@@ -120,13 +122,14 @@ static bool remove_faults(Shrinker *shrinker) {
     return removed;
 }
 
-// Two faults of a kind on one stage may be one fault that is wider, or that fires more often.
+// Two faults on one stage may be one fault that is wider, or, if they are of a kind, that fires more often.
 static bool merge_pair(Shrinker *shrinker, int32_t kept, int32_t gone) {
     const Fault *other = &shrinker->example->schedule.faults[gone];
-    for (int32_t wide = 0; wide < 2; wide++) {
+    const bool of_a_kind = shrinker->example->schedule.faults[kept].kind == other->kind;
+    for (int32_t wide = !of_a_kind; wide < 2; wide++) {
         Schedule candidate = schedule_copy(shrinker->arena, shrinker->example->schedule, 0);
         Fault *fault = &candidate.faults[kept];
-        if (fault->kind != other->kind || fault->stage != other->stage || fault->dataset != other->dataset) {
+        if (fault->stage != other->stage || fault->dataset != other->dataset) {
             return false;
         }
         fault->attempt = NONE;
@@ -331,12 +334,15 @@ static bool simplify_a_moment(Shrinker *shrinker) {
     return false;
 }
 
-// No edit of this schedule may be shorter, while a different one is.
+// No edit of this schedule may be shorter, while a different one is. The longer it is, the likelier that is,
+// so the search is worth more.
 static bool find_shorter(Shrinker *shrinker) {
     bool found = false;
+    Goal goal = *shrinker->goal;
+    goal.effort *= shrinker->example->schedule.count > FEW_FAULTS ? EFFORT_FOR_MANY_FAULTS : 1;
     return shrinker->example->schedule.count > 1 && !has_to_stop(shrinker) &&
-           goal_search(shrinker->subject, shrinker->goal, shrinker->example->schedule.count - 1,
-                       shrinker->example, &found, shrinker->arena, &shrinker->error) &&
+           goal_search(shrinker->subject, &goal, shrinker->example->schedule.count - 1, shrinker->example,
+                       &found, shrinker->arena, &shrinker->error) &&
            found;
 }
 
