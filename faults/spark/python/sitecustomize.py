@@ -86,7 +86,8 @@ def patch(owner: Any) -> None:
         if name in vars(owner):
             setattr(owner, name, with_call_site(vars(owner)[name]))
     if owner.__name__ == "SparkSession":
-        for name in {"getOrCreate", "create"} & vars(owner.Builder).keys():
+        # Newer releases check the address as it is set, and would fail with a message about the master.
+        for name in {"getOrCreate", "create", "_validate_startup_urls"} & vars(owner.Builder).keys():
             setattr(owner.Builder, name, without_connect(vars(owner.Builder)[name]))
     if owner.__name__ == "SparkConnectClient":
         owner.__init__ = refuse_connect
