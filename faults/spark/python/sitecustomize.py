@@ -33,7 +33,7 @@ NATIVE_CLIENTS = (
 )
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # The positions of each event's paths, and of the descriptors that they are relative to.
-CHANGES = {
+CHANGES: dict[str, list[tuple[int, int | None]]] = {
     "os.remove": [(0, 1)],
     "shutil.rmtree": [(0, None)],
     "os.truncate": [(0, None)],
