@@ -129,7 +129,7 @@ Test(explore_causes, crashes_in_two_places_are_two_findings) {
                  1);
     sandbox_write(sandbox, "mutant.py", mutant->str);
     const Ran ran = RESTAGE(sandbox, "explore", SOURCE_DIR "/tests/bench/explore/chain.yaml", "--json",
-                            "--runs=40", "--scheduler", "python3 mutant.py");
+                            "--runs=150", "--scheduler", "python3 mutant.py");
     g_autoptr(Tree) report = parse_report(&ran);
     cr_assert_eq(finding_count(report), 2, "%s", ran.out);
     assert_contains(ran.out, "AttributeError");
