@@ -115,7 +115,7 @@ Stream *pipeline_open(Task *task, int32_t dataset, int32_t partition) {
     return task->graph->datasets[dataset].cached ? caching_stream(stream, dataset, partition) : stream;
 }
 
-// Grouping takes a share to sort in and one for the group at hand, and a join groups both sides.
+// Grouping takes a share to sort in and one for the group at hand, and a join only sorts its left side.
 static int32_t memory_shares(Computation computation) {
     switch (computation) {
     case COMPUTE_SOURCE:
@@ -133,6 +133,7 @@ static int32_t memory_shares(Computation computation) {
     case COMPUTE_GROUP:
         return 2;
     case COMPUTE_JOIN:
+        return 3;
     case COMPUTE_COGROUP:
         return 4;
     }

@@ -17,6 +17,7 @@ Test(task_limits, a_job_past_a_limit_aborts_with_the_cause) {
         {"max_scratch: 100KiB", "map: pairs, value: 'value', cache: true", "max_scratch"},
         {"memory: 100KiB", "groupByKey: pairs", "the group of key 7 in out does not fit"},
         {"memory: 100KiB", "cogroup: [pairs, pairs]", "salt the key"},
+        {"memory: 100KiB", "join: [pairs, pairs]", "the group of key 7 in out does not fit"},
         {"memory: 100KiB", "mapPartitions: pairs, explode: rows", "use more partitions"},
         {"memory: 100KiB",
          "combineByKey: many, create: 'array(value)', seq: 'concat(acc, array(value))', with: 'concat(a, b)'",
@@ -38,6 +39,21 @@ Test(task_limits, a_job_past_a_limit_aborts_with_the_cause) {
         const Ran ran = run(sandbox, scenario);
         assert_status(ran, 0);
     }
+}
+
+// 0 to 99,999 add up to 4,999,950,000, and each meets the 0, 1 and 2 on the right.
+Test(task_limits, a_join_takes_a_key_on_its_left_that_is_larger_than_memory) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run(sandbox, "cluster: {memory: 100KiB}\n"
+                                 "datasets:\n"
+                                 "  ids: {range: 100000, partitions: 2}\n"
+                                 "  hot: {map: ids, key: '7'}\n"
+                                 "  three: {filter: hot, where: 'value < 3'}\n"
+                                 "  joined: {join: [hot, three]}\n"
+                                 "  sums: {mapValues: joined, value: 'value._1 + value._2'}\n"
+                                 "jobs: [{reduce: sums, with: 'a + b'}]\n"
+                                 "expect: {results: [15000150000]}\n");
+    assert_status(ran, 0);
 }
 
 // No partition is too large by itself, but together they would take 80 GB.

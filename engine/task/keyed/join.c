@@ -1,28 +1,36 @@
-// cogroup merges the groups of its two sides, and a join multiplies each pair of groups out.
+// Merges two sides that are in key order. cogroup pairs their groups. A join pairs each record on the left
+// with the group on the right, so that only the right has to hold all the values of a key.
 #include "engine/base/compare.h"
+#include "engine/data/cells.h"
 #include "engine/plan/dataset.h"
 #include "engine/task/keyed/keyed.h"
 
 typedef struct {
     Stream *stream;
-    Batch groups; // none once it has ended
+    Batch batch; // empty once it has ended
     int64_t taken;
 } Side;
 
 typedef struct {
     Stream stream;
     Side left, right;
-} Cogrouper;
+} Merger;
 
 static int64_t refill(Side *side, Arena *arena) {
-    if (side->taken == side->groups.key.count) {
+    if (side->taken == side->batch.key.count) {
         side->taken = 0;
-        if (!stream_next(side->stream, &side->groups)) {
-            side->groups = (Batch){column_new(arena, side->stream->key_type, 0),
-                                   column_new(arena, side->stream->value_type, 0)};
+        if (!stream_next(side->stream, &side->batch)) {
+            side->batch = (Batch){column_new(arena, side->stream->key_type, 0),
+                                  column_new(arena, side->stream->value_type, 0)};
         }
     }
-    return side->groups.key.count - side->taken;
+    return side->batch.key.count - side->taken;
+}
+
+// Returns how many rows the two have in hand.
+static int64_t refill_both(Merger *self) {
+    const int64_t on_left = refill(&self->left, self->stream.arena); // it is read first
+    return on_left + refill(&self->right, self->stream.arena);
 }
 
 // For each key in order: its row on each side, or NONE.
@@ -32,16 +40,27 @@ typedef struct {
     int64_t count;
 } Pairs;
 
+// The kind that both sides' keys can be compared as without a call; else TYPE_NULL.
+static TypeKind plain_kind(const Column *a, const Column *b) {
+    return a->nulls || b->nulls ? TYPE_NULL : a->type->kind;
+}
+
+static inline int compare_keys(TypeKind plain, const Column *a, int32_t i, const Column *b, int32_t j) {
+    return plain == TYPE_INT      ? COMPARE(a->ints[i], b->ints[j])
+           : plain == TYPE_STRING ? compare_texts(a->texts[i], b->texts[j])
+                                  : column_compare(a, i, b, j);
+}
+
 // Goes on until a side that has more to read runs out.
 static void pair_up(Side *left, Side *right, Pairs *pairs) {
-    const Column a = left->groups.key;
-    const Column b = right->groups.key;
-    const bool plain_integers = a.type->kind == TYPE_INT && !a.nulls && !b.nulls;
+    const Column a = left->batch.key;
+    const Column b = right->batch.key;
+    const TypeKind plain = plain_kind(&a, &b);
     int32_t i = (int32_t)left->taken;
     int32_t j = (int32_t)right->taken;
     int64_t count = 0;
     for (; i < a.count && j < b.count; count++) {
-        const int order = plain_integers ? COMPARE(a.ints[i], b.ints[j]) : column_compare(&a, i, &b, j);
+        const int order = compare_keys(plain, &a, i, &b, j);
         pairs->left[count] = order <= 0 ? i : NONE;
         pairs->right[count] = order >= 0 ? j : NONE;
         i += order <= 0;
@@ -66,8 +85,8 @@ static Column arrays_or_empty(Arena *arena, const Column *arrays, const int32_t 
     return result;
 }
 
-static Column paired_keys(Arena *arena, const Cogrouper *self, const Pairs *pairs) {
-    const Column sides[] = {self->left.groups.key, self->right.groups.key};
+static Column paired_keys(Arena *arena, const Merger *self, const Pairs *pairs) {
+    const Column sides[] = {self->left.batch.key, self->right.batch.key};
     const Column both = column_concat(arena, sides, 2);
     int32_t *rows = ARENA_TAKE(arena, int32_t, pairs->count);
     for (int64_t i = 0; i < pairs->count; i++) {
@@ -77,104 +96,114 @@ static Column paired_keys(Arena *arena, const Cogrouper *self, const Pairs *pair
 }
 
 static bool next_cogrouped(Stream *stream, Batch *batch) {
-    Cogrouper *self = (Cogrouper *)stream;
+    Merger *self = (Merger *)stream;
     Arena *arena = stream->arena;
-    int64_t most = refill(&self->left, arena); // the left side is read first
-    most += refill(&self->right, arena);
+    const int64_t most = refill_both(self);
     if (most == 0) {
         return false;
     }
     Pairs pairs = {ARENA_TAKE(arena, int32_t, most), ARENA_TAKE(arena, int32_t, most), 0};
     pair_up(&self->left, &self->right, &pairs);
-    const Column fields[] = {arrays_or_empty(arena, &self->left.groups.value, pairs.left, pairs.count),
-                             arrays_or_empty(arena, &self->right.groups.value, pairs.right, pairs.count)};
+    const Column fields[] = {arrays_or_empty(arena, &self->left.batch.value, pairs.left, pairs.count),
+                             arrays_or_empty(arena, &self->right.batch.value, pairs.right, pairs.count)};
     *batch = (Batch){paired_keys(arena, self, &pairs), column_of_fields(arena, stream->value_type, fields)};
     return true;
 }
 
-static void release_cogrouper(Stream *stream) {
-    stream_close(((Cogrouper *)stream)->left.stream);
-    stream_close(((Cogrouper *)stream)->right.stream);
+static void release_sides(Stream *stream) {
+    stream_close(((Merger *)stream)->left.stream);
+    stream_close(((Merger *)stream)->right.stream);
 }
 
 Stream *cogroup_stream(Stream *left, Stream *right, int32_t dataset) {
-    static const StreamClass CLASS = {sizeof(Cogrouper), next_cogrouped, release_cogrouper};
+    static const StreamClass CLASS = {sizeof(Merger), next_cogrouped, release_sides};
     left = group_stream(left, dataset);
     right = group_stream(right, dataset);
-    Cogrouper *self = stream_new(&CLASS, left->task, left->key_type,
-                                 type_pair(left->task->arena, left->value_type, right->value_type));
+    Merger *self = stream_new(&CLASS, left->task, left->key_type,
+                              type_pair(left->task->arena, left->value_type, right->value_type));
     self->left.stream = left;
     self->right.stream = right;
     return &self->stream;
 }
 
 typedef struct {
-    Stream stream;
+    Merger merger;
     bool keeps_left, keeps_right; // the records that have no match
-    Batch groups;
-    int64_t row, left_item, right_item; // the next to go out
+    int64_t item;                 // of the right's current group, the next to go out
+    bool matched;                 // that group has met its key on the left
 } Joiner;
 
-// A side with no values joins as one null where the other side is kept.
-static Span joining_span(Span span, bool other_is_kept) {
-    return span.length == 0 && other_is_kept ? (Span){NONE, 1} : span;
-}
-
-static int64_t multiply_out(Joiner *self, int32_t *keys, int32_t *lefts, int32_t *rights) {
-    const Column *sides = self->groups.value.children;
+// Fills in the rows of the keys as for cogroup, and the right's values in `items`. A step has few
+// branches, since which side is behind cannot be predicted.
+static void match_up(Joiner *self, Pairs *pairs, int32_t *items) {
+    const Column a = self->merger.left.batch.key;
+    const Column b = self->merger.right.batch.key;
+    const Span *groups = self->merger.right.batch.value.spans;
+    const TypeKind plain = plain_kind(&a, &b);
+    const bool keeps_left = self->keeps_left;
+    const bool keeps_right = self->keeps_right;
+    const Pairs out = *pairs;
+    int32_t i = (int32_t)self->merger.left.taken;
+    int32_t j = (int32_t)self->merger.right.taken;
+    int64_t item = self->item;
+    bool matched = self->matched;
     int64_t count = 0;
-    int64_t row = self->row;
-    int64_t left_item = self->left_item;
-    int64_t right_item = self->right_item;
-    while (count < BATCH_ROWS && row < self->groups.key.count) {
-        const Span left = joining_span(sides[0].spans[row], self->keeps_right);
-        const Span right = joining_span(sides[1].spans[row], self->keeps_left);
-        keys[count] = (int32_t)row;
-        lefts[count] = (int32_t)(left.start + left_item);
-        rights[count] = (int32_t)(right.start + right_item);
-        const bool matched = left.length > 0 && right.length > 0;
-        count += matched;
-        if (!matched || ++right_item == right.length) {
-            right_item = 0;
-            if (!matched || ++left_item == left.length) {
-                left_item = 0;
-                row++;
-            }
+    // A side that has ended stays at row 0, behind every key.
+    while (count < BATCH_ROWS && i < MAX(a.count, 1) && j < MAX(b.count, 1)) {
+        const int order = a.count == 0 ? 1 : b.count == 0 ? -1 : compare_keys(plain, &a, i, &b, j);
+        const Span group = b.count ? groups[j] : (Span){0};
+        if ((order == 0) & matched & (group.length == 1)) { // many to one, so more are likely to follow
+            const int64_t end = MIN(a.count, i + BATCH_ROWS - count);
+            do {
+                out.left[count] = i;
+                items[count++] = (int32_t)group.start;
+            } while (++i < end && compare_keys(plain, &a, i, &b, j) == 0);
+            continue;
         }
+        const bool gives_item = (order == 0) | ((order > 0) & keeps_right & !matched);
+        out.left[count] = order <= 0 ? i : NONE;
+        out.right[count] = j;
+        items[count] = order >= 0 ? (int32_t)(group.start + item) : NONE;
+        count += gives_item | ((order < 0) & keeps_left);
+        const bool has_more = gives_item & (item + 1 < group.length);
+        item = has_more ? item + 1 : 0;
+        i += (order <= 0) & !has_more;
+        j += (order > 0) & !has_more;
+        matched = order == 0;
     }
-    self->row = row;
-    self->left_item = left_item;
-    self->right_item = right_item;
-    return count;
+    self->merger.left.taken = i;
+    self->merger.right.taken = j;
+    self->item = item;
+    self->matched = matched;
+    pairs->count = count;
 }
 
 static bool next_joined(Stream *stream, Batch *batch) {
     Joiner *self = (Joiner *)stream;
-    if (self->row == self->groups.key.count) {
-        self->row = 0;
-        if (!stream_next(stream->input, &self->groups)) {
-            return false;
-        }
-    }
     Arena *arena = stream->arena;
-    int32_t *keys = ARENA_TAKE(arena, int32_t, BATCH_ROWS);
-    int32_t *lefts = ARENA_TAKE(arena, int32_t, BATCH_ROWS);
-    int32_t *rights = ARENA_TAKE(arena, int32_t, BATCH_ROWS);
-    const int64_t count = multiply_out(self, keys, lefts, rights);
-    const Column *sides = self->groups.value.children;
-    const Column fields[] = {column_gather_or_null(arena, sides[0].children, lefts, count),
-                             column_gather_or_null(arena, sides[1].children, rights, count)};
-    *batch = (Batch){column_gather(arena, &self->groups.key, keys, count),
+    if (refill_both(&self->merger) == 0) {
+        return false;
+    }
+    Pairs pairs = {ARENA_TAKE(arena, int32_t, BATCH_ROWS), ARENA_TAKE(arena, int32_t, BATCH_ROWS), 0};
+    int32_t *items = ARENA_TAKE(arena, int32_t, BATCH_ROWS);
+    match_up(self, &pairs, items);
+    const Batch *left = &self->merger.left.batch;
+    const Column fields[] = {
+        column_gather_or_null(arena, &left->value, pairs.left, pairs.count),
+        column_gather_or_null(arena, self->merger.right.batch.value.children, items, pairs.count)};
+    *batch = (Batch){self->keeps_right ? paired_keys(arena, &self->merger, &pairs)
+                                       : column_gather(arena, &left->key, pairs.left, pairs.count),
                      column_of_fields(arena, stream->value_type, fields)};
     return true;
 }
 
 Stream *join_stream(Stream *left, Stream *right, int32_t dataset) {
-    static const StreamClass CLASS = {sizeof(Joiner), next_joined, NULL};
+    static const StreamClass CLASS = {sizeof(Joiner), next_joined, release_sides};
     const PlanDataset *planned = plan_dataset(left->task->settings->plan, dataset);
-    Joiner *self = stream_over(&CLASS, cogroup_stream(left, right, dataset));
-    self->stream.value_type = planned->value_type;
+    Joiner *self = stream_new(&CLASS, left->task, left->key_type, planned->value_type);
+    self->merger.left.stream = sort_stream(left, false);
+    self->merger.right.stream = group_stream(right, dataset);
     self->keeps_left = planned->op->keeps_left;
     self->keeps_right = planned->op->keeps_right;
-    return stream_in_pieces(&self->stream);
+    return stream_in_pieces(&self->merger.stream);
 }
