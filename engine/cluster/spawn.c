@@ -79,6 +79,10 @@ static void prepare_program(Command *command) {
     command->options.environment = (const char *const *)command->environment;
 }
 
+bool spawner_forks(const Spawner *spawner) {
+    return spawner->may_fork && process_can_fork();
+}
+
 static bool command_prepare(Command *command, const Spawner *spawner, const Spawn *spawn) {
     g_autofree char *path = log_path(spawner, spawn->name);
     *command = (Command){spawner, spawn, .log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
@@ -90,7 +94,7 @@ static bool command_prepare(Command *command, const Spawner *spawner, const Spaw
                                         .tree = spawn->tree,
                                         .shares_session = spawn->tree == TREE_GROUP,
                                         .streams = {spawn->input, log, log, spawn->third, spawn->fourth}};
-    if (spawner->may_fork && process_can_fork()) {
+    if (spawner_forks(spawner)) {
         prepare_fork(command);
     } else {
         prepare_program(command);

@@ -10,6 +10,9 @@ typedef struct {
     bool may_fork; // this process is that command, and under valgrind if `memcheck` is set
 } Spawner;
 
+// If not, the next process is the restage command, and knows only what its arguments say.
+bool spawner_forks(const Spawner *spawner);
+
 typedef struct {
     const char *name;
     const char *const *arguments; // the subcommand first; the parent's process id is put after it

@@ -10,6 +10,11 @@
 #include <errno.h>
 #include <pthread.h>
 
+// The deepest expression takes under 256 KiB. Valgrind marks and searches all of a stack, used or not.
+enum {
+    STACK_BYTES = 1024 * 1024
+};
+
 typedef struct {
     Workers *pool;
     pthread_t thread;
@@ -104,8 +109,13 @@ static Worker *add_worker(Workers *pool, GError **error) {
     worker->pool = pool;
     worker->id = NONE;
     pthread_cond_init(&worker->wake, NULL);
-    errno = pthread_create(&worker->thread, NULL, work, worker);
-    if (errno != 0) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const int failure = pthread_create(&worker->thread, &attributes, work, worker);
+    pthread_attr_destroy(&attributes);
+    if (failure != 0) {
+        errno = failure;
         fail_errno(error, "cannot start a task thread");
         g_free(worker);
         return NULL;

@@ -56,6 +56,24 @@ Test(task_limits, a_join_takes_a_key_on_its_left_that_is_larger_than_memory) {
     assert_status(ran, 0);
 }
 
+Test(task_limits, the_deepest_expressions_fit_on_the_stack_of_a_task) {
+    static const char *const OPENINGS[] = {"abs(", "coalesce(null, ", "if(value < 0, 0, ", "greatest(0, "};
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(OPENINGS); i++) {
+        g_autoptr(GString) nested = g_string_new("value");
+        for (int level = 0; level < 250; level++) {
+            g_string_append_c(g_string_prepend(nested, OPENINGS[i]), ')');
+        }
+        g_autofree char *scenario = g_strdup_printf("datasets:\n"
+                                                    "  ids: {range: 100, partitions: 2}\n"
+                                                    "  same: {map: ids, value: '%s'}\n"
+                                                    "jobs: [{reduce: same, with: 'a + b'}]\n"
+                                                    "expect: {results: [4950]}\n",
+                                                    nested->str);
+        assert_status(run(sandbox, scenario), 0);
+    }
+}
+
 // No partition is too large by itself, but together they would take 80 GB.
 Test(task_limits, a_huge_collect_aborts_as_soon_as_the_total_is_too_large) {
     g_autoptr(Sandbox) sandbox = sandbox_new();

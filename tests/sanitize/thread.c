@@ -18,8 +18,7 @@ EXPORTED const char *__tsan_default_suppressions(void) {
            "race_top:eventfd$\n"
            "race_top:socketpair$\n"
            "race_top:epoll_create1$\n"
-           // GLib guards its own tables and queues with bare futexes.
-           "race:g_variant_type_info_get\n"
+           // GLib guards its own queues with bare futexes.
            "race:g_queue_pop_tail\n";
 }
 

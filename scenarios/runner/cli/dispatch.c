@@ -63,8 +63,11 @@ ExitStatus dispatch_command(int argc, char **argv) {
         print_help(stderr);
         return EXIT_BAD_INPUT;
     }
-    // All of restage's text is UTF-8, whatever the locale says; GLib converts options and help by it.
-    setlocale(LC_CTYPE, "C.UTF-8");
+    // All of restage's text is UTF-8, whatever the locale says; GLib converts options and help by it. A
+    // driver's options are all bytes, and loading a locale is a twentieth of its time under valgrind.
+    if (strcmp(argv[1], "driver") != 0) {
+        setlocale(LC_CTYPE, "C.UTF-8");
+    }
     // A closed pipe or a size limit must surface as a failed write, so that there is a chance to clean up.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

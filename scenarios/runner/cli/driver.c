@@ -7,13 +7,13 @@
 #include <fcntl.h>
 
 typedef struct {
-    char *trace, *folder, *inputs, *program, *scheduler, *output_dir, *replay;
+    char *trace, *folder, *inputs, *program, *engine, *defect, *scheduler, *output_dir, *replay;
     gboolean confined, memcheck, assume_full_blocks, results_json, progress;
 } DriverFlags;
 
 static void driver_flags_clear(DriverFlags *flags) {
-    char *const owned[] = {flags->trace,     flags->folder,     flags->inputs, flags->program,
-                           flags->scheduler, flags->output_dir, flags->replay};
+    char *const owned[] = {flags->trace,  flags->folder,    flags->inputs,     flags->program, flags->engine,
+                           flags->defect, flags->scheduler, flags->output_dir, flags->replay};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++) {
         g_free(owned[i]);
     }
@@ -26,6 +26,8 @@ static bool parse_flags(DriverFlags *flags, int argc, char **argv, GError **erro
         {"folder", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->folder},
         {"inputs", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->inputs},
         {"program", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->program},
+        {"engine", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->engine},
+        {"defect", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->defect},
         {"scheduler", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->scheduler},
         {"output-dir", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->output_dir},
         {"replay", .arg = G_OPTION_ARG_FILENAME, .arg_data = &flags->replay},
@@ -40,26 +42,25 @@ static bool parse_flags(DriverFlags *flags, int argc, char **argv, GError **erro
                &(CommandLine){"PARENT", "Only restage itself starts this command.", entries, 1, 1}, argc,
                argv, &operands, error) &&
            die_with_parent(operands[0], error) &&
-           ((flags->trace && flags->folder && flags->inputs && flags->program) ||
+           ((flags->trace && flags->folder && flags->inputs && flags->program && flags->engine) ||
             fail_input(error, "an option is missing"));
 }
 
 static bool drive_as_told(const DriverFlags *flags, GError **error) {
-    g_autoptr(Trace) opening = trace_read(flags->trace, error);
-    if (!opening) {
-        return false;
+    g_autofree char *path = g_build_filename(flags->folder, DRIVER_SCENARIO_FILE, NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+        return fail_testbed(error, "cannot read %s", path);
     }
-    const TraceHeader *header = &opening->header;
-    TrialOptions options = {.scheduler = {.defect = header->defect, .command = flags->scheduler},
+    TrialOptions options = {.scheduler = {.defect = flags->defect, .command = flags->scheduler},
                             .memcheck = flags->memcheck,
                             .assume_full_blocks = flags->assume_full_blocks,
                             .results_json = flags->results_json,
                             .program = flags->program,
                             .output_folder = flags->output_dir,
                             .replay = flags->replay};
-    g_autoptr(Scenario) scenario = scenario_parse(header->scenario ? header->scenario : "", "scenario",
-                                                  flags->inputs, flags->confined, error);
-    if (!scenario || !parse_backend(header->engine, &options.backend, error)) {
+    g_autoptr(Scenario) scenario = scenario_parse(text, "scenario", flags->inputs, flags->confined, error);
+    if (!scenario || !parse_backend(flags->engine, &options.backend, error)) {
         return false;
     }
     const Drive request = {.scenario = scenario,

@@ -2,7 +2,6 @@
 
 #include "engine/base/files.h"
 #include "scenarios/runner/run/driver.h"
-#include "scenarios/runner/verdict/expect.h"
 
 #include <pthread.h>
 
@@ -29,18 +28,14 @@ static void remove_folders(const Driver *driver) {
     }
 }
 
-GVariant *drive(const Drive *request) {
+void drive(const Drive *request, GString *outcome) {
     g_autoptr(Arena) arena = arena_new();
-    g_autoptr(GString) results_json = g_string_new(NULL);
-    g_autoptr(GPtrArray) missed_results = g_ptr_array_new_with_free_func(g_free);
     Driver driver = {request,
                      request->scenario,
                      request->options,
                      arena,
                      .seat = seat_new(&request->options->scheduler),
-                     .results_json = results_json,
-                     .missed_results = missed_results,
-                     .missed_faults = g_variant_builder_new(G_VARIANT_TYPE("a" MISSED_FAULT_TYPE))};
+                     .outcome = outcome};
     g_autoptr(GError) error = NULL;
     request->options->backend->run(&driver, &error);
 
@@ -50,44 +45,5 @@ GVariant *drive(const Drive *request) {
     results_clear(&driver.results);
     results_clear(&driver.reference.results);
     remove_folders(&driver);
-    g_ptr_array_add(missed_results, NULL);
-    g_autoptr(GVariantBuilder) missed_faults = driver.missed_faults;
-    return g_variant_ref_sink(g_variant_new("(i^ay^ay^aaya" MISSED_FAULT_TYPE ")",
-                                            error ? (int)error_code(error) : 0, error ? error->message : "",
-                                            results_json->str, missed_results->pdata, missed_faults));
-}
-
-// The driver reads the resolved scenario, so only this process knows where the user wrote each fault.
-static void read_missed_faults(GVariantIter *missed, Verdict *verdict) {
-    const Scenario *scenario = verdict->scenario;
-    int index = 0;
-    gboolean endless = FALSE;
-    const char *what = NULL;
-    while (g_variant_iter_next(missed, "(ib^&ay)", &index, &endless, &what)) {
-        const bool excused =
-            endless ? scenario->expect.violations[RULE_PROGRESS] : scenario->order_overridden;
-        if (!excused && index >= 0 && index < scenario->fault_count) {
-            const Fault *fault = &scenario->faults[index];
-            verdict_add_failure(verdict, "faults", "%s (%s) %s", FAULT_NAMES[fault->kind],
-                                fault_place(scenario, fault), what);
-        }
-    }
-}
-
-void drive_outcome_read(GVariant *outcome, Verdict *verdict) {
-    int code = 0;
-    const char *message = NULL;
-    const char *results = NULL;
-    g_autofree const char **missed_results = NULL;
-    g_autoptr(GVariantIter) missed_faults = NULL;
-    g_variant_get(outcome, "(i^&ay^&ay^a&aya" MISSED_FAULT_TYPE ")", &code, &message, &results,
-                  &missed_results, &missed_faults);
-    if (code != 0) {
-        verdict_set_error(verdict, g_error_new_literal(RESTAGE_ERROR, code, message));
-    }
-    verdict->results = *results ? g_strdup(results) : NULL;
-    for (size_t i = 0; missed_results[i]; i++) {
-        verdict_add_failure(verdict, "results", "%s", missed_results[i]);
-    }
-    read_missed_faults(missed_faults, verdict);
+    outcome_add(outcome, NOTE_ENDED, error ? (int32_t)error_code(error) : 0, error ? error->message : "");
 }

@@ -12,15 +12,8 @@ typedef struct {
     bool may_fork;          // see Spawner
 } Drive;
 
-// A fault's number; whether it is a hold that kept the run from ending, or else spared what it names; words.
-#define MISSED_FAULT_TYPE "(ibay)"
-// What a trace does not hold: an error's code (or 0) and message, the results as JSON (or nothing), how they
-// miss `expect.results`, and the faults that did not do as they say.
-#define DRIVE_OUTCOME_TYPE "(iayayaaya" MISSED_FAULT_TYPE ")"
-GVariant *drive(const Drive *request);
-
-// Adds an outcome to the verdict.
-void drive_outcome_read(GVariant *outcome, Verdict *verdict);
+// What a trace does not hold goes into `outcome`: see outcome.h.
+void drive(const Drive *request, GString *outcome);
 
 // The folders inside `folder` that are gone when a driver has finished.
 typedef enum {

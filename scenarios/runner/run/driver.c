@@ -35,7 +35,7 @@ void driver_report_spared(Driver *driver, const Injector *injector, const bool *
         g_autofree char *spared =
             fired[i] ? fault_describe_spared(injector, scenario->faults, i, &scenario->setup.graph) : NULL;
         if (spared) {
-            g_variant_builder_add(driver->missed_faults, "(ib^ay)", i, FALSE, spared);
+            outcome_add(driver->outcome, NOTE_SPARED, i, spared);
         }
     }
 }
@@ -46,7 +46,7 @@ static void account_for_faults(Driver *driver, const SequenceOutcome *outcome) {
         const Event *hold = &outcome->events.items[outcome->endless_hold];
         g_autofree char *text = g_strdup_printf("holds %s from #%d until never, so the run cannot end",
                                                 hold->text, outcome->endless_hold);
-        g_variant_builder_add(driver->missed_faults, "(ib^ay)", (int)hold->number, TRUE, text);
+        outcome_add(driver->outcome, NOTE_ENDLESS_HOLD, (int32_t)hold->number, text);
     }
 }
 

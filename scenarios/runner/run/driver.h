@@ -1,6 +1,7 @@
 // The state of a run in progress, and the steps from which a back end makes one.
 #pragma once
 
+#include "scenarios/runner/run/outcome.h"
 #include "scenarios/runner/run/reference.h"
 
 // drive() makes it, and frees all that it holds.
@@ -14,9 +15,7 @@ struct Driver {
     Trace *recorded; // the trace that is being replayed
     Results results;
     Reference reference;
-    GString *results_json;
-    GPtrArray *missed_results;      // how the results miss `expect.results`
-    GVariantBuilder *missed_faults; // of MISSED_FAULT_TYPE
+    GString *outcome;
 };
 
 char *driver_folder(const Driver *driver, DriveFolder which);

@@ -98,7 +98,8 @@ static void check_expected_result(Driver *driver, int32_t job, bool only_rounded
             ? job_result_difference_from_value(driver->reference.results.by_job[job], expected)
             : NULL;
     if (difference && (!only_rounded || without_faults)) {
-        g_ptr_array_add(driver->missed_results, g_strdup_printf("job %d: %s", job, difference));
+        outcome_add(driver->outcome, NOTE_MISSED_RESULT, 0,
+                    arena_printf(driver->arena, "job %d: %s", job, difference));
     }
 }
 
@@ -124,7 +125,8 @@ static bool judge_result(Driver *driver, int32_t job, GError **error) {
 }
 
 static void write_results_json(Driver *driver) {
-    g_autoptr(Json) json = json_new(driver->results_json);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(Json) json = json_new(text);
     json_open_array(json, NULL);
     for (int32_t j = 0; j < driver->scenario->setup.graph.job_count; j++) {
         if (driver->results.by_job[j]) {
@@ -134,6 +136,7 @@ static void write_results_json(Driver *driver) {
         }
     }
     json_close_array(json);
+    outcome_add(driver->outcome, NOTE_RESULTS, 0, text->str);
 }
 
 bool driver_report_results(Driver *driver, GError **error) {

@@ -1,6 +1,10 @@
 #include "scenarios/runner/run/supervise.h"
 
+#include "engine/base/files.h"
 #include "engine/cluster/spawn.h"
+#include "scenarios/runner/run/outcome.h"
+
+#include <string.h>
 
 static const char DRIVER[] = "driver";
 
@@ -17,7 +21,6 @@ static void add_flag(GStrvBuilder *words, const char *flag, bool given) {
     }
 }
 
-// The scenario, the engine and the defect reach the driver in the trace's header.
 static GStrv driver_arguments(const Drive *request) {
     const TrialOptions *options = request->options;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -26,6 +29,8 @@ static GStrv driver_arguments(const Drive *request) {
     add_option(words, "folder", request->folder);
     add_option(words, "inputs", request->scenario->folder);
     add_option(words, "program", options->program);
+    add_option(words, "engine", options->backend->name);
+    add_option(words, "defect", options->scheduler.defect);
     add_option(words, "scheduler", options->scheduler.command);
     add_option(words, "output-dir", options->output_folder);
     add_option(words, "replay", options->replay);
@@ -37,11 +42,17 @@ static GStrv driver_arguments(const Drive *request) {
     return g_strv_builder_end(words);
 }
 
+// The trace's header has it too, but under valgrind, reading that is 4% of a small run.
+static bool write_scenario(const Drive *request, GError **error) {
+    g_autofree char *path = g_build_filename(request->folder, DRIVER_SCENARIO_FILE, NULL);
+    return write_new_file(path, request->scenario->text, strlen(request->scenario->text), error);
+}
+
 bool drive_and_report(const Drive *request, int outcome_fd, GError **error) {
-    g_autoptr(GVariant) outcome = drive(request);
+    g_autoptr(GString) outcome = g_string_new(NULL);
+    drive(request, outcome);
     FILE *pipe = fdopen(outcome_fd, "w");
-    const bool written =
-        pipe && fwrite(g_variant_get_data(outcome), g_variant_get_size(outcome), 1, pipe) == 1;
+    const bool written = pipe && fwrite(outcome->str, outcome->len, 1, pipe) == 1;
     return (pipe && fclose(pipe) == 0 && written) || fail_errno(error, "cannot report the outcome");
 }
 
@@ -52,12 +63,6 @@ static bool drive_forked(const int *streams, void *context, GError **error) {
     request.options = &options;
     request.progress_fd = streams[DRIVER_PROGRESS_FD];
     return drive_and_report(&request, streams[DRIVER_OUTCOME_FD], error);
-}
-
-static void read_outcome(const GString *bytes, Verdict *verdict) {
-    g_autoptr(GVariant) outcome = g_variant_ref_sink(g_variant_new_from_data(
-        G_VARIANT_TYPE(DRIVE_OUTCOME_TYPE), bytes->str, bytes->len, false, NULL, NULL));
-    drive_outcome_read(outcome, verdict);
 }
 
 static bool ended_well(const Spawner *spawner, ProcessLimits limits, const ProcessResult *result,
@@ -99,12 +104,13 @@ bool supervise_driver(const Drive *request, Verdict *verdict) {
     };
     GError *error = NULL;
     ProcessResult result = {0};
-    if (!spawn_run(&spawner, &spawn, limits, &result, &error) ||
+    if ((!spawner_forks(&spawner) && !write_scenario(request, &error)) ||
+        !spawn_run(&spawner, &spawn, limits, &result, &error) ||
         !ended_well(&spawner, limits, &result, &error)) {
         verdict_set_error(verdict, error);
     }
     if (!verdict->error) {
-        read_outcome(outcome, verdict);
+        outcome_apply(outcome, verdict);
     }
     return result.exit.left_orphans;
 }

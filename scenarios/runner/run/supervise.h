@@ -9,6 +9,9 @@ enum {
     DRIVER_OUTCOME_FD = 4,
 };
 
+// Where a driver that is no fork finds its scenario, in its folder.
+#define DRIVER_SCENARIO_FILE "scenario.yaml"
+
 // In the driver's process: drives, and writes the outcome to a descriptor, which it closes.
 bool drive_and_report(const Drive *request, int outcome_fd, GError **error);
 

@@ -4,6 +4,7 @@
 #include "scenarios/runner/run/evidence.h"
 #include "scenarios/runner/run/input_digests.h"
 #include "scenarios/runner/run/memcheck.h"
+#include "scenarios/runner/run/outcome.h"
 #include "scenarios/runner/run/outputs.h"
 #include "scenarios/runner/run/progress_line.h"
 #include "scenarios/runner/run/scratch.h"
@@ -58,8 +59,9 @@ static void run_driver(const Drive *request, Verdict *verdict) {
     bool process_left = false;
     // Another engine's driver is a process of its own already.
     if (request->options->scheduler.make || request->options->backend->counterpart) {
-        g_autoptr(GVariant) outcome = drive(request);
-        drive_outcome_read(outcome, verdict);
+        g_autoptr(GString) outcome = g_string_new(NULL);
+        drive(request, outcome);
+        outcome_apply(outcome, verdict);
     } else {
         process_left = supervise_driver(request, verdict);
     }
