@@ -34,6 +34,7 @@ foreach(folder inject oracle sequence sim explore
   add_subdirectory(faults/${folder})
 endforeach()
 add_subdirectory(scenarios/runner)
+include(ci/cmake/inlining.cmake)
 include(ci/packaging/install.cmake)
 
 if(RESTAGE_TESTS)

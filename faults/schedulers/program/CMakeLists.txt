@@ -1,1 +1,1 @@
-restage_module(scheduler_program process scheduler)
+restage_module(scheduler_program process scheduler PkgConfig::libxxhash)

@@ -3,6 +3,7 @@
 #include "engine/base/arena.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     MOST_BYTES = 64 << 20
@@ -16,7 +17,8 @@ struct Dialogues {
 
 static guint hash_exchange(gconstpointer key) {
     const Exchange *exchange = key;
-    return g_str_hash(exchange->question) * 31 + g_direct_hash(exchange->earlier);
+    return (guint)XXH3_64bits_withSeed(exchange->question, strlen(exchange->question),
+                                       (uintptr_t)exchange->earlier);
 }
 
 static gboolean ask_the_same(gconstpointer first, gconstpointer second) {
