@@ -269,8 +269,8 @@ static void open_exchange(Reader *reader, const Event *event) {
     const uint32_t backdrop =
         pack(pack(pack(event->type, reader->checks > 0), reader->repairs > 0), reader->aborts > 0);
     reader->label = reader->setbacks = 0;
-    reader->news =
-        hash_step(hash_step(1, pack(backdrop, reader->running_jobs > 1)), hear(reader, event, exchange));
+    const uint32_t news = hear(reader, event, exchange); // first, since it counts a job that starts
+    reader->news = hash_step(hash_step(1, pack(backdrop, reader->running_jobs > 1)), news);
     reader->answer = reader->reasons = 0;
 }
 

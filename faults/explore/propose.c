@@ -108,8 +108,9 @@ static void draw_fault_of_kind(Mutation *mutation, FaultKind kind, Random *rando
         return;
     }
     Injection *injection = &mutation->injection;
-    *injection = (Injection){kind, site, between(random, site->first, last),
-                             random_below(random, injection_variants(timeline, kind, site))};
+    const int32_t step = between(random, site->first, last);
+    *injection =
+        (Injection){kind, site, step, random_below(random, injection_variants(timeline, kind, site))};
     if (fault_kind_takes(kind, KEY_RESTART) && one_in(random, 2)) {
         injection->variant = 0; // the plain death, after which the job can go on
     }

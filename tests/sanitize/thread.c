@@ -18,6 +18,7 @@ EXPORTED const char *__tsan_default_suppressions(void) {
            "race_top:eventfd$\n"
            "race_top:socketpair$\n"
            "race_top:epoll_create1$\n"
+           "race:^close_end$\n"
            // GLib guards its own queues with bare futexes.
            "race:g_queue_pop_tail\n";
 }

@@ -10,6 +10,7 @@
 #include "faults/schedulers/program/same_core.h"
 #include "faults/spark/launch/sources.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,10 +59,10 @@ struct Jvm {
 
 static GStrv command_line(const SparkInstallation *spark, GError **error) {
     g_autofree char *java = spark_find_jdk_tool("java", error);
-    static GMutex compiling; // or each of a search's threads would
-    g_mutex_lock(&compiling);
+    static pthread_mutex_t compiling = PTHREAD_MUTEX_INITIALIZER; // or each of a search's threads would
+    pthread_mutex_lock(&compiling);
     g_autofree char *jar = java ? sources_jar(&SEAT_SOURCES, spark, NULL, error) : NULL;
-    g_mutex_unlock(&compiling);
+    pthread_mutex_unlock(&compiling);
     if (!jar) {
         return NULL;
     }

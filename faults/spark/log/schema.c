@@ -1,6 +1,7 @@
 #include "faults/spark/log/schema.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -96,11 +97,7 @@ static size_t slot_of(const char *key, size_t length) {
                      SLOTS;
 }
 
-void schema_prepare(void) {
-    static gsize prepared;
-    if (!g_once_init_enter(&prepared)) {
-        return;
-    }
+static void fill_slots(void) {
     for (Field parent = 0; parent < FIELD_COUNT; parent++) {
         for (uint8_t i = 0; CHILDREN[parent] && CHILDREN[parent][i].name; i++) {
             size_t slot = slot_of(CHILDREN[parent][i].name, CHILDREN[parent][i].length);
@@ -110,7 +107,11 @@ void schema_prepare(void) {
             slots[parent][slot] = i + 1;
         }
     }
-    g_once_init_leave(&prepared, 1);
+}
+
+void schema_prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_slots);
 }
 
 Field schema_find(Field parent, const char *key, size_t length) {

@@ -1,5 +1,6 @@
 #include "faults/spark/log/reader.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -11,18 +12,20 @@ enum {
 #define WORD_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-$"
 
 // Credentials, and the folders that are named after a user.
+static GRegex *secrets;
+
+static void compile_secrets(void) {
+    secrets =
+        g_regex_new("(?:(?:secret|passw(?:or)?d|pwd|token|credential|key(?!Error)|sig)\\w*[\"']?\\s*[=:]"
+                    "|\\bbearer |\\s-(?=-\\w|D[\\w.]+=)|\\bSQL ==)\\K.*|://\\K[^/\\s]+(?=@)"
+                    "|[/\\\\](?:usercache|home|users?)[/\\\\]\\K[^/\\\\\\s]+",
+                    G_REGEX_CASELESS, 0, NULL);
+}
+
 static const GRegex *secrets_pattern(void) {
-    static GRegex *pattern;
-    static gsize compiled;
-    if (g_once_init_enter(&compiled)) {
-        pattern =
-            g_regex_new("(?:(?:secret|passw(?:or)?d|pwd|token|credential|key(?!Error)|sig)\\w*[\"']?\\s*[=:]"
-                        "|\\bbearer |\\s-(?=-\\w|D[\\w.]+=)|\\bSQL ==)\\K.*|://\\K[^/\\s]+(?=@)"
-                        "|[/\\\\](?:usercache|home|users?)[/\\\\]\\K[^/\\\\\\s]+",
-                        G_REGEX_CASELESS, 0, NULL);
-        g_once_init_leave(&compiled, 1);
-    }
-    return pattern;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_secrets);
+    return secrets;
 }
 
 // A name counts where it stands alone: a user called spark leaves org.apache.spark as it is.

@@ -5,6 +5,7 @@
 #include "scenarios/runner/load/failures_folder.h"
 #include "scenarios/runner/spark/job.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -84,15 +85,15 @@ typedef struct {
     Finding *const *findings;
     int64_t deadline;
     Arena *arena;
-    GMutex lock; // of the arena
+    pthread_mutex_t lock; // of the arena
 } Batch;
 
 static void keep(Batch *all, Finding *finding, const char *doubt, const char *trace_path) {
-    g_mutex_lock(&all->lock);
+    pthread_mutex_lock(&all->lock);
     finding->on_spark = (Confirmation){.tried = true,
                                        .doubt = arena_strdup(all->arena, doubt),
                                        .trace_path = arena_strdup(all->arena, trace_path)};
-    g_mutex_unlock(&all->lock);
+    pthread_mutex_unlock(&all->lock);
 }
 
 static bool confirm_one(void *context, int32_t thread G_GNUC_UNUSED, int64_t item,
@@ -138,9 +139,9 @@ static void run_batch(const SparkConfirmation *work, const GPtrArray *findings, 
                  .deadline = deadline,
                  .arena = work->arena};
     g_autoptr(ThreadPool) pool = thread_pool_new(MIN(thread_pool_size(harness_pool(harness)), MOST_CLUSTERS));
-    g_mutex_init(&all.lock);
+    pthread_mutex_init(&all.lock, NULL);
     thread_pool_run(pool, findings->len, confirm_one, &all);
-    g_mutex_clear(&all.lock);
+    pthread_mutex_destroy(&all.lock);
 }
 
 static void run_findings(const SparkConfirmation *work, bool grave) {

@@ -18,7 +18,7 @@ FolderView *folder_view_new(bool keeps_json, GError **error) {
                            .groups_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .applications = g_ptr_array_new(),
                            .groups = g_ptr_array_new()};
-    g_mutex_init(&folder->lock);
+    pthread_mutex_init(&folder->lock, NULL);
     return folder;
 }
 
@@ -27,7 +27,7 @@ void folder_view_free(FolderView *folder) {
         close(folder->spool);
     }
     g_clear_error(&folder->spool_error);
-    g_mutex_clear(&folder->lock);
+    pthread_mutex_destroy(&folder->lock);
     g_hash_table_unref(folder->groups_by_key);
     g_ptr_array_unref(folder->applications);
     g_ptr_array_unref(folder->groups);
@@ -112,7 +112,7 @@ void folder_add(FolderView *folder, const AuditView *view) {
     if (folder->spool != NONE) {
         audit_to_json(json, view);
     }
-    g_mutex_lock(&folder->lock);
+    pthread_mutex_lock(&folder->lock);
     const ApplicationSummary summary = {
         .log = arena_strdup(folder->arena, view->options.log),
         .name = view->options.names ? arena_strdup(folder->arena, application->name) : NULL,
@@ -132,14 +132,14 @@ void folder_add(FolderView *folder, const AuditView *view) {
     costs_add(&summary.group->costs, &view->costs);
     folder->verdicts[view->verdict]++;
     folder->has_jobs |= view->audit->log->jobs.count > 0;
-    g_mutex_unlock(&folder->lock);
+    pthread_mutex_unlock(&folder->lock);
 }
 
 void folder_note(FolderView *folder, FileNotes *notes, const char *path, const char *message) {
-    g_mutex_lock(&folder->lock);
+    pthread_mutex_lock(&folder->lock);
     *ARENA_PUSH(folder->arena, *notes) =
         (FileNote){arena_strdup(folder->arena, path), arena_strdup(folder->arena, message)};
-    g_mutex_unlock(&folder->lock);
+    pthread_mutex_unlock(&folder->lock);
 }
 
 static int compare_attempts(const void *left, const void *right) {

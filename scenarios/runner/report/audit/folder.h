@@ -4,6 +4,8 @@
 
 #include "scenarios/runner/report/audit/view.h"
 
+#include <pthread.h>
+
 typedef struct {
     const char *log;
     const char *name; // NULL unless names were asked for
@@ -36,7 +38,7 @@ typedef ARENA_LIST(FileNote) FileNotes;
 
 typedef struct {
     Arena *arena;
-    GMutex lock;
+    pthread_mutex_t lock;
     int spool; // or NONE, if no JSON is wanted
     int64_t spool_length;
     GError *spool_error;
