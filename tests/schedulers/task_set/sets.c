@@ -138,7 +138,8 @@ static bool is_excluded(const State *state, const Partition *partition, int32_t 
 static int32_t home_of(State *state, Partition *partition) {
     const Cluster *cluster = &state->setup->cluster;
     const int32_t attempt = partition->latest ? partition->latest->attempt + 1 : 0;
-    for (const Pin *pin = cluster->pins; pin < cluster->pins + cluster->pin_count; pin++) {
+    for (int32_t i = 0; i < cluster->pin_count; i++) {
+        const Pin *pin = &cluster->pins[i];
         if (pin->stage == partition->stage->index && pin->partition == partition->index &&
             attempt < pin->count) {
             return pin->executors[attempt];
