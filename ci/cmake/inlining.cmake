@@ -5,8 +5,8 @@ check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
 
 if(can_inline_across_files AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL RelWithDebInfo
    AND NOT RESTAGE_SANITIZE)
-  # ci/lint hides these from clang-tidy.
-  set(inlining -flto=auto --param=max-inline-insns-auto=80 --param=inline-unit-growth=100)
+  # In one partition, since several need `make`. ci/lint hides these options from clang-tidy.
+  set(inlining -flto -flto-partition=one --param=max-inline-insns-auto=80 --param=inline-unit-growth=100)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     list(APPEND inlining -mstringop-strategy=libcall) # `rep stos` is slow to clear something as small as an event
   endif()
