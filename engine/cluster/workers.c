@@ -7,13 +7,9 @@
 // - The pool closes: each task is cancelled where it is parked, or where it next parks.
 #include "engine/cluster/workers.h"
 
-#include <errno.h>
-#include <pthread.h>
+#include "engine/task/stack.h"
 
-// The deepest expression takes under 256 KiB. Valgrind marks and searches all of a stack, used or not.
-enum {
-    STACK_BYTES = 1024 * 1024
-};
+#include <pthread.h>
 
 typedef struct {
     Workers *pool;
@@ -109,14 +105,7 @@ static Worker *add_worker(Workers *pool, GError **error) {
     worker->pool = pool;
     worker->id = NONE;
     pthread_cond_init(&worker->wake, NULL);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    const int failure = pthread_create(&worker->thread, &attributes, work, worker);
-    pthread_attr_destroy(&attributes);
-    if (failure != 0) {
-        errno = failure;
-        fail_errno(error, "cannot start a task thread");
+    if (!start_task_thread(&worker->thread, 0, work, worker, error)) {
         g_free(worker);
         return NULL;
     }

@@ -33,6 +33,9 @@ typedef struct {
 // An attempt that has succeeded, ready to open its pipeline once more. It lives in `arena`, and never parks.
 Task *task_reopen(TaskRunner *runner, const Launch *launch, const Event *success, Arena *arena);
 
+// Of its pipeline, in datasets.
+int32_t task_depth(const TaskRunner *runner, const Launch *launch);
+
 // An event about this attempt, with no other field set.
 Event task_event(const Task *task, EventType type);
 

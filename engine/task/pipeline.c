@@ -152,8 +152,10 @@ PipelineNeeds *pipeline_needs(const Plan *plan) {
                                              ? (PipelineNeeds){.stores_or_fetches = true}
                                              : all[node->dependencies[i].parent];
             needs->shares = MAX(needs->shares, parent.shares);
+            needs->depth = MAX(needs->depth, parent.depth);
             needs->stores_or_fetches |= parent.stores_or_fetches;
         }
+        needs->depth++;
         needs->shares += memory_shares(plan_dataset(plan, dataset)->op->computation);
     }
     return all;

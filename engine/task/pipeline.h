@@ -12,6 +12,7 @@ bool pipeline_reads_accumulators(const Task *task, int32_t dataset);
 // What a dataset's pipeline asks of a task, at most.
 typedef struct {
     int32_t shares;         // of the memory, held at one time
+    int32_t depth;          // in datasets
     bool stores_or_fetches; // it has a shuffle, a cache or a checkpoint in it
 } PipelineNeeds;
 

@@ -8,6 +8,7 @@
 #include "engine/task/pipeline.h"
 #include "engine/task/result/records.h"
 #include "engine/task/sink/router.h"
+#include "engine/task/stack.h"
 #include "engine/task/stored.h"
 
 // A tracked accumulator is up to twice as large. The fold without faults gets still more room, so that it is
@@ -179,7 +180,7 @@ static Task *reopen_with_shares(const Review *review, const Launch *launch, int6
     return task;
 }
 
-bool review_fold(const Review *review, FoldSite site, GError **error) {
+static bool fold_twice(const Review *review, FoldSite site, GError **error) {
     g_autoptr(Arena) arena = arena_new();
     Task *attempt = task_reopen(review->runner, review->launch, review->success, arena);
     const PlanDataset *dataset = plan_dataset(attempt->settings->plan, site.dataset);
@@ -219,7 +220,7 @@ static uint64_t digest_without_doubles(const Value *value) {
     return random_mix(sum);
 }
 
-bool review_routing(const Review *review, uint64_t *digest, GError **error) {
+static bool digest_routing(const Review *review, uint64_t *digest, GError **error) {
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Arena) scratch = arena_new();
     Task *task = task_reopen(review->runner, review->launch, review->success, arena);
@@ -240,4 +241,36 @@ bool review_routing(const Review *review, uint64_t *digest, GError **error) {
     }
     router_close(&router);
     return check_not_stopped(task, error);
+}
+
+typedef struct {
+    const Review *review;
+    const FoldSite *site; // or else it is the routing that is wanted
+    uint64_t digest;
+    GError **error;
+    bool succeeded;
+} ReviewCall;
+
+static void *call_review(void *context) {
+    ReviewCall *call = context;
+    call->succeeded = call->site ? fold_twice(call->review, *call->site, call->error)
+                                 : digest_routing(call->review, &call->digest, call->error);
+    return NULL;
+}
+
+static bool run_review(ReviewCall *call) {
+    return call_with_stack_for(task_depth(call->review->runner, call->review->launch), call_review, call,
+                               call->error) &&
+           call->succeeded;
+}
+
+bool review_fold(const Review *review, FoldSite site, GError **error) {
+    return run_review(&(ReviewCall){.review = review, .site = &site, .error = error});
+}
+
+bool review_routing(const Review *review, uint64_t *digest, GError **error) {
+    ReviewCall call = {.review = review, .error = error};
+    const bool succeeded = run_review(&call);
+    *digest = call.digest;
+    return succeeded;
 }

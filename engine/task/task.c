@@ -5,6 +5,7 @@
 #include "engine/task/pipeline.h"
 #include "engine/task/run_file.h"
 #include "engine/task/sink/sink.h"
+#include "engine/task/stack.h"
 #include "engine/task/stored.h"
 
 #include <malloc.h>
@@ -185,6 +186,21 @@ Task *task_reopen(TaskRunner *runner, const Launch *launch, const Event *success
     return task;
 }
 
+int32_t task_depth(const TaskRunner *runner, const Launch *launch) {
+    return runner->needs[plan_graph(runner->settings.plan)->stages[launch->task.stage].dataset].depth;
+}
+
+typedef struct {
+    Task *task;
+    PipelineNeeds needs;
+} AttemptCall;
+
+static void *call_attempt(void *context) {
+    const AttemptCall *call = context;
+    run_attempt(call->task, call->needs);
+    return NULL;
+}
+
 Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void *context, TaskUsage *usage,
                Arena *arena) {
     g_autoptr(GHashTable) fetched = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -192,7 +208,11 @@ Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void
     task.park = park;
     task.park_context = context;
     task.fetched = fetched;
-    run_attempt(&task, needs_of(runner, &task));
+    AttemptCall call = {&task, needs_of(runner, &task)};
+    g_autoptr(GError) error = NULL;
+    if (!call_with_stack_for(call.needs.depth, call_attempt, &call, &error)) {
+        task_fail(&task, REASON_TESTBED, "%s", error->message);
+    }
     *usage = task.usage;
     usage->kept_bytes = runner->settings.scratch_limited_by_disk ? 0 : task.quota->used;
     if (task.stopped) {

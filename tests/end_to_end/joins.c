@@ -90,7 +90,8 @@ Test(joins, every_kind_gives_each_pair_once) {
                     (s + k + j) % 2 ? "256MiB" : "300KiB", left.rows, right.rows, left_key, right_key,
                     KINDS[j].name, KEYS[k][1], left_key, expected_sum(KINDS[j], left, right));
                 sandbox_write(sandbox, "join.yaml", scenario);
-                assert_status(RESTAGE(sandbox, "run", "join.yaml"), 0);
+                const Ran ran = RESTAGE(sandbox, "run", "join.yaml");
+                assert_status(ran, 0);
             }
         }
     }

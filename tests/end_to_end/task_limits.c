@@ -70,7 +70,34 @@ Test(task_limits, the_deepest_expressions_fit_on_the_stack_of_a_task) {
                                                     "jobs: [{reduce: same, with: 'a + b'}]\n"
                                                     "expect: {results: [4950]}\n",
                                                     nested->str);
-        assert_status(run(sandbox, scenario), 0);
+        const Ran ran = run(sandbox, scenario);
+        assert_status(ran, 0);
+    }
+}
+
+// Nearly as many datasets as a scenario may have, in one stage. The fault makes the driver run the job too.
+Test(task_limits, the_longest_chains_fit_on_the_stack_of_a_task) {
+    static const char *const STEPS[] = {"mapValues: %s, value: '(value, 1)'", "join: [%s, d0], partitions: 1",
+                                        "fullOuterJoin: [d0, %s], partitions: 1"};
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(STEPS); i++) {
+        g_autoptr(GString) scenario =
+            g_string_new("jobs: [{reduce: d4990, with: 'a + b'}]\n"
+                         "faults: [{delete_output: {stage: keyed}, at: {stage_done: keyed}}]\n"
+                         "expect: {results: [45]}\n"
+                         "datasets:\n"
+                         "  ids: {range: 10, partitions: 1}\n"
+                         "  keyed: {map: ids, key: value}\n"
+                         "  d0: {partitionBy: keyed, partitions: 1}\n");
+        for (int level = 1; level <= 4990; level++) {
+            g_autofree char *input = g_strdup_printf("d%d", level - 1);
+            g_autoptr(GString) step = g_string_new(STEPS[i]);
+            g_string_replace(step, "%s", input, 1);
+            g_string_append_printf(scenario, "  p%d: {%s}\n  d%d: {mapValues: p%d, value: value._1}\n", level,
+                                   step->str, level, level);
+        }
+        const Ran ran = run(sandbox, scenario->str);
+        assert_status(ran, 0);
     }
 }
 
