@@ -166,8 +166,8 @@ static Task task_new(TaskRunner *runner, const Launch *launch, Arena *arena) {
                   .arena = arena};
 }
 
-static PipelineNeeds needs_of(const TaskRunner *runner, const Task *task) {
-    return runner->needs[task->graph->stages[task->launch->task.stage].dataset];
+static PipelineNeeds needs_of(const TaskRunner *runner, const Launch *launch) {
+    return runner->needs[plan_graph(runner->settings.plan)->stages[launch->task.stage].dataset];
 }
 
 Resume park_and_go_on(void *context G_GNUC_UNUSED, const Event *event G_GNUC_UNUSED) {
@@ -182,12 +182,12 @@ Task *task_reopen(TaskRunner *runner, const Launch *launch, const Event *success
     for (int32_t i = 0; i < success->count; i++) {
         *ARENA_PUSH(arena, task->cached) = success->blocks[i];
     }
-    divide_memory(task, needs_of(runner, task));
+    divide_memory(task, needs_of(runner, launch));
     return task;
 }
 
 int32_t task_depth(const TaskRunner *runner, const Launch *launch) {
-    return runner->needs[plan_graph(runner->settings.plan)->stages[launch->task.stage].dataset].depth;
+    return needs_of(runner, launch).depth;
 }
 
 typedef struct {
@@ -208,7 +208,7 @@ Event task_run(TaskRunner *runner, const Launch *launch, ParkFunction park, void
     task.park = park;
     task.park_context = context;
     task.fetched = fetched;
-    AttemptCall call = {&task, needs_of(runner, &task)};
+    AttemptCall call = {&task, needs_of(runner, launch)};
     g_autoptr(GError) error = NULL;
     if (!call_with_stack_for(call.needs.depth, call_attempt, &call, &error)) {
         task_fail(&task, REASON_TESTBED, "%s", error->message);

@@ -2,6 +2,7 @@
 #include "engine/data/buffer.h"
 #include "engine/data/cells.h"
 #include "engine/data/format.h"
+#include "engine/task/keyed/compare_keys.h"
 #include "engine/task/keyed/keyed.h"
 
 enum {
@@ -33,13 +34,10 @@ typedef struct {
 static int64_t find_starts(const Column *keys, const Column *earlier, int32_t *starts) {
     starts[0] = 0;
     int64_t count = earlier->count == 0 || column_compare(earlier, earlier->count - 1, keys, 0) != 0;
-    const bool plain_integers = keys->type->kind == TYPE_INT && !keys->nulls;
-    const Text *texts = keys->type->kind == TYPE_STRING && !keys->nulls ? keys->texts : NULL;
+    const TypeKind plain = plain_kind(keys, keys);
     for (int32_t row = 1; row < keys->count; row++) {
         starts[count] = row;
-        count += plain_integers ? keys->ints[row] != keys->ints[row - 1]
-                 : texts        ? compare_texts(texts[row], texts[row - 1]) != 0
-                                : column_compare(keys, row, keys, row - 1) != 0;
+        count += compare_keys(plain, keys, row, keys, row - 1) != 0;
     }
     return count;
 }

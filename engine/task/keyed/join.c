@@ -1,8 +1,7 @@
 // Merges two sides that are in key order. cogroup pairs their groups. A join pairs each record on the left
 // with the group on the right, so that only the right has to hold all the values of a key.
-#include "engine/base/compare.h"
-#include "engine/data/cells.h"
 #include "engine/plan/dataset.h"
+#include "engine/task/keyed/compare_keys.h"
 #include "engine/task/keyed/keyed.h"
 
 typedef struct {
@@ -39,17 +38,6 @@ typedef struct {
     int32_t *right;
     int64_t count;
 } Pairs;
-
-// The kind that both sides' keys can be compared as without a call; else TYPE_NULL.
-static TypeKind plain_kind(const Column *a, const Column *b) {
-    return a->nulls || b->nulls ? TYPE_NULL : a->type->kind;
-}
-
-static inline int compare_keys(TypeKind plain, const Column *a, int32_t i, const Column *b, int32_t j) {
-    return plain == TYPE_INT      ? COMPARE(a->ints[i], b->ints[j])
-           : plain == TYPE_STRING ? compare_texts(a->texts[i], b->texts[j])
-                                  : column_compare(a, i, b, j);
-}
 
 // Goes on until a side that has more to read runs out.
 static void pair_up(Side *left, Side *right, Pairs *pairs) {

@@ -1,0 +1,16 @@
+// column_compare for a loop over many rows, which spares integers and strings the call.
+#pragma once
+
+#include "engine/base/compare.h"
+#include "engine/data/cells.h"
+
+// Taken once, before the loop: the kind of both columns, or TYPE_NULL if either has nulls.
+static inline TypeKind plain_kind(const Column *a, const Column *b) {
+    return a->nulls || b->nulls ? TYPE_NULL : a->type->kind;
+}
+
+static inline int compare_keys(TypeKind plain, const Column *a, int32_t i, const Column *b, int32_t j) {
+    return plain == TYPE_INT      ? COMPARE(a->ints[i], b->ints[j])
+           : plain == TYPE_STRING ? compare_texts(a->texts[i], b->texts[j])
+                                  : column_compare(a, i, b, j);
+}
