@@ -131,16 +131,21 @@ ReadStatus stored_block_open(StoredBlock *stored, const char *folder, OutputName
                              int64_t position) {
     *stored = (StoredBlock){0};
     g_auto(Index) index;
+    const ReadStatus status = index_open(&index, folder, name);
+    return status == READ_OK ? stored_block_open_by(stored, &index, folder, block, position) : status;
+}
+
+ReadStatus stored_block_open_by(StoredBlock *stored, const Index *index, const char *folder, int32_t block,
+                                int64_t position) {
     uint64_t entry[ENTRY_FIELDS];
     int32_t number = 0;
-    ReadStatus status = index_open(&index, folder, name);
-    status = status == READ_OK ? find_entry(&index, block, &number, entry) : status;
-    status = status == READ_OK ? read_extents(stored, &index, number, entry) : status;
+    ReadStatus status = find_entry(index, block, &number, entry);
+    status = status == READ_OK ? read_extents(stored, index, number, entry) : status;
     if (status != READ_OK) {
         return status;
     }
     Path path;
-    stored->descriptor = open(output_path(&path, folder, name, "data"), O_RDONLY | O_CLOEXEC);
+    stored->descriptor = open(output_path(&path, folder, index->name, "data"), O_RDONLY | O_CLOEXEC);
     if (stored->descriptor < 0) {
         const bool missing = errno == ENOENT;
         g_clear_pointer(&stored->extents, g_free);

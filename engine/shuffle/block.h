@@ -38,5 +38,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Index, index_close)
 
 ReadStatus index_read_entry(const Index *index, int32_t number, uint64_t entry[ENTRY_FIELDS]);
 
+// Opens a closed block through an index that is open already.
+ReadStatus stored_block_open_by(StoredBlock *stored, const Index *index, const char *folder, int32_t block,
+                                int64_t position);
+
 // Turns an open block into the one of another entry in the same output, and tells which that is.
 ReadStatus stored_block_move(StoredBlock *stored, const Index *index, int32_t number, int32_t *block);

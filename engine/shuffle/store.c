@@ -93,7 +93,7 @@ ReadStatus store_check_output(const char *disk, TaskId copy) {
     StoredBlock stored = {0};
     g_auto(Index) index;
     ReadStatus status = index_open(&index, disk, name);
-    status = status == READ_OK ? stored_block_open(&stored, disk, name, STAMP_BLOCK, 0) : status;
+    status = status == READ_OK ? stored_block_open_by(&stored, &index, disk, STAMP_BLOCK, 0) : status;
     for (int32_t number = STAMP_BLOCK; status == READ_OK && number < index.entries; number++) {
         status = check_entry(&stored, &index, number, &reader);
     }

@@ -248,3 +248,35 @@ Test(same_result, a_sort_orders_what_follows_it_but_for_ties) {
         assert_contains(ran.out, CASES[i].status ? "the sorted order differs" : "\"pass\"");
     }
 }
+
+// Its run without faults is far too long to be waited for, so it goes on beside the run proper.
+static const char LARGE_FOLD[] = "datasets:\n"
+                                 "  ids: {range: 30000000, partitions: 6}\n"
+                                 "  pairs: {map: ids, key: 'value % 5', value: 'value % 1000'}\n"
+                                 "  folded: {foldByKey: pairs, zero: '0', with: a + b, partitions: 1}\n"
+                                 "jobs: [{collect: folded}]\n"
+                                 "faults:\n"
+                                 "  - {kill_executor: 0, at: {stage_done: pairs}}\n"
+                                 "  - {force_spill: {stage: pairs, every: 1000000}}\n";
+
+Test(same_result, a_large_job_is_held_to_the_whole_of_its_run_without_faults) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run_text(sandbox, LARGE_FOLD);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "\"same-result\":\"held\"");
+    g_autoptr(GString) not_neutral = g_string_new(LARGE_FOLD);
+    g_string_replace(not_neutral, "zero: '0'", "zero: '1'", 1);
+    assert_broken(sandbox, not_neutral->str, "without faults");
+}
+
+Test(same_result, a_run_that_fails_does_not_wait_for_the_one_without_faults) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    sandbox_write(sandbox, "endless.yaml",
+                  "datasets:\n"
+                  "  ids: {range: 1000000000000000, partitions: 2}\n"
+                  "  odd: {filter: ids, where: 'value % 2 = 1'}\n"
+                  "jobs: [{count: odd}]\n");
+    const Ran ran = sandbox_run_capped(sandbox, "\"$0\" run --scheduler false endless.yaml");
+    cr_assert_neq(ran.status, 0);
+    assert_contains(ran.err, "status 1");
+}

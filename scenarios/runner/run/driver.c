@@ -8,24 +8,15 @@ char *driver_folder(const Driver *driver, DriveFolder which) {
     return arena_printf(driver->arena, "%s/%s", driver->request->folder, DRIVE_FOLDERS[which]);
 }
 
-static TaskSettings settings_for(const Driver *driver, DriveFolder folder) {
-    return task_settings_for(driver->scenario, driver_folder(driver, folder), folder == REFERENCE_FOLDER);
-}
-
-bool driver_run_reference(Driver *driver, GError **error) {
-    const TaskSettings settings = settings_for(driver, REFERENCE_FOLDER);
-    return reference_run(&driver->reference, &driver->scenario->setup, &settings, driver->recorder,
-                         driver->arena, error);
-}
-
 bool driver_start_recording(Driver *driver, GError **error) {
     const char *replay = driver->options->replay;
-    driver->recorder = recorder_open(driver->request, error);
+    driver->recorder = recorder_open(driver->request, driver->arena, error);
     return driver->recorder && (!replay || (driver->recorded = trace_read(replay, error)));
 }
 
 bool driver_open_results(Driver *driver, GError **error) {
-    const TaskSettings settings = settings_for(driver, WORK_FOLDER);
+    const TaskSettings settings =
+        task_settings_for(driver->scenario, driver_folder(driver, WORK_FOLDER), false);
     return results_init(&driver->results, &settings, error);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenarios/runner/run/outcome.h"
+#include "scenarios/runner/run/recorder.h"
 #include "scenarios/runner/run/reference.h"
 
 // drive() makes it, and frees all that it holds.
@@ -28,6 +29,12 @@ bool driver_open_results(Driver *driver, GError **error);
 
 // Runs the job without faults, to compare its results with.
 bool driver_run_reference(Driver *driver, GError **error);
+
+// The same, but a long one goes on beside the caller. A start that succeeds must be finished, which waits for
+// it. One that is no longer `wanted` is given up, and finishing it returns false and leaves `error` alone.
+typedef struct ReferenceRun ReferenceRun;
+ReferenceRun *driver_start_reference(Driver *driver, GError **error);
+bool driver_finish_reference(ReferenceRun *run, bool wanted, GError **error);
 
 // Seats the scheduler and plays the scenario's faults on the world, recording each step.
 bool driver_play(Driver *driver, World *world, GError **error);

@@ -5,15 +5,14 @@
 
 typedef struct Recorder Recorder;
 
-Recorder *recorder_open(const Drive *request, GError **error);
+Recorder *recorder_open(const Drive *request, Arena *arena, GError **error);
 void recorder_close(Recorder *recorder);
 
 // Adds what a scheduler has declared to the header, before the first event.
 bool recorder_introduce(const Recorder *recorder, const Introduction *introduction, GError **error);
 
-// Sequence.on_step, for the run itself and for the reference run, of which only progress is shown.
+// Sequence.on_step.
 bool recorder_on_step(void *context, EventList *events, int32_t first);
-bool recorder_on_reference_step(void *context, EventList *events, int32_t first);
 
 void recorder_add(Recorder *recorder, const Event *event);
 

@@ -3,8 +3,12 @@
 #include "engine/cluster/inline_world.h"
 #include "scenarios/runner/run/task_settings.h"
 
-bool reference_run(Reference *reference, const Setup *setup, const TaskSettings *settings, Recorder *recorder,
-                   Arena *arena, GError **error) {
+RunProgress *reference_progress(const Scenario *scenario, int terminal, Arena *arena) {
+    return run_progress_new(terminal, &scenario->setup.graph, " (the run without faults)", arena);
+}
+
+bool reference_run(Reference *reference, const Setup *setup, const TaskSettings *settings,
+                   RunProgress *progress, Arena *arena, GError **error) {
     if (!results_init(&reference->results, settings, error)) {
         return false;
     }
@@ -13,8 +17,8 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
                                .seed = reference->fetch_seed,
                                .world = world,
                                .scheduler = scheduler_new(setup, arena),
-                               .on_step = recorder ? recorder_on_reference_step : NULL,
-                               .context = recorder};
+                               .on_step = progress ? run_progress_on_step : NULL,
+                               .context = progress};
     SequenceOutcome outcome;
     const bool ran = sequence_run(&sequence, arena, &outcome, error);
     results_keep_succeeded(&reference->results, &outcome.events);
@@ -26,7 +30,7 @@ bool reference_run(Reference *reference, const Setup *setup, const TaskSettings 
     return ran;
 }
 
-const SimModel *reference_model(const Scenario *scenario, const char *folder, Recorder *recorder,
+const SimModel *reference_model(const Scenario *scenario, const char *folder, RunProgress *progress,
                                 GiveUp give_up, Arena *arena, GError **error) {
     TaskSettings settings = task_settings_for(scenario, folder, true);
     settings.give_up = give_up;
@@ -37,7 +41,7 @@ const SimModel *reference_model(const Scenario *scenario, const char *folder, Re
     }
     g_autoptr(Arena) scratch = arena_new();
     Reference reference = {0};
-    const bool ran = reference_run(&reference, &scenario->setup, &settings, recorder, scratch, error);
+    const bool ran = reference_run(&reference, &scenario->setup, &settings, progress, scratch, error);
     const SimModel *model =
         ran ? sim_model_from_run(&scenario->setup, &reference.events, &reference.results, arena, error)
             : NULL;
