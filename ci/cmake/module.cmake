@@ -23,3 +23,8 @@ function(restage_module name)
   target_include_directories(${name} PUBLIC ${exported})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
+
+# For a module that loops over columns. At -O2, GCC leaves loops of unknown length unvectorised.
+function(restage_vectorise name)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:RelWithDebInfo>:-O3>)
+endfunction()

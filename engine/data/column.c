@@ -85,6 +85,19 @@ Column column_tuple_field(Arena *arena, const Column *tuple, int32_t field) {
     return column;
 }
 
+int32_t column_rows_where(const Column *flags, bool wanted, int32_t *restrict rows) {
+    const Column in = *flags;
+    if (wanted && !in.nulls && !memchr(in.bools, 1, (size_t)in.count)) {
+        return 0;
+    }
+    int32_t count = 0;
+    for (int32_t row = 0; row < in.count; row++) {
+        rows[count] = row;
+        count += (!column_is_null(&in, row) && in.bools[row]) == wanted;
+    }
+    return count;
+}
+
 Column column_slice(Arena *arena, const Column *column, int64_t start, int64_t count) {
     Column slice = *column;
     slice.count = count;

@@ -56,6 +56,10 @@ Column column_of_nulls(Arena *arena, const Type *type, int64_t count);
 Column column_of_fields(Arena *arena, const Type *tuple, const Column *fields); // at least one field
 Column column_tuple_field(Arena *arena, const Column *tuple, int32_t field);    // null where the tuple is
 
+// Lists the rows of a boolean column that are true or, if `wanted` is not, those that are false or null.
+// `rows` has room for them all. Returns how many.
+int32_t column_rows_where(const Column *flags, bool wanted, int32_t *rows);
+
 // These share string bytes and array items with their input, so the input must outlive them.
 Column column_slice(Arena *arena, const Column *column, int64_t start, int64_t count);
 Column column_gather(Arena *arena, const Column *column, const int32_t *rows, int64_t count);

@@ -1,1 +1,2 @@
 restage_module(plan data trace)
+restage_vectorise(plan)

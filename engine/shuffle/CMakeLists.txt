@@ -1,1 +1,2 @@
 restage_module(shuffle data trace PkgConfig::libuv Threads::Threads)
+restage_vectorise(shuffle)

@@ -98,11 +98,7 @@ static bool next_filtered(Stream *stream, Batch *batch) {
         return false;
     }
     int32_t *rows = ARENA_TAKE(stream->arena, int32_t, keep.count);
-    int64_t kept = 0;
-    for (int32_t row = 0; row < keep.count; row++) {
-        rows[kept] = row;
-        kept += !column_is_null(&keep, row) && keep.bools[row];
-    }
+    const int32_t kept = column_rows_where(&keep, true, rows);
     if (kept < keep.count) {
         *batch = batch_gather(stream->arena, batch, rows, kept);
     }

@@ -53,6 +53,7 @@ typedef struct {
     int a, b, c;
     const Divisor *divisor;
     Register *out;
+    bool follows; // `a` is the result of the step before, which is then still in the processor
 } Step;
 
 typedef struct {
@@ -90,6 +91,8 @@ static int emit(Program *program, Step step) {
         step.a < 0 || step.b < 0 || step.c < 0 ? NO_SOURCE : emit_constant(program, (Register){0});
     if (source != NO_SOURCE) {
         step.out = &program->registers[source];
+        step.follows = program->step_count > 0 &&
+                       program->steps[program->step_count - 1].out == &program->registers[step.a];
         program->steps[program->step_count++] = step;
     }
     return source;
@@ -227,11 +230,12 @@ SPECIALISED Register read_source(const Source *source, const int64_t at[INDEXING
     return value;
 }
 
-// True if it fails, even on a branch that is not taken: expr_evaluate then sorts that out.
-SPECIALISED bool run_step(const Step *step, const Source *sources, const int64_t at[INDEXING_COUNT]) {
-    const Register a = read_source(&sources[step->a], at);
+// `out` comes with the result of the step before. True if it fails, even on a branch that is not taken:
+// expr_evaluate then sorts that out.
+SPECIALISED bool run_step(const Step *step, const Source *sources, const int64_t at[INDEXING_COUNT],
+                          Register *out) {
+    const Register a = step->follows ? *out : read_source(&sources[step->a], at);
     const Register b = read_source(&sources[step->b], at);
-    Register *out = step->out;
     switch (step->kind) {
     case STEP_ADD:
         return apply_to_ints(ADD, a.integer, b.integer, &out->integer);
@@ -298,12 +302,20 @@ int64_t expr_fold_rows(const Expr *step, Arena *arena, const Column *accumulator
         }
     }
     const Step *end = program.steps + program.step_count;
+    const bool ends_in_result =
+        field_count == 1 && program.step_count > 0 && end[-1].out == &program.registers[results[0]];
     for (int64_t row = 0, count = values->count; row < count; row++) {
         const int64_t at[INDEXING_COUNT] = {[AT_ROW] = row, [AT_KEY] = keys[row]};
+        Register last = {0};
         for (const Step *next = program.steps; next < end; next++) {
-            if (run_step(next, program.sources, at)) {
+            if (run_step(next, program.sources, at, &last)) {
                 return row;
             }
+            *next->out = last;
+        }
+        if (ends_in_result) {
+            memcpy(&fields->ints[at[AT_KEY]], &last, sizeof last);
+            continue;
         }
         for (int32_t i = 0; i < field_count; i++) {
             memcpy(&fields[i].ints[at[AT_KEY]], program.sources[results[i]].cells, sizeof(Register));

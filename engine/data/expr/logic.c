@@ -4,6 +4,16 @@
 
 #include <string.h>
 
+SPECIALISED void test_ints(Operand a, Operand b, bool for_equality, uint8_t opposite, uint8_t *restrict out,
+                           int64_t count) {
+#pragma GCC unroll 4
+    for (int64_t row = 0; row < count; row++) {
+        const int64_t left = CELL(&a, ints, row);
+        const int64_t right = CELL(&b, ints, row);
+        out[row] = (for_equality ? left == right : left < right) != opposite;
+    }
+}
+
 static void compare_ints(const Operand *left, const Operand *right, unsigned outcomes, uint8_t *restrict out,
                          int64_t count) {
     // Every comparison is a < b, b < a or a = b, or the opposite of one.
@@ -11,14 +21,10 @@ static void compare_ints(const Operand *left, const Operand *right, unsigned out
     const unsigned tested = opposite ? outcomes ^ (unsigned)(LESS | EQUAL | GREATER) : outcomes;
     const Operand a = tested == GREATER ? *right : *left;
     const Operand b = tested == GREATER ? *left : *right;
-    if (tested == EQUAL) {
-        for (int64_t row = 0; row < count; row++) {
-            out[row] = (CELL(&a, ints, row) == CELL(&b, ints, row)) != opposite;
-        }
+    if (a.mask && !b.mask) { // the usual case, with masks that the compiler knows
+        test_ints((Operand){a.column, -1}, (Operand){b.column, 0}, tested == EQUAL, opposite, out, count);
     } else {
-        for (int64_t row = 0; row < count; row++) {
-            out[row] = (CELL(&a, ints, row) < CELL(&b, ints, row)) != opposite;
-        }
+        test_ints(a, b, tested == EQUAL, opposite, out, count);
     }
 }
 

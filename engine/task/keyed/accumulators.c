@@ -210,12 +210,7 @@ static bool fold_chosen_rows(const Folding *folding) {
     }
     int32_t *rows = ARENA_TAKE(arena, int32_t, test.count);
     int32_t *keys = ARENA_TAKE(arena, int32_t, test.count);
-    int64_t count = 0;
-    const Column passes = test; // in registers
-    for (int32_t row = 0; row < passes.count; row++) {
-        rows[count] = row;
-        count += (!column_is_null(&passes, row) && passes.bools[row]) == wanted;
-    }
+    const int32_t count = column_rows_where(&test, wanted, rows);
     for (int64_t i = 0; i < count; i++) {
         keys[i] = folding->keys[rows[i]];
     }

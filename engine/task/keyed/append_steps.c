@@ -178,10 +178,9 @@ static bool find_in_branches(AppendStep *self, ExprNode choice, const int32_t *r
     bool found = evaluate_rows(self, choice.arguments[0], rows, count, &test);
     int32_t *taken = ARENA_TAKE(self->arena, int32_t, count);
     for (int32_t branch = 1; found && branch <= 2; branch++) {
-        int32_t length = 0;
-        for (int32_t i = 0; i < count; i++) {
-            taken[length] = rows[i];
-            length += (!column_is_null(&test, i) && test.bools[i]) == (branch == 1);
+        const int32_t length = column_rows_where(&test, branch == 1, taken);
+        for (int32_t i = 0; i < length; i++) {
+            taken[i] = rows[taken[i]];
         }
         found = find_pieces(self, choice.arguments[branch], taken, length);
     }

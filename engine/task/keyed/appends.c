@@ -72,18 +72,46 @@ static void add_units(Appends *appends, Arena *arena, const Column *pieces, cons
     }
 }
 
+// Units in a row often have one target, as do the items of an array. Counting those one by one in memory
+// would make each wait for the last.
+static inline int32_t end_of_run(const int32_t *targets, int32_t unit, int32_t end) {
+    const int32_t target = targets[unit];
+    while (++unit < end && targets[unit] == target) {
+    }
+    return unit;
+}
+
 // Counts the units from `first` on in their keys' marks, and lists the keys that had none.
-static int32_t count_units(const Appends *appends, guint first, int32_t *restrict counts,
+static int32_t count_units(const Appends *appends, int32_t first, int32_t *restrict counts,
                            int32_t *restrict keys) {
     const int32_t *targets = (const int32_t *)appends->targets->data;
     int32_t key_count = 0;
-    for (guint unit = first, end = appends->targets->len; unit < end; unit++) {
+    for (int32_t unit = first, end = (int32_t)appends->targets->len; unit < end;) {
         const int32_t key = MAX(targets[unit], in_front_of(targets[unit]));
-        if (counts[key]++ == 0) {
+        const int32_t next = end_of_run(targets, unit, end);
+        if (counts[key] == 0) {
             keys[key_count++] = key;
         }
+        counts[key] += next - unit;
+        unit = next;
     }
     return key_count;
+}
+
+static void order_units_behind(const int32_t *targets, int32_t unit, int32_t end, int32_t *restrict cursors,
+                               int32_t *restrict order) {
+    while (unit < end) {
+        const int32_t target = targets[unit];
+        if (target < 0) {
+            unit++;
+            continue;
+        }
+        int32_t cursor = cursors[target];
+        do {
+            order[cursor++] = unit++;
+        } while (unit < end && targets[unit] == target);
+        cursors[target] = cursor;
+    }
 }
 
 // Lists each key's units from its cursor on: the first `added` go around the rest.
@@ -95,14 +123,8 @@ static void order_units(const Appends *appends, int32_t added, int32_t *restrict
             order[cursors[in_front_of(targets[unit])]++] = unit;
         }
     }
-    for (int32_t unit = added, end = (int32_t)appends->targets->len; unit < end; unit++) {
-        order[cursors[targets[unit]]++] = unit;
-    }
-    for (int32_t unit = 0; unit < added; unit++) {
-        if (targets[unit] >= 0) {
-            order[cursors[targets[unit]]++] = unit;
-        }
-    }
+    order_units_behind(targets, added, (int32_t)appends->targets->len, cursors, order);
+    order_units_behind(targets, 0, added, cursors, order);
 }
 
 // Stores the accumulators of `count` keys, whose units run from `start` in `order` to each one's mark. A null
@@ -156,7 +178,7 @@ static void apply(Accumulators *self, int32_t field) {
     Column old = column_gather(self->round_arena, stored, keys, key_count);
     old.nulls = NULL;
     add_units(appends, self->round_arena, &old, keys);
-    count_units(appends, (guint)added, marks, keys);
+    count_units(appends, added, marks, keys);
     for (int32_t i = 0, start = 0; i < key_count; i++) {
         start += marks[keys[i]];
         marks[keys[i]] = start - marks[keys[i]];

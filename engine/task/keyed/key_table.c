@@ -81,7 +81,7 @@ static inline void put_in_free_slot(Slot *slots, uint64_t capacity, Slot slot) {
 
 static Slot *new_slots(uint64_t capacity) {
     const size_t size = sizeof(Slot) * capacity;
-    return memset(prefer_huge_pages(g_malloc(size), size), 0, size);
+    return prefer_huge_pages(g_malloc0(size), size);
 }
 
 static void resize(KeyTable *table, uint64_t capacity) {
