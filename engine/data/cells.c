@@ -25,6 +25,16 @@ void cells_gather(void *to, const void *from, size_t cell_size, const int32_t *r
     }
 }
 
+void column_prefetch_texts(const Column *column) {
+    for (int64_t row = 0; column->type->kind == TYPE_STRING && row < column->count; row++) {
+        __builtin_prefetch(column->texts[row].bytes, 0, 2);
+        __builtin_prefetch(column->texts[row].bytes + column->texts[row].length, 0, 2);
+    }
+    for (int32_t field = 0; column->type->kind == TYPE_TUPLE && field < column->type->child_count; field++) {
+        column_prefetch_texts(&column->children[field]);
+    }
+}
+
 size_t texts_move_to(Arena *arena, Text *texts, int64_t count) {
     size_t total = 0;
     for (int64_t i = 0; i < count; i++) {

@@ -24,6 +24,15 @@ static inline void copy_bytes(char *to, const char *from, size_t length) {
     }
 }
 
+static const uint64_t EVERY_BYTE = 0x0101010101010101ULL; // times a byte, that byte eight times
+
+// The first byte is the lowest.
+static inline uint64_t load_word(const char *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
 // At most 7 bytes as a little-endian number, reading nothing past them.
 static inline uint64_t load_short_bytes(const char *bytes, size_t length) {
     if (length >= 4) {
@@ -76,6 +85,9 @@ static inline uint64_t ordered_double_bits(double real) {
 
 // `rows` NULL stands for 0, 1, 2...
 void cells_gather(void *to, const void *from, size_t cell_size, const int32_t *rows, int64_t count);
+
+// Starts to load the bytes of its strings, which lie all over memory once they have been sorted.
+void column_prefetch_texts(const Column *column);
 
 // Copies the bytes into the arena, points the texts at them, and returns how many there are.
 size_t texts_move_to(Arena *arena, Text *texts, int64_t count);

@@ -1,5 +1,6 @@
 #include "engine/plan/partition.h"
 
+#include "engine/data/cells.h"
 #include "engine/data/divisor.h"
 
 #include <math.h>
@@ -37,15 +38,27 @@ static uint32_t hash_double(double real) {
     return hash_long(bits);
 }
 
+static bool is_ascii(uint64_t word) {
+    return (word & 0x80 * EVERY_BYTE) == 0;
+}
+
+// Eight steps of `hash * 31 + byte`: the bytes are joined in pairs, and the pairs in pairs, all side by side.
+static uint32_t hash_ascii_word(uint32_t hash, uint64_t word) {
+    const uint64_t even_bytes = 0x00FF00FF00FF00FFULL;
+    const uint64_t even_pairs = 0x0000FFFF0000FFFFULL;
+    const uint32_t four_steps = 31 * 31 * 31 * 31;
+    const uint64_t pairs = (word & even_bytes) * 31 + (word >> 8U & even_bytes);
+    const uint64_t fours = (pairs & even_pairs) * 31 * 31 + (pairs >> 16U & even_pairs);
+    return hash * (four_steps * four_steps) + (uint32_t)fours * four_steps + (uint32_t)(fours >> 32U);
+}
+
 // Java's String.hashCode, over UTF-16 units. A byte that is not UTF-8 counts as U+FFFD.
 static uint32_t hash_text(Text text) {
     uint32_t hash = 0;
     size_t at = 0;
-    const uint8_t *bytes = (const uint8_t *)text.bytes;
-    for (; at + 4 <= text.length && (bytes[at] | bytes[at + 1] | bytes[at + 2] | bytes[at + 3]) < 0x80;
-         at += 4) {
-        hash = hash * (31 * 31 * 31 * 31) + bytes[at] * (31U * 31 * 31) + bytes[at + 1] * (31U * 31) +
-               bytes[at + 2] * 31U + bytes[at + 3];
+    for (; at + sizeof(uint64_t) <= text.length && is_ascii(load_word(text.bytes + at));
+         at += sizeof(uint64_t)) {
+        hash = hash_ascii_word(hash, load_word(text.bytes + at));
     }
     while (at < text.length) {
         gunichar unit = (unsigned char)text.bytes[at];
@@ -148,6 +161,26 @@ static void hashes_to_partitions(int32_t *hashes, int64_t count, int32_t partiti
     }
 }
 
+// A field at a time, so that each loop has one type.
+static void hash_tuples(const Column *fields, int32_t arity, int32_t *out) {
+    uint32_t *restrict hashes = (uint32_t *)out;
+    const int64_t count = fields[0].count;
+    for (int64_t row = 0; row < count; row++) {
+        hashes[row] = product_start(arity);
+    }
+    for (int32_t i = 0; i < arity; i++) {
+        const Column field = fields[i];
+        const bool plain_integers = field.type->kind == TYPE_INT && !field.nulls;
+        for (int64_t row = 0; row < count; row++) {
+            hashes[row] = murmur_mix(hashes[row], plain_integers ? hash_field_long(field.ints[row])
+                                                                 : hash_field(&fields[i], row));
+        }
+    }
+    for (int64_t row = 0; row < count; row++) {
+        hashes[row] = murmur_finish(hashes[row], (uint32_t)arity);
+    }
+}
+
 void hash_partitions(const Column *keys, int32_t partitions, int32_t *out) {
     const int64_t count = keys->count;
     if (keys->type->kind == TYPE_INT && !keys->nulls) {
@@ -155,6 +188,8 @@ void hash_partitions(const Column *keys, int32_t partitions, int32_t *out) {
         for (int64_t row = 0; row < count; row++) {
             out[row] = (int32_t)hash_long((uint64_t)ints[row]);
         }
+    } else if (keys->type->kind == TYPE_TUPLE && !keys->nulls) {
+        hash_tuples(keys->children, keys->type->child_count, out);
     } else {
         for (int64_t row = 0; row < count; row++) {
             out[row] = (int32_t)hash_row(keys, row);
@@ -164,11 +199,7 @@ void hash_partitions(const Column *keys, int32_t partitions, int32_t *out) {
 }
 
 void hash_record_partitions(const Column *keys, const Column *values, int32_t partitions, int32_t *out) {
-    const uint32_t start = product_start(2);
-    for (int64_t row = 0; row < keys->count; row++) {
-        const uint32_t hash = murmur_mix(murmur_mix(start, hash_field(keys, row)), hash_field(values, row));
-        out[row] = (int32_t)murmur_finish(hash, 2);
-    }
+    hash_tuples((const Column[]){*keys, *values}, 2, out);
     hashes_to_partitions(out, keys->count, partitions);
 }
 

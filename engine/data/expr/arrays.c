@@ -1,6 +1,7 @@
 #include "engine/base/compare.h"
 #include "engine/data/expr/text.h"
 #include "engine/data/format.h"
+#include "engine/data/sort/order.h"
 
 #include <stdlib.h>
 
@@ -119,10 +120,7 @@ typedef struct {
     int direction;
 } ItemOrder;
 
-static inline int compare_items(const void *a, const void *b, void *context) {
-    const ItemOrder *order = context;
-    const int32_t left = *(const int32_t *)a;
-    const int32_t right = *(const int32_t *)b;
+static inline int compare_items(int32_t left, int32_t right, const ItemOrder *order) {
     const Column *items = order->items;
     if (items->type->kind == TYPE_INT && !items->nulls) {
         return order->direction * COMPARE(items->ints[left], items->ints[right]);
@@ -131,15 +129,20 @@ static inline int compare_items(const void *a, const void *b, void *context) {
                                 : column_compare(items, right, items, left);
 }
 
-static void sort_items(int32_t *indexes, int64_t count, ItemOrder order) {
-    if (count > FEW_ITEMS) {
-        qsort_r(indexes, (size_t)count, sizeof *indexes, compare_items, &order);
+static void sort_items(Arena *arena, int32_t *indexes, Span span, ItemOrder order) {
+    if (span.length > FEW_ITEMS) {
+        const Column items = column_slice(arena, order.items, span.start, span.length);
+        g_autofree int32_t *sorted = sorted_order(&items, order.direction < 0);
+        for (int64_t i = 0; i < span.length; i++) {
+            indexes[i] = (int32_t)span.start + sorted[i];
+        }
         return;
     }
-    for (int64_t sorted = 1; sorted < count; sorted++) {
+    list_span(indexes, span);
+    for (int64_t sorted = 1; sorted < span.length; sorted++) {
         const int32_t moving = indexes[sorted];
         int64_t at = sorted;
-        for (; at > 0 && compare_items(&moving, &indexes[at - 1], &order) < 0; at--) {
+        for (; at > 0 && compare_items(moving, indexes[at - 1], &order) < 0; at--) {
             indexes[at] = indexes[at - 1];
         }
         indexes[at] = moving;
@@ -155,8 +158,8 @@ static bool sort(Call *call) {
     FOR_EACH_PRESENT_ROW(call, row) {
         const Span span = call->out->spans[row];
         const bool ascending = call->expr->argument_count < 2 || CELL(&call->arguments[1], bools, row);
-        list_span(rows + span.start, CELL(&call->arguments[0], spans, row));
-        sort_items(rows + span.start, span.length, (ItemOrder){items_of(call, 0), ascending ? 1 : -1});
+        sort_items(call->arena, rows + span.start, CELL(&call->arguments[0], spans, row),
+                   (ItemOrder){items_of(call, 0), ascending ? 1 : -1});
     }
     *call->out->children = column_gather(call->arena, items_of(call, 0), rows, total);
     return true;
@@ -230,7 +233,7 @@ static bool pick_extreme(Call *call) {
         const Span span = CELL(&call->arguments[0], spans, row);
         for (int32_t item = (int32_t)span.start; item < span.start + span.length; item++) {
             if (!column_is_null(order.items, item) &&
-                (rows[row] < 0 || compare_items(&item, &rows[row], &order) < 0)) {
+                (rows[row] < 0 || compare_items(item, rows[row], &order) < 0)) {
                 rows[row] = item;
             }
         }

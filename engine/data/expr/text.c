@@ -1,7 +1,5 @@
 #include "engine/data/expr/text.h"
 
-#include "engine/data/cells.h"
-
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif

@@ -1,18 +1,10 @@
 // Walking and searching UTF-8. A stray continuation byte counts with the character before it.
 #pragma once
 
+#include "engine/data/cells.h"
 #include "engine/data/expr/node.h"
 
 #include <string.h>
-
-static const uint64_t EVERY_BYTE = 0x0101010101010101ULL; // times a byte, that byte eight times
-
-// The first byte is the lowest.
-static inline uint64_t load_word(const char *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return GUINT64_FROM_LE(word);
-}
 
 static inline Text text_from(Text text, size_t start) {
     return (Text){text.bytes + start, text.length - start};

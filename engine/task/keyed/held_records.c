@@ -1,7 +1,7 @@
 #include "engine/task/keyed/held_records.h"
 
 #include "engine/data/cells.h"
-#include "engine/task/keyed/order.h"
+#include "engine/data/sort/order.h"
 #include "engine/task/keyed/packed_records.h"
 #include "engine/task/keyed/ranked_records.h"
 

@@ -84,6 +84,17 @@ static Slot *new_slots(uint64_t capacity) {
     return prefer_huge_pages(g_malloc0(size), size);
 }
 
+// With no branch, since whether a slot is taken is a toss-up. Returns how many are.
+static uint64_t move_taken_to_front(Slot *slots, uint64_t capacity) {
+    uint64_t taken = 0;
+    for (uint64_t place = 0; place < capacity; place++) {
+        const Slot slot = slots[place];
+        slots[taken] = slot;
+        taken += slot.number != 0;
+    }
+    return taken;
+}
+
 static void resize(KeyTable *table, uint64_t capacity) {
     const Column *known = column_buffer_view(table->keys);
     g_autofree uint64_t *hashes = table->places ? g_new(uint64_t, known->count) : NULL;
@@ -95,10 +106,9 @@ static void resize(KeyTable *table, uint64_t capacity) {
             put_in_free_slot(slots, capacity, (Slot){hashes[number], number + 1});
         }
     }
-    for (const Slot *old = table->slots; old && old < table->slots + table->capacity; old++) {
-        if (old->number) {
-            put_in_free_slot(slots, capacity, *old);
-        }
+    const uint64_t taken = table->slots ? move_taken_to_front(table->slots, table->capacity) : 0;
+    for (uint64_t i = 0; i < taken; i++) {
+        put_in_free_slot(slots, capacity, table->slots[i]);
     }
     g_free(table->slots);
     table->slots = slots;
@@ -126,9 +136,12 @@ static bool make_places(KeyTable *table, const Column *keys) {
     int64_t least = INT64_MAX;
     int64_t greatest = INT64_MIN;
     widen_range(keys, &least, &greatest);
-    widen_range(known, &least, &greatest);
     const uint64_t most =
         (uint64_t)MAX(PLACES_PER_KEY * known->count, PLACES_PER_ROW * MIN(keys->count, BATCH_ROWS));
+    if (keys->count > 0 && (uint64_t)greatest - (uint64_t)least > most) {
+        return false;
+    }
+    widen_range(known, &least, &greatest);
     const uint64_t width = (uint64_t)greatest - (uint64_t)least;
     uint64_t count = table->places ? 2 * table->place_count : 1;
     while (count <= MIN(width, most)) {

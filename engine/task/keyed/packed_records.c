@@ -3,7 +3,7 @@
 // again from all over memory.
 #include "engine/task/keyed/packed_records.h"
 
-#include "engine/task/keyed/radix.h"
+#include "engine/data/sort/radix.h"
 
 static const uint64_t SIGN_BIT = 1ULL << 63U;
 

@@ -5,8 +5,8 @@
 
 #include "engine/base/huge_pages.h"
 #include "engine/base/random.h"
+#include "engine/data/sort/order.h"
 #include "engine/task/keyed/key_table.h"
-#include "engine/task/keyed/order.h"
 #include "engine/task/keyed/packed_records.h"
 
 #include <math.h>

@@ -1,7 +1,8 @@
 #include "engine/data/buffer.h"
+#include "engine/data/cells.h"
+#include "engine/data/sort/order.h"
 #include "engine/task/keyed/held_records.h"
 #include "engine/task/keyed/keyed.h"
-#include "engine/task/keyed/order.h"
 #include "engine/task/keyed/spill.h"
 
 typedef struct {
@@ -47,7 +48,11 @@ static bool next_sorted(Stream *stream, Batch *batch) {
             self->sorted = spills_merge(self->spills, stream);
         }
     }
-    return stream_next(self->sorted, batch);
+    const bool more = stream_next(self->sorted, batch);
+    if (more) {
+        column_prefetch_texts(&batch->value);
+    }
+    return more;
 }
 
 static void release_sorter(Stream *stream) {

@@ -1,7 +1,7 @@
 #include "engine/task/keyed/spill.h"
 
+#include "engine/data/sort/order.h"
 #include "engine/task/keyed/held_records.h"
-#include "engine/task/keyed/order.h"
 #include "engine/task/run_file.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "engine/task/sink/bounds.h"
 
+#include "engine/data/sort/order.h"
 #include "engine/plan/dataset.h"
 #include "engine/shuffle/scratch_file.h"
-#include "engine/task/keyed/order.h"
 #include "engine/task/part.h"
 #include "engine/task/result.h"
 

@@ -72,7 +72,7 @@ def delay_constructor(owner: type, name: str) -> None:
     members = gc.get_referents(owner.__dict__)[0]  # a built-in class allows no assignment
     real = members[name]
 
-    def later(cls: type, *arguments: Any, **options: Any) -> Any:
+    def later(cls: type[Any], /, *arguments: Any, **options: Any) -> Any:
         now = real.__get__(None, cls)(*arguments, **options)
         return now + datetime.timedelta(seconds=delay()) if is_deceived(sys._getframe(1), True) else now
 

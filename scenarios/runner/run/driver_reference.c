@@ -74,7 +74,9 @@ ReferenceRun *driver_start_reference(Driver *driver, GError **error) {
     }
     prepare(run, driver, INT64_MAX);
     run->progress->hidden = true;
-    run->has_thread = start_task_thread(&run->thread, 0, perform, run, error);
+    // Lineage is walked by recursion too, and no path through it is longer than this.
+    const int32_t depth = driver->scenario->setup.graph.dataset_count;
+    run->has_thread = start_task_thread(&run->thread, depth, perform, run, error);
     return run->has_thread ? run : NULL;
 }
 

@@ -1,10 +1,10 @@
 // Columns of random types, checked against the plain values that they were made from.
 #include "engine/base/random.h"
 #include "engine/data/buffer.h"
+#include "engine/data/sort/order.h"
 #include "engine/shuffle/codec.h"
 #include "engine/task/keyed/held_records.h"
 #include "engine/task/keyed/key_table.h"
-#include "engine/task/keyed/order.h"
 #include "engine/task/keyed/ranked_records.h"
 #include "engine/task/sink/bounds.h"
 

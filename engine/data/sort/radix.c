@@ -1,4 +1,4 @@
-#include "engine/task/keyed/radix.h"
+#include "engine/data/sort/radix.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 // A key is read as a series of 64-bit words that order as it does. Each row becomes one item, the leading
 // bits of its word above its row number, and the items are radix sorted. Rows that tie go on to the bits that
 // did not fit, then to the next word.
-#include "engine/task/keyed/order.h"
+#include "engine/data/sort/order.h"
 
 #include "engine/base/huge_pages.h"
 #include "engine/data/cells.h"
-#include "engine/task/keyed/radix.h"
+#include "engine/data/sort/radix.h"
 
 enum {
     FEW_ROWS = 6,
