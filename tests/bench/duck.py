@@ -95,11 +95,74 @@ def variants(folder: str, scale: float) -> dict[str, str]:
     }
 
 
+def further_variants(folder: str, scale: float) -> dict[str, str]:
+    lines = lines_of(f"{folder}/app.log")
+    mixed = "id * 48271 % 2147483647"
+    return {
+        "words-error-tokens": "select sum(c * c) from (select w, count(*) c from "
+        f"(select unnest(string_split(lower(v), ' ')) w from {lines} "
+        "where contains(v, ',ERROR,')) group by 1)",
+        "words-dense-revenue": "select sum(round(s * 100)::bigint % 100003) from "
+        f"(select {mixed} % 40000, sum((id * 37 % 9973) / 100) s from {ids(3e7 * scale)} group by 1)",
+        "words-sparse-min-max": "select sum(2 * hi - lo) from (select k, min(v) lo, max(v) hi from "
+        f"(select ({mixed} % 1500007 - 750000) * 6148914691237 k, id * 7907 % 1000033 v "
+        f"from {ids(12e6 * scale)}) group by 1)",
+        "words-tuple-mean": "select sum(floor(s / c * 1000)::bigint) from "
+        f"(select concat('r', {mixed} % 200), id // 7 % 168, sum((id * 613 % 4001) / 8) s, count(*) c "
+        f"from {ids(15e6 * scale)} group by 1, 2)",
+        "logs-regex-max": "select sum(m) from (select left(v, instr(v, ',') - 1), "
+        f"max(regexp_extract(v, 'took ([0-9]+) ms', 1)::bigint) m from {lines} "
+        "where split_part(v, ',', 3) in ('WARN', 'ERROR') group by 1)",
+        "logs-like-mean": "select sum(s * 1000000 // c) from "
+        "(select substring(split_part(v, ',', 2), 9, 2), lower(split_part(v, ',', 3)), "
+        "sum(length(trim(replace(split_part(v, ',', 4), '/api/v1', '')))) s, count(*) c "
+        f"from {lines} where v like 'svc1%,2026-03-1_T%' and v not like '%took 0 ms%' group by 1, 2)",
+        "logs-distinct-requests": "select count(*) from "
+        f"(select distinct upper(substring(v, instr(v, 'request ') + 8, 16)) from {lines} "
+        "where ends_with(v, '/items') and split_part(v, ' ', 4)::bigint >= 600)",
+        "group-median-doubles": "select sum(floor(list_sort(l)[len(l) // 2 + 1])::bigint) from "
+        f"(select {mixed} % 5003, list((id * 69621 % 1000003) / 16) l "
+        f"from {ids(1e7 * scale)} group by 1)",
+        "group-long-keys": "select sum(list_max(l) - list_min(l) + len(l)) from "
+        f"(select concat('s3://analytics-warehouse/events/tenant=', {mixed} % 30011, "
+        f"'/part-00000.snappy.parquet'), list(id * 31 % 86400) l from {ids(5e6 * scale)} group by 1)",
+        "group-tiny-sessions": "select sum(m.t + length(m.a) + n) from (select list_min(l) m, len(l) n "
+        "from (select (id * 2 // 5 * 48271 % 2147483647) * 4294967291, "
+        "list({'t': id * 613 % 86400, 'a': concat('a', id % 23)}) l "
+        f"from {ids(6e6 * scale)} group by 1))",
+        # An offset keeps a sort from being optimised away; `offset 0` loses no row from the sum.
+        "sort-short-strings-desc": "select sum(floor(v)::bigint + length(k)) from "
+        "(select concat('u', id * 69621 % 2147483647 % 100000000) k, id / 4 v "
+        f"from {ids(6e6 * scale)} order by 1 desc offset 0)",
+        "sort-tuple-keys": "select sum(id + k1 + floor(k2)::bigint) from "
+        f"(select id * 7907 % 365 k1, ({mixed} - 1073741823) / 1024 k2, id "
+        f"from {ids(8e6 * scale)} order by 1, 2 offset 0)",
+        "sort-ties-payload": f"select sum(k + length(v)) from (select {mixed} % 10000 k, "
+        "concat('order ', id, ' shipped from warehouse ', id % 97) v "
+        f"from {ids(6e6 * scale)} order by 1 desc offset 0)",
+        "join-many-to-many": f"select sum(abs(a.id - b.id)) from {ids(3e6 * scale)} a "
+        f"join {ids(2e6 * scale)} b "
+        "on a.id * 48271 % 2147483647 % 500009 = b.id * 69621 % 2147483647 % 500009",
+        "join-left-small-rollup": "select sum(round(s)::bigint * length(c)) from "
+        "(select coalesce(b.name, 'unknown') c, sum(a.v) s from "
+        f"(select {mixed} % 22000 k, (id * 37 % 9973) / 4 v from {ids(2e7 * scale)}) a left join "
+        f"(select id k, concat('category-', id * 13 % 311) as name from {ids(2e4 * scale)}) b "
+        "on a.k = b.k group by 1)",
+        "join-full-tuple-keys": "select sum(case when a.v is null then 1 when b.v is null then 2 "
+        "else floor(abs(a.v - b.v))::bigint end) from "
+        "(select (id // 4 * 48271 % 2147483647) * 4294967291 k1, id % 4 k2, id % 1009 v "
+        f"from {ids(3e6 * scale)}) a full join "
+        "(select (id * 3 // 2 // 4 * 48271 % 2147483647) * 4294967291 k1, id * 3 // 2 % 4 k2, "
+        f"(id % 997) / 2 v from {ids(25e5 * scale)}) b on a.k1 = b.k1 and a.k2 = b.k2",
+    }
+
+
 def main() -> None:
     database = importlib.import_module("duckdb").connect()  # only this benchmark needs it installed
     database.sql("set threads = 2; set enable_progress_bar = false")
     folder, scale = sys.argv[1], float(sys.argv[2])
     queries = workloads(folder, scale) | shapes(folder, scale) | variants(folder, scale)
+    queries |= further_variants(folder, scale)
     for name, query in queries.items():
         if name in sys.argv[3:]:
             times = []

@@ -3,11 +3,9 @@
 #include "engine/data/format.h"
 #include "engine/data/sort/order.h"
 
-#include <stdlib.h>
-
 enum {
     ITEM_BYTES = 16, // about what an item costs, with its index
-    FEW_ITEMS = 24,
+    FEW_ITEMS = 32,
 };
 
 typedef enum {

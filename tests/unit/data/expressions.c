@@ -203,6 +203,31 @@ Test(expressions, failures_give_their_cause_and_huge_values_are_refused) {
     }
 }
 
+// -49 to 50 and a null, dealt out of order behind other items.
+Test(expressions, long_arrays_sort_with_nulls_first_and_last_when_descending) {
+    static const char *const FORMS[] = {"%d", "%d.5", "(%d, 'a')"};
+    g_autoptr(Arena) arena = arena_new();
+    for (size_t form = 0; form < G_N_ELEMENTS(FORMS); form++) {
+        const char *shuffled = "null, null";
+        const char *ascending = "null";
+        const char *descending = "null";
+        for (int i = 0; i < 100; i++) {
+            const char *next = arena_printf(arena, FORMS[form], i - 49);
+            shuffled = ARENA_JOIN(arena, shuffled, ", ", arena_printf(arena, FORMS[form], i * 37 % 100 - 49));
+            ascending = ARENA_JOIN(arena, ascending, ", ", next);
+            descending = ARENA_JOIN(arena, next, ", ", descending);
+        }
+        const char *test = arena_printf(arena,
+                                        "sort_array(slice(array(%s), 2, 101)) = array(%s) and "
+                                        "sort_array(slice(array(%s), 2, 101), false) = array(%s)",
+                                        shuffled, ascending, shuffled, descending);
+        Column holds;
+        cr_assert(expr_evaluate(compile(arena, test, NULL, 0), &(ExprInput){arena, NULL, 1, NULL, NULL},
+                                &holds, NULL));
+        cr_expect(!column_is_null(&holds, 0) && holds.bools[0], "%s", FORMS[form]);
+    }
+}
+
 Test(expressions, rand_is_uniform_and_ignores_batch_boundaries) {
     enum {
         COUNT = 1000
@@ -272,6 +297,8 @@ Test(expressions, folding_row_by_row_agrees_with_evaluation_or_stops_short) {
         {"(1, 2.0)", "if(b > a._1, (b, a._2 * a._1), a)", 4},
         {"(1, 2)", "(a._2, a._1 + a._2 * b)", 4},
         {"(1, 2)", "if(a._1 < 5, (b + 1, b), a)", 4},
+        {"5", "(a + b) % 7", 4},
+        {"5", "b - (a + 1) * (a - b)", 4},
         {"100", "a div b", 2},
         {"1.0", "a / b", 2},
         {"4611686018427387904", "a * b", 0},
