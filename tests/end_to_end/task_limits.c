@@ -101,6 +101,21 @@ Test(task_limits, the_longest_chains_fit_on_the_stack_of_a_task) {
     }
 }
 
+// Each string is the start of the next, so a sort by leading bytes tells only one from the rest at each
+// level.
+Test(task_limits, strings_that_start_with_each_other_sort_within_the_stack_of_a_task) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const Ran ran = run(sandbox, "cluster: {executors: 1, memory: 1GiB}\n"
+                                 "datasets:\n"
+                                 "  ids: {range: 7000, partitions: 1}\n"
+                                 "  keyed: {map: ids, key: \"repeat('a', 7 * (value * 11 % 7000))\"}\n"
+                                 "  sorted: {sortByKey: keyed, ascending: false}\n"
+                                 "  lengths: {map: sorted, key: 'null', value: 'length(key) div 7'}\n"
+                                 "jobs: [{take: lengths, n: 3}]\n"
+                                 "expect: {results: [[[null, 6999], [null, 6998], [null, 6997]]]}\n");
+    assert_status(ran, 0);
+}
+
 // No partition is too large by itself, but together they would take 80 GB.
 Test(task_limits, a_huge_collect_aborts_as_soon_as_the_total_is_too_large) {
     g_autoptr(Sandbox) sandbox = sandbox_new();

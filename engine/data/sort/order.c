@@ -9,6 +9,7 @@
 
 enum {
     FEW_ROWS = 6,
+    DEEPEST_TIES = 100, // keys that are prefixes of each other would otherwise overflow the stack
     FEWEST_WORDS_SQUEEZED = 2048,
     BYTE_VALUES = 256,
     TEXT_WORD_BYTES = 7, // the last byte says how many bytes are left, up to 8
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     guint step;
     size_t offset; // in a string, bytes; in an array, words
+    int depth;     // of the ties within ties that led here
 } Cursor;
 
 typedef struct {
@@ -114,17 +116,17 @@ static Cursor advance(const Sort *sort, Cursor cursor, uint64_t item) {
     const Step *step = &g_array_index(sort->steps, Step, cursor.step);
     const uint64_t row = item & sort->row_mask;
     if (step->kind == STEP_NULLS) {
-        return (Cursor){step->column->nulls[row] ? step->after_null : cursor.step + 1, 0};
+        return (Cursor){step->column->nulls[row] ? step->after_null : cursor.step + 1, 0, cursor.depth};
     }
     if (step->column->type->kind == TYPE_STRING &&
         step->column->texts[row].length - cursor.offset > TEXT_WORD_BYTES) {
-        return (Cursor){cursor.step, cursor.offset + TEXT_WORD_BYTES};
+        return (Cursor){cursor.step, cursor.offset + TEXT_WORD_BYTES, cursor.depth};
     }
     if (step->column->type->kind == TYPE_ARRAY &&
         (int64_t)(cursor.offset / 2) < step->column->spans[row].length) {
-        return (Cursor){cursor.step, cursor.offset + 1};
+        return (Cursor){cursor.step, cursor.offset + 1, cursor.depth};
     }
-    return (Cursor){cursor.step + 1, 0};
+    return (Cursor){cursor.step + 1, 0, cursor.depth};
 }
 
 // Passes over the bytes that all the strings share in one sweep, and returns the offset after them.
@@ -207,6 +209,7 @@ static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uin
         type_kind_is_fixed_width(step->column->type->kind)) {
         return;
     }
+    cursor.depth++;
     for (int64_t start = 0, end = 1; start < count; start = end++) {
         while (end < count && (items[end] ^ items[start]) <= sort->row_mask) {
             end++;
@@ -222,7 +225,7 @@ static void sort_ties(const Sort *sort, Cursor cursor, bool word_is_used_up, uin
 static void sort_from(const Sort *sort, Cursor cursor, uint64_t *items, uint64_t *spare, int64_t count) {
     while (cursor.step < sort->steps->len) {
         const Step *step = &g_array_index(sort->steps, Step, cursor.step);
-        if (count <= FEW_ROWS || !has_words(step)) {
+        if (count <= FEW_ROWS || !has_words(step) || cursor.depth > DEEPEST_TIES) {
             sort_by_comparing(sort, items, count);
             return;
         }

@@ -12,8 +12,9 @@ static bool run_on_processes(Driver *driver, GError **error) {
     const Spawner spawner = {driver->options->program, driver->request->folder, driver->options->memcheck,
                              driver->request->may_fork};
     // The reference run fills the time that the executors take to start. Under valgrind it goes first, so
-    // that they inherit the code that it has had translated.
-    const bool reference_first = spawner.memcheck;
+    // that they inherit the code that it has had translated. So it does before a scheduler of callbacks,
+    // which may jump out of the run and would leave its thread behind.
+    const bool reference_first = spawner.memcheck || driver->options->scheduler.make;
     if (reference_first && needs_reference(driver) && !driver_run_reference(driver, error)) {
         return false;
     }

@@ -39,9 +39,11 @@ static void prepare(ReferenceRun *run, Driver *driver, int64_t deadline) {
 
 static void *perform(void *context) {
     ReferenceRun *run = context;
+    Reference *reference = &run->driver->reference;
     g_autoptr(Arena) arena = arena_new();
-    const bool ran = reference_run(&run->driver->reference, &run->driver->scenario->setup, &run->settings,
-                                   run->progress, arena, &run->error);
+    const bool ran = reference_run(reference, &run->driver->scenario->setup, &run->settings, run->progress,
+                                   arena, &run->error);
+    reference->events.count = reference->results.tasks.count = 0; // they go with the arena
     run->given_up = !ran && is_overdue(run);
     if (run->given_up) {
         g_clear_error(&run->error);
