@@ -274,3 +274,21 @@ int32_t *sorted_order(const Column *keys, bool descending) {
     }
     return order;
 }
+
+const uint64_t *leading_words(Arena *arena, const Column *keys) {
+    const Column first = *keys;
+    const TypeKind kind = first.nulls ? TYPE_NULL : first.type->kind;
+    if (kind == TYPE_TUPLE) {
+        return leading_words(arena, first.children);
+    }
+    if (kind != TYPE_INT && kind != TYPE_DOUBLE && kind != TYPE_STRING) {
+        return NULL;
+    }
+    uint64_t *restrict words = ARENA_TAKE(arena, uint64_t, first.count);
+    for (int64_t row = 0; row < first.count; row++) {
+        words[row] = kind == TYPE_INT      ? (uint64_t)first.ints[row] ^ 1ULL << 63U
+                     : kind == TYPE_DOUBLE ? ordered_double_bits(first.reals[row])
+                                           : text_word(first.texts[row], 0);
+    }
+    return words;
+}

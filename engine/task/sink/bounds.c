@@ -100,20 +100,24 @@ ColumnBuffer *bounds_load(const TaskSettings *settings, int32_t sample_stage, co
 }
 
 // Counts the bounds below each key, by a binary search that takes one step for all the keys at a time.
-void range_partitions(const Column *bounds, bool descending, const Column *keys, int32_t *out) {
+void range_partitions(Arena *scratch, const Column *bounds, bool descending, const Column *keys,
+                      int32_t *out) {
     const int64_t count = keys->count;
     memset(out, 0, sizeof *out * (size_t)count);
     const bool plain_integers = keys->type->kind == TYPE_INT && !keys->nulls && !bounds->nulls;
+    const uint64_t *bound_words =
+        plain_integers || bounds->count > count ? NULL : leading_words(scratch, bounds);
+    const uint64_t *words = bound_words ? leading_words(scratch, keys) : NULL;
     for (int32_t choices = (int32_t)bounds->count + 1; choices > 1; choices -= choices / 2) {
         const int32_t half = choices / 2;
-        if (plain_integers) {
-            for (int64_t row = 0; row < count; row++) {
-                out[row] += half * (keys->ints[row] > bounds->ints[out[row] + half - 1]);
-            }
-        } else {
-            for (int64_t row = 0; row < count; row++) {
-                out[row] += half * (column_compare(keys, row, bounds, out[row] + half - 1) > 0);
-            }
+        for (int64_t row = 0; plain_integers && row < count; row++) {
+            out[row] += half * (keys->ints[row] > bounds->ints[out[row] + half - 1]);
+        }
+        for (int64_t row = 0; !plain_integers && row < count; row++) {
+            const int32_t bound = out[row] + half - 1;
+            const bool words_tell = words && words[row] != bound_words[bound];
+            out[row] += half * (G_LIKELY(words_tell) ? words[row] > bound_words[bound]
+                                                     : column_compare(keys, row, bounds, bound) > 0);
         }
     }
     for (int64_t row = 0; descending && row < count; row++) {

@@ -9,4 +9,5 @@
 ColumnBuffer *bounds_load(const TaskSettings *settings, int32_t sample_stage, const Type *type,
                           GError **error);
 
-void range_partitions(const Column *bounds, bool descending, const Column *keys, int32_t *out);
+void range_partitions(Arena *scratch, const Column *bounds, bool descending, const Column *keys,
+                      int32_t *out);

@@ -37,7 +37,7 @@ void router_route(Router *router, Arena *scratch, const Batch *batch, int32_t *o
     if (router->partitioner.kind == PARTITIONER_RANGE) {
         const Column *bounds = column_buffer_view(router->bounds);
         const Column keys = column_widen(scratch, &batch->key, bounds->type);
-        range_partitions(bounds, router->partitioner.descending, &keys, out);
+        range_partitions(scratch, bounds, router->partitioner.descending, &keys, out);
     } else if (router->partitioner.kind == PARTITIONER_RECORD_HASH) {
         hash_record_partitions(&batch->key, &batch->value, reducers, out);
     } else if (router->partitioner.kind == PARTITIONER_ROUND_ROBIN) {

@@ -314,7 +314,7 @@ static void check_ranges(const Case *test) {
     const Column bounds = column_gather(test->arena, &first, order, first.count);
     int32_t *ranges = ARENA_NEW(test->arena, int32_t, test->column.count);
     const bool descending = test->seed % 2;
-    range_partitions(&bounds, descending, &test->column, ranges);
+    range_partitions(test->arena, &bounds, descending, &test->column, ranges);
     for (int64_t row = 0; row < test->column.count; row++) {
         int32_t below = 0;
         for (int64_t bound = 0; bound < first.count; bound++) {
