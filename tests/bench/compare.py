@@ -3,7 +3,7 @@
 variants/ is compared with DuckDB only.
 
 Spark and DuckDB are used if the `python` on PATH can import pyspark and duckdb. With both it takes about
-six minutes, and it needs an idle machine.
+eight minutes, and it needs an idle machine.
 The exit status is 1 if a result differs or, at scale 1, a target is missed.
 """
 
