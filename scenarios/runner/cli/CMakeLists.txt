@@ -2,5 +2,7 @@ restage_module(cli findings)
 
 add_executable(restage main.c)
 target_link_libraries(restage PRIVATE cli)
-target_link_options(restage PRIVATE $<$<NOT:$<BOOL:${RESTAGE_SANITIZE}>>:-static-libgcc>) # one library less to load
+if(NOT RESTAGE_SANITIZE)
+  target_link_options(restage PRIVATE -static-libgcc) # one library less to load
+endif()
 set_target_properties(restage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
