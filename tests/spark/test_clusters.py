@@ -107,9 +107,12 @@ class Clusters(ClusterTest):
             self.verdict(self.write("s.yaml", text), "--scheduler=spark", status=status)["results"]
             for text, status in ((still, 0), (moving, 1))
         ]
-        stock = self.play(self.write("s.yaml", moving), status=1).verdict["results"]
+        stock = [
+            self.play(self.write("s.yaml", text), status=status).verdict["results"]
+            for text, status in ((still, 0), (moving, 1))
+        ]
         self.assertEqual(sum(count for _, count in seat[0][0]), 2400)
-        self.assertEqual(sorted(seat[1][0]), sorted(stock[0]))
+        self.assertEqual([sorted(jobs[0]) for jobs in seat], [sorted(jobs[0]) for jobs in stock])
 
     def test_faults_that_do_not_fire_fail(self) -> None:
         scenario = self.write(

@@ -203,6 +203,9 @@ static void other_command(Script *script, char **words) {
     } else if (g_str_equal(command, "plugin")) {
         g_string_append_printf(out, "{\"Event\":\"restage.%s\",\"Executor ID\":\"%s\",\"Task ID\":%s",
                                words[1], words[2] ? words[2] : "", words[2] && words[3] ? words[3] : "-1");
+    } else if (g_str_equal(command, "digest")) {
+        g_string_append_printf(out, "{\"Event\":\"restage.OutputDigest\",\"Task ID\":%s,\"Digest\":%s",
+                               words[1], words[2]);
     } else if (g_str_equal(command, "damage")) {
         g_string_append(out, "{\"Event\":");
     } else if (g_str_equal(command, "exit")) {

@@ -10,6 +10,7 @@
 //   run S.A P@E...                 starts each and has it succeed; tasks are numbered from 0 as they start
 //   removed E [REASON]    unregistered E    exit    damage (a line that cannot be read)
 //   plugin EVENT [E [T]]           a line of ground truth from restage's plugin
+//   digest T N                     likewise, of what the task wrote
 #pragma once
 
 char *spark_script_to_log(const char *text);

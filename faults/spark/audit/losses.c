@@ -177,8 +177,9 @@ void resubmit_task(Tracker *tracker, int32_t task) {
     if (tracker->audit->tasks[task].incarnation == tracker->executors[executor].incarnation) {
         lose_executor(tracker, executor, !had_notice && !outputs_may_outlive(tracker, executor), "");
     }
-    if (had_notice) {
-        presume_dropped(tracker, task, CAUSE_COLLATERAL, tracker->executors[executor].incident);
+    if (had_notice && output_of(tracker, task)->registered == task) {
+        requeue_output(tracker, task, tracker->executors[executor].incident);
+        return;
     }
     if (tracker->adrift[task]) {
         presume_dropped(tracker, task, CAUSE_LOST, tracker->executors[executor].incident);

@@ -67,8 +67,16 @@ void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident
     stage->missing++;
     stage->incident = incident;
     output->registered = NONE;
+    output->discarded = CAUSE_FIRST;
     output->incident = incident;
     emit_about_task(tracker, EVENT_UNREGISTER, task)->reason = reason;
+    *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+}
+
+void requeue_output(Tracker *tracker, int32_t task, int32_t incident) {
+    Output *output = output_of(tracker, task);
+    output->discarded = CAUSE_COLLATERAL;
+    output->incident = incident;
     *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
 }
 

@@ -169,13 +169,14 @@ void start_task(Tracker *tracker, int32_t task) {
     Output *output = &tracker->stages.items[stage].outputs[partition];
     check_for_dropped_end(tracker, output->last_launch, task);
     output->last_launch = task;
+    const bool is_wanted = output->registered == NONE || output->discarded != CAUSE_FIRST;
     AuditTask *known = &tracker->audit->tasks[task];
     *known = (AuditTask){.id = {stage, partition, output->launches++},
                          .incarnation = tracker->executors[logged->executor].incarnation,
                          .holder = logged->executor,
                          .previous = output->last_success,
                          .cause = output->discarded,
-                         .launched_for = output->registered == NONE ? output->incident : NONE,
+                         .launched_for = is_wanted ? output->incident : NONE,
                          .failed_by = NONE,
                          .started_at = tracker->record,
                          .registered_at = NONE,

@@ -8,7 +8,7 @@ typedef struct {
     int32_t registered, last_success, last_launch; // tasks
     int32_t launches;
     int32_t incident; // the last that it was dropped or discarded for
-    Cause discarded;  // CAUSE_FIRST unless Spark ignored its last success, or is presumed to have dropped it
+    Cause discarded;  // CAUSE_FIRST unless its last success was ignored, requeued or presumably dropped
 } Output;
 
 // The shuffle records of the last success of each of a stage's partitions.
@@ -122,6 +122,9 @@ Event *emit_about_executor(Tracker *tracker, EventType type, int32_t executor);
 void accept_success(Tracker *tracker, int32_t task);
 void move_output(Tracker *tracker, int32_t task, int32_t executor);
 void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident);
+
+// Its task is to run again, though it stays registered, and readers are sent to it meanwhile.
+void requeue_output(Tracker *tracker, int32_t task, int32_t incident);
 
 // Drops an output for a reason that no event of the log shows. Its rerun gets `cause`.
 void presume_dropped(Tracker *tracker, int32_t task, Cause cause, int32_t incident);

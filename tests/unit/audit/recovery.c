@@ -277,6 +277,9 @@ Test(audit_recovery, needless_reruns_and_broken_rules_are_flagged) {
 #define WATCHED "spark 4.1.2; plugin Started"
 #define MOVES_0_TO_10 "plugin ExecutorLeaving 1; plugin OutputMoved 10 0;"
 #define LEAVES "plugin ExecutorDied 1; removed 1 Executor decommission;"
+#define RESUBMITTED \
+    WATCHED "; stage 0 10 2; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 2; run 0.0 0@1; start 0.0 1@2;" \
+            "plugin ExecutorLeaving 1; plugin OutputMoved 2 0;" LEAVES "resubmitted 0;"
 
 Test(audit_recovery, the_plugin_tells_where_outputs_moved_and_what_was_cut) {
     static const Case CASES[] = {
@@ -299,6 +302,10 @@ Test(audit_recovery, the_plugin_tells_where_outputs_moved_and_what_was_cut) {
          WATCHED "; stage 0 10 3; stage 1 20 1 <0:11; job 0 0 1; submit 0.0 3; run 0.0 0@1 1@2;"
                  "plugin ExecutorLeaving 1; plugin OutputMoved 2 0;" LEAVES "resubmitted 0; run 0.0 0@2 2@2",
          "1 collateral"},
+        {"that task runs after all the others", RESUBMITTED "ok 1; run 0.0 0@10", "1 collateral"},
+        {"it runs twice", RESUBMITTED "run 0.0 0@10; run 0.0 0@10",
+         "1 collateral 1 unexplained !only-missing"},
+        {"its output is lost before it runs", RESUBMITTED "removed 2; lost 1; run 0.0 0@10", "1 lost"},
         {"a host is lost while its executor is leaving",
          SERVED "; plugin Started" MAPS "plugin ExecutorLeaving 10; plugin ExecutorDiedWithHost 10;"
                 "removed 10 Executor decommission; submit 0.1 1; run 0.1 1@2",
@@ -306,6 +313,34 @@ Test(audit_recovery, the_plugin_tells_where_outputs_moved_and_what_was_cut) {
         {"a service outlives an executor that leaves",
          SERVED "; plugin Started" MAPS "plugin ExecutorLeaving 1;" LEAVES "submit 0.1 1; run 0.1 0@2",
          "1 unexplained !only-missing"},
+    };
+    check_cases(CASES, G_N_ELEMENTS(CASES));
+}
+
+// Task 2's executor leaves, and task 3 runs its partition again. The service still has the output, so the
+// reader starts meanwhile.
+#define RERUN_BESIDE_A_READER \
+    SERVED "; plugin Started; stage 0 10 2; stage 1 15 1; stage 2 20 2 <0:11 <1:16; job 0 0 1 2;" \
+           "submit 0.0 2; submit 1.0 1; start 1.0 0@10; start 0.0 0@20; start 0.0 1@1; digest 2 5; ok 2;" \
+           "plugin ExecutorLeaving 1;" LEAVES "resubmitted 2; start 0.0 1@2; ok 1; ok 0; done 1.0;" \
+           "submit 2.0 2;"
+#define RERUN_DIFFERS "digest 3 6; ok 3; done 0.0;"
+#define ANOTHER_MOVES "plugin ExecutorLeaving 20; plugin OutputMoved 10 1;"
+#define LAST_READER "run 2.0 1@10; done 2.0; end 0; exit"
+
+Test(audit_recovery, readers_get_a_resubmitted_tasks_old_output_until_the_shuffle_is_listed_anew) {
+    static const Case CASES[] = {
+        {"both read the old", RERUN_BESIDE_A_READER "run 2.0 0@10;" RERUN_DIFFERS LAST_READER,
+         "1 collateral"},
+        {"both read the new", RERUN_BESIDE_A_READER RERUN_DIFFERS "run 2.0 0@10;" ANOTHER_MOVES LAST_READER,
+         "1 collateral"},
+        {"a move comes between them",
+         RERUN_BESIDE_A_READER "run 2.0 0@10;" RERUN_DIFFERS ANOTHER_MOVES LAST_READER,
+         "1 collateral !one-version"},
+        {"a failed reader had the shuffle listed",
+         RERUN_BESIDE_A_READER "start 2.0 0@10; error 4;" RERUN_DIFFERS
+                               "run 2.0 0@10;" ANOTHER_MOVES LAST_READER,
+         "1 collateral !one-version"},
     };
     check_cases(CASES, G_N_ELEMENTS(CASES));
 }
