@@ -1,5 +1,7 @@
 #include "engine/base/json.h"
 
+#include "engine/base/utf8.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -29,12 +31,12 @@ void json_end_line(Json *json) {
 }
 
 static void write_string(Json *json, const char *bytes, size_t length) {
-    if (g_utf8_validate_len(bytes, length, NULL)) {
+    if (utf8_is_valid(bytes, length)) {
         yajl_gen_string(json, (const unsigned char *)bytes, length);
         return;
     }
-    g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)length);
-    yajl_gen_string(json, (const unsigned char *)valid, strlen(valid));
+    g_autoptr(GString) valid = utf8_repair(bytes, length);
+    yajl_gen_string(json, (const unsigned char *)valid->str, valid->len);
 }
 
 static void write_key(Json *json, const char *key) {

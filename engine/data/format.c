@@ -51,7 +51,7 @@ static bool try_each_length(double real, Decimal *decimal) {
     __int128_t scale = 1;
     for (int decimals = 0;; decimals++, scale *= 10) {
         const __int128_t scaled = scale * mantissa;
-        const __int128_t rounded = (scaled + unit / 2) & -unit;
+        const __int128_t rounded = (scaled + unit / 2 - !(scaled & unit)) & -unit; // a tie goes to the even
         if (2 * (rounded - scaled) < scale && steps_below * (scaled - rounded) < scale) {
             *decimal = (Decimal){(int64_t)(rounded >> shift), -decimals};
             return true;

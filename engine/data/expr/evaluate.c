@@ -114,7 +114,8 @@ static bool evaluate_eagerly(Call *call) {
     Operand *arguments =
         expr->argument_count <= FEW_ARGUMENTS ? few : ARENA_TAKE(call->arena, Operand, expr->argument_count);
     Frame frame = *call->frame;
-    for (int32_t i = 0; i < expr->argument_count; i++) {
+    for (int32_t turn = 0; turn < expr->argument_count; turn++) {
+        const int32_t i = expr->function->last_first ? expr->argument_count - 1 - turn : turn;
         if (!evaluate_operand(expr->arguments[i], &frame, &arguments[i])) {
             return false;
         }

@@ -87,23 +87,6 @@ static bool equal_or_both_null(Call *call) {
     return true;
 }
 
-static bool is_among(Call *call) {
-    const Operand *subject = &call->arguments[0];
-    uint8_t *found = arena_alloc(call->arena, (size_t)call->count);
-    uint8_t *unknown = arena_alloc(call->arena, (size_t)call->count);
-    uint8_t *equal = new_flags(call);
-    for (int32_t i = 1; i < call->expr->argument_count; i++) {
-        compare_rows(subject, &call->arguments[i], EQUAL, equal, call->count);
-        for (int64_t row = 0; row < call->count; row++) {
-            const bool null = operand_is_null(subject, row) || operand_is_null(&call->arguments[i], row);
-            found[row] |= !null && equal[row];
-            unknown[row] = !found[row] && (unknown[row] || null);
-        }
-    }
-    give_bools(call, found, unknown);
-    return true;
-}
-
 static bool test_for_null(Call *call) {
     uint8_t *out = new_flags(call);
     const bool opposite = call->expr->function->variant;
@@ -158,6 +141,36 @@ static bool evaluate_where(const Call *call, int32_t argument, const uint8_t *fl
         frame.unwanted = memchr(unwanted, 1, (size_t)call->count) ? unwanted : NULL;
     }
     return evaluate_operand(expr, &frame, operand);
+}
+
+// A row looks at no item after the one that it equals, and a null at none.
+static bool is_among(Call *call) {
+    Operand subject;
+    if (!evaluate_operand(call->expr->arguments[0], call->frame, &subject)) {
+        return false;
+    }
+    uint8_t *found = arena_alloc(call->arena, (size_t)call->count);
+    uint8_t *unknown = new_flags(call);
+    uint8_t *decided = new_flags(call);
+    uint8_t *equal = new_flags(call);
+    for (int64_t row = 0; row < call->count; row++) {
+        decided[row] = unknown[row] = operand_is_null(&subject, row);
+    }
+    for (int32_t i = 1; i < call->expr->argument_count; i++) {
+        Operand item;
+        if (!evaluate_where(call, i, decided, false, &item)) {
+            return false;
+        }
+        compare_rows(&subject, &item, EQUAL, equal, call->count);
+        for (int64_t row = 0; row < call->count; row++) {
+            const bool null = operand_is_null(&item, row);
+            found[row] |= !decided[row] && !null && equal[row];
+            unknown[row] = !found[row] && (unknown[row] || null);
+            decided[row] |= found[row];
+        }
+    }
+    give_bools(call, found, unknown);
+    return true;
 }
 
 // The variant is the value that decides: false for `and`, true for `or`.
@@ -319,9 +332,9 @@ const Function LOGIC_FUNCTIONS[] = {
     {"<=>", "tt:b", equal_or_both_null, .style = STYLE_TOTAL},
     {"<=>", "ii:b", equal_or_both_null, .style = STYLE_TOTAL},
     {"<=>", "dd:b", equal_or_both_null, .style = STYLE_TOTAL},
-    {"in", "tt*:b", is_among, .style = STYLE_TOTAL},
-    {"in", "ii*:b", is_among, .style = STYLE_TOTAL},
-    {"in", "dd*:b", is_among, .style = STYLE_TOTAL},
+    {"in", "tt*:b", is_among, .style = STYLE_LAZY},
+    {"in", "ii*:b", is_among, .style = STYLE_LAZY},
+    {"in", "dd*:b", is_among, .style = STYLE_LAZY},
     {"isnull", "x:b", test_for_null, false, .style = STYLE_TOTAL},
     {"isnotnull", "x:b", test_for_null, true, .style = STYLE_TOTAL},
     {"not", "b:b", .kernel = negate},

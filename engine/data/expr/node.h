@@ -86,6 +86,7 @@ struct Function {
     bool (*kernel)(Call *call);
     int variant; // for kernels that serve several functions
     Style style;
+    bool last_first; // its arguments are evaluated in that order, as Spark looks at a divisor first
     // Looks at literal arguments once, and may set `prepared`. An error is a mistake in the expression.
     bool (*prepare)(Arena *arena, Expr *expr, GError **error);
 };

@@ -137,6 +137,16 @@ static const Expr *build_ilike(Parser *parser, const Token *token, const Expr *s
     return lower ? CALL(parser, token, "like", lower, CALL(parser, token, "lower", pattern)) : NULL;
 }
 
+// The first argument is widened only to be compared: the result keeps its type.
+static const Expr *build_nullif(Parser *parser, const Token *token, const Expr *kept, const Expr *other) {
+    const Type *common = type_common(parser->builder.arena, kept->type, other->type);
+    if (!common || type_equal(common, kept->type) || kept->type->kind == TYPE_NULL) {
+        return CALL(parser, token, "nullif", kept, other);
+    }
+    return CALL(parser, token, "if", CALL(parser, token, "=", kept, other), expr_null(parser->builder.arena),
+                kept);
+}
+
 // trim([[both | leading | trailing] [CHARACTERS] from] TEXT), or trim(CHARACTERS, TEXT).
 static const Expr *parse_trim(Parser *parser, const Token *name) {
     const Token *first = parser->next;
@@ -178,6 +188,9 @@ static const Expr *parse_call(Parser *parser, const Token *name) {
     }
     if (token_is(name, "ilike") && arguments.count == 2) {
         return build_ilike(parser, name, arguments.items[0], arguments.items[1]);
+    }
+    if (token_is(name, "nullif") && arguments.count == 2) {
+        return build_nullif(parser, name, arguments.items[0], arguments.items[1]);
     }
     if (token_is(name, "struct") && arguments.count > 0) {
         return build_tuple(&parser->builder, name->offset, arguments.items, arguments.count);
@@ -330,6 +343,10 @@ static const Expr *parse_is(Parser *parser, const Expr *subject) {
         return CALL(parser, token, "isnull", subject);
     }
     if (token_is(token, "true") || token_is(token, "false")) {
+        if (subject->type->kind != TYPE_BOOL && subject->type->kind != TYPE_NULL) {
+            return build_fail(&parser->builder, token->offset, "wrong type: 'is %s' takes a boolean, not %s",
+                              token->text, type_name(parser->builder.arena, subject->type));
+        }
         return CALL(parser, token, "<=>", subject, parse_word(parser));
     }
     if (!accept_token(parser, "distinct")) {

@@ -1,13 +1,13 @@
 // Functions that measure, cut, join and rewrite strings. A part of a string is a view of it.
 #include "engine/data/cells.h"
+#include "engine/data/expr/letter_case.h"
 #include "engine/data/expr/text.h"
 #include "engine/data/format.h"
 
 enum {
     TRIM_START = 1,
     TRIM_END = 2,
-    MOST_CASE_GROWTH = 3, // in bytes: two may become six
-    WORD = 8,             // a literal no longer than this is stored in one move
+    WORD = 8, // a literal no longer than this is stored in one move
 };
 
 static bool measure(Call *call) {
@@ -106,76 +106,6 @@ static bool change_ascii_case(Text text, unsigned char first, char *restrict out
         out[at] = (char)(byte ^ ((unsigned char)(byte - first) < 26 ? 0x20U : 0));
     }
     return (all_bits & EVERY_BYTE * 0x80) == 0;
-}
-
-// A capital sigma has one small form at the end of a word, and another anywhere else, also when alone.
-static bool ends_word(const char *start, const char *at, const char *end) {
-    const char *next = g_utf8_next_char(at);
-    return at > start && g_unichar_isalpha(g_utf8_get_char(g_utf8_prev_char(at))) &&
-           (next == end || !g_unichar_isalpha(g_utf8_get_char(next)));
-}
-
-static char *put_character(char *out, gunichar character) {
-    return out + g_unichar_to_utf8(character, out);
-}
-
-static char *lower_unicode(const char *start, const char *end, char *out) {
-    for (const char *at = start; at < end;) {
-        if ((unsigned char)*at < 0x80) {
-            *out++ = (char)(*at + (g_ascii_isupper(*at) ? 'a' - 'A' : 0));
-            at++;
-            continue;
-        }
-        const gunichar character = g_utf8_get_char(at);
-        if (character == 0x3A3 && ends_word(start, at, end)) {
-            out = stpcpy(out, "ς");
-        } else {
-            out = character == 0x130 ? stpcpy(out, "i\u0307")
-                                     : put_character(out, g_unichar_tolower(character));
-        }
-        at = g_utf8_next_char(at);
-    }
-    return out;
-}
-
-// Whether its capital may be several characters, or move past its neighbours.
-static bool has_special_capital(gunichar character) {
-    return character == 0x149 || character == 0x1F0 || character == 0x345 || character == 0x390 ||
-           character == 0x3B0 || character == 0x587 || (character >= 0x1E96 && character <= 0x1E9A) ||
-           (character >= 0x1F50 && character <= 0x1FFF) || (character >= 0xFB00 && character <= 0xFB17);
-}
-
-static char *upper_unicode(const char *start, const char *end, char *out) {
-    for (const char *at = start; at < end;) {
-        if ((unsigned char)*at < 0x80) {
-            *out++ = (char)(*at - (g_ascii_islower(*at) ? 'a' - 'A' : 0));
-            at++;
-            continue;
-        }
-        const gunichar character = g_utf8_get_char(at);
-        if (has_special_capital(character)) { // g_utf8_strup knows them, but is several times slower
-            g_autofree char *rest = g_utf8_strup(at, end - at);
-            return stpcpy(out, rest);
-        }
-        out = character == 0xDF ? stpcpy(out, "SS") : put_character(out, g_unichar_toupper(character));
-        at = g_utf8_next_char(at);
-    }
-    return out;
-}
-
-// NULs and bytes that are not UTF-8 are kept as they are.
-static void change_unicode_case(Text text, bool upper, GString *out) {
-    char *at = g_string_set_size(out, MOST_CASE_GROWTH * text.length)->str;
-    while (text.length > 0) {
-        const char *valid_end = NULL;
-        g_utf8_validate_len(text.bytes, text.length, &valid_end);
-        at = upper ? upper_unicode(text.bytes, valid_end, at) : lower_unicode(text.bytes, valid_end, at);
-        if (valid_end < text_end(text)) {
-            *at++ = *valid_end++;
-        }
-        text = text_between(valid_end, text_end(text));
-    }
-    g_string_truncate(out, (size_t)(at - out->str));
 }
 
 static size_t total_length(const Call *call, const Operand *texts) {

@@ -142,8 +142,9 @@ static const Function START_TRACKING = {
     .name = "start tracking", .kernel = start_tracking, .style = STYLE_TOTAL};
 static const Function STOP_TRACKING = {
     .name = "stop tracking", .kernel = stop_tracking, .style = STYLE_TOTAL};
-static const Function TRACKED_ARITHMETIC = {
-    .name = "tracked arithmetic", .kernel = compute_tracked, .style = STYLE_TOTAL};
+static const Function TRACKED_ARITHMETIC = {.name = "tracked arithmetic", .kernel = compute_tracked};
+static const Function TRACKED_DIVISION = {
+    .name = "tracked division", .kernel = compute_tracked, .last_first = true};
 
 static const Expr *convert(Arena *arena, const Function *function, const Expr *operand, const Type *type) {
     if (type_equal(operand->type, type)) {
@@ -202,7 +203,7 @@ static const Expr *rewrite(Arena *arena, const Expr *expr) {
                                         expr_variable(arena, 1, expr->type)};
         node->prepared =
             with_arguments(arena, expr, arena_copy(arena, (const void *)operands, sizeof operands));
-        node->function = &TRACKED_ARITHMETIC;
+        node->function = expr->function->last_first ? &TRACKED_DIVISION : &TRACKED_ARITHMETIC;
     } else if (!only_moves_values(expr->function)) {
         for (int32_t i = 0; i < expr->argument_count; i++) {
             arguments[i] = convert(arena, &STOP_TRACKING, arguments[i], expr->arguments[i]->type);

@@ -95,6 +95,14 @@ static char *describe(const char *head, size_t length, bool unpacked) {
     return is_binary(head, length) ? g_strconcat("binary data", once_unpacked, NULL) : NULL;
 }
 
+// Browsers unpack a download and keep its name, so plain text may be named .gz. What a failed copy leaves is
+// not plain text: zeros, or the first byte alone.
+static bool is_spoilt_gzip(const char *path, const char *head, size_t length) {
+    const char *extension = strrchr(path, '.');
+    return extension && g_ascii_strcasecmp(extension, ".gz") == 0 &&
+           (*head == '\x1F' || memchr(head, 0, length));
+}
+
 char *text_file_foreign_format(const char *path) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
@@ -109,6 +117,9 @@ char *text_file_foreign_format(const char *path) {
     char *format = length > 0 ? describe(head, (size_t)length, codec != NULL) : NULL;
     if (length > 0 && !format && !codec && text_codec_claimed(path)) {
         return g_strdup_printf("not the %s data that its name says", text_codec_claimed(path));
+    }
+    if (length > 0 && !format && !codec && is_spoilt_gzip(path, head, (size_t)length)) {
+        return g_strdup("neither text nor the gzip data that its name says");
     }
     return format;
 }

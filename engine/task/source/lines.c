@@ -1,5 +1,6 @@
 #include "engine/task/source/lines.h"
 
+#include "engine/base/utf8.h"
 #include "engine/task/source/unpack.h"
 
 #include <errno.h>
@@ -33,6 +34,8 @@ struct LineReader {
     bool skipping; // the line in hand belongs to an earlier range
     bool after_return;
     bool exhausted;
+    bool beyond_ascii; // in what has been read so far
+    Arena *repaired;   // the lines in hand that were not UTF-8
 };
 
 static bool fail_file(const LineReader *reader, const char *cause, GError **error) {
@@ -67,7 +70,8 @@ LineReader *line_reader_open(const InputFile *file, int64_t start, int64_t end, 
     *reader = (LineReader){.file = file,
                            .descriptor = open(file->path, O_RDONLY | O_CLOEXEC),
                            .end = end,
-                           .breaks = g_new(uint32_t, READ_BYTES + 1)};
+                           .breaks = g_new(uint32_t, READ_BYTES + 1),
+                           .repaired = arena_new()};
     if (!start_reading(reader, start, error)) {
         g_clear_pointer(&reader, line_reader_free);
     }
@@ -84,11 +88,12 @@ void line_reader_free(LineReader *reader) {
     }
     g_free(reader->buffer);
     g_free(reader->breaks);
+    arena_free(reader->repaired);
     g_free(reader);
 }
 
-// A bit for each byte of a block that is a CR or an LF.
-static uint64_t find_breaks_in_block(const char *block) {
+// A bit for each byte of a block that is a CR or an LF. `high` gets some bit if a byte is not ASCII.
+static uint64_t find_breaks_in_block(const char *block, unsigned *high) {
     uint64_t bits = 0;
 #ifdef __SSE2__
 #pragma GCC unroll 4
@@ -97,27 +102,34 @@ static uint64_t find_breaks_in_block(const char *block) {
         const __m128i hits = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')),
                                           _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r')));
         bits |= (uint64_t)(unsigned)_mm_movemask_epi8(hits) << at;
+        *high |= (unsigned)_mm_movemask_epi8(bytes);
     }
 #else
     for (unsigned at = 0; at < BLOCK; at++) {
         bits |= (uint64_t)(block[at] == '\n' || block[at] == '\r') << at;
+        *high |= (unsigned char)block[at] >> 7U;
     }
 #endif
     return bits;
 }
 
 // Whether a block has a break is a coin toss, so the first is stored either way and counted only if real.
-static size_t find_breaks(const char *buffer, size_t from, size_t to, uint32_t *restrict breaks) {
+static void find_breaks(LineReader *reader, size_t from) {
+    const char *buffer = reader->buffer;
+    uint32_t *restrict breaks = reader->breaks;
     size_t count = 0;
-    for (size_t block = from; block < to; block += BLOCK) {
-        uint64_t bits = find_breaks_in_block(buffer + block);
+    unsigned high = 0;
+    for (size_t block = from, end = reader->filled; block < end; block += BLOCK) {
+        uint64_t bits = find_breaks_in_block(buffer + block, &high);
         do {
             breaks[count] = (uint32_t)block + (uint32_t)__builtin_ctzll(bits | 1ULL << 63U);
             count += bits != 0;
             bits &= bits - 1;
         } while (bits);
     }
-    return count;
+    reader->next_break = 0;
+    reader->break_count = count;
+    reader->beyond_ascii |= high != 0;
 }
 
 // Returns how many bytes it read: 0 at the end, and less on a failure.
@@ -163,8 +175,7 @@ static bool refill(LineReader *reader, GError **error) {
     reader->filled += (size_t)length;
     reader->exhausted = length == 0;
     memset(reader->buffer + reader->filled, 0, BLOCK);
-    reader->next_break = 0;
-    reader->break_count = find_breaks(reader->buffer, from, reader->filled, reader->breaks);
+    find_breaks(reader, from);
     return true;
 }
 
@@ -197,7 +208,7 @@ static void drop_byte_order_mark(const LineReader *reader, Text *line) {
     }
 }
 
-bool line_reader_next(LineReader *reader, Text *lines, int64_t *count, GError **error) {
+static bool next_raw_lines(LineReader *reader, Text *lines, int64_t *count, GError **error) {
     while ((*count = take_lines(reader, lines)) == 0) {
         if (range_is_done(reader) || reader->exhausted) {
             return true;
@@ -213,5 +224,29 @@ bool line_reader_next(LineReader *reader, Text *lines, int64_t *count, GError **
         }
     }
     drop_byte_order_mark(reader, &lines[0]);
+    return true;
+}
+
+static void repair_lines(const LineReader *reader, Text *lines, int64_t count) {
+    const Text last = lines[count - 1];
+    if (utf8_is_valid(lines[0].bytes, (size_t)(last.bytes + last.length - lines[0].bytes))) {
+        return;
+    }
+    arena_reset(reader->repaired);
+    for (Text *line = lines; line < lines + count; line++) {
+        if (!utf8_is_valid(line->bytes, line->length)) {
+            g_autoptr(GString) valid = utf8_repair(line->bytes, line->length);
+            *line = (Text){arena_copy(reader->repaired, valid->str, valid->len), valid->len};
+        }
+    }
+}
+
+bool line_reader_next(LineReader *reader, Text *lines, int64_t *count, GError **error) {
+    if (!next_raw_lines(reader, lines, count, error)) {
+        return false;
+    }
+    if (*count > 0 && reader->beyond_ascii) {
+        repair_lines(reader, lines, *count);
+    }
     return true;
 }

@@ -1,6 +1,6 @@
 // The lines that start within a range of a file's bytes. As in Hadoop, a line ends at LF, CRLF or CR, a UTF-8
-// byte order mark is dropped, and a compressed file is not cut: the range with its first byte has all its
-// lines.
+// byte order mark is dropped, what is not UTF-8 becomes U+FFFD, and a compressed file is not cut: the range
+// with its first byte has all its lines.
 #pragma once
 
 #include "engine/data/column.h"

@@ -228,7 +228,7 @@ static const char *rebase_path(Arena *arena, const char *written, const char *ho
                               ? glob_split_paths(written)
                               : g_strdupv((char *[]){(char *)written, NULL});
     for (char **path = paths; *path; path++) {
-        if (**path && !g_path_is_absolute(*path)) {
+        if (**path && !g_path_is_absolute(glob_without_scheme(*path))) {
             g_autofree char *relative = *path;
             *path = g_build_filename(folder, relative, NULL);
         }

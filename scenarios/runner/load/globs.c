@@ -13,6 +13,11 @@ static const char *find_outside_braces(const char *at, const char *stops) {
     return at;
 }
 
+const char *glob_without_scheme(const char *path) {
+    const char *scheme = g_str_has_prefix(path, "file://") ? "file://" : "file:";
+    return g_str_has_prefix(path, scheme) && path[strlen(scheme)] == '/' ? path + strlen(scheme) : path;
+}
+
 GStrv glob_split_paths(const char *paths) {
     GPtrArray *parts = g_ptr_array_new();
     const char *end = NULL;

@@ -11,6 +11,9 @@ enum {
 // Cuts at each comma that is outside braces.
 GStrv glob_split_paths(const char *paths);
 
+// What follows `file:` or `file://` in the URL of a local file, or else the whole path.
+const char *glob_without_scheme(const char *path);
+
 typedef enum {
     EXPAND_ALL,
     EXPAND_ACROSS_FOLDERS, // only braces with a slash in them

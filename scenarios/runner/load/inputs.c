@@ -224,14 +224,14 @@ static void find_files(Search *search) {
             return;
         }
     }
-    if (paths[1] && strlen(pattern) < PATH_MAX && add_path(search, pattern)) {
+    if (paths[1] && strlen(pattern) < PATH_MAX && add_path(search, glob_without_scheme(pattern))) {
         return;
     }
     for (char **path = paths; *path && !search->reader->error; path++) {
         if (!**path && paths[1]) {
             reader_fail(search->reader, &search->pattern, "a comma in '%s' has no path beside it", pattern);
-        } else if (!add_path(search, *path)) {
-            fail_to_find(search, *path);
+        } else if (!add_path(search, glob_without_scheme(*path))) {
+            fail_to_find(search, glob_without_scheme(*path));
         }
     }
 }

@@ -1,3 +1,4 @@
+#include "engine/base/utf8.h"
 #include "engine/task/source/foreign.h"
 #include "engine/task/source/lines.h"
 #include "scenarios/runner/load/globs.h"
@@ -18,6 +19,7 @@ static bool measure(const InputFile *file, int64_t start, int64_t end, size_t *s
         read = line_reader_next(reader, lines, &count, error);
         for (int64_t i = 0; read && i < count; i++) {
             g_assert(!memchr(lines[i].bytes, '\n', lines[i].length));
+            g_assert(utf8_is_valid(lines[i].bytes, lines[i].length));
             *size += lines[i].length + 1;
         }
     }

@@ -64,7 +64,11 @@ static const char *answer_of(Arena *arena, const Column *result, int64_t row) {
     g_autoptr(GString) encoded = g_string_new(NULL);
     g_autoptr(Json) json = json_new(encoded);
     column_format(text, result, row);
-    json_string(json, NULL, column_is_null(result, row) ? NULL : text->str);
+    if (column_is_null(result, row)) {
+        json_null(json, NULL);
+    } else {
+        json_text(json, NULL, text->str, text->len);
+    }
     return arena_strdup(arena, encoded->str);
 }
 
@@ -146,6 +150,7 @@ Test(expressions, mistakes_name_their_place_and_cause) {
     const char *const cases[][2] = {
         {"valeu + 1", "s.yaml:3:10: unknown name 'valeu'; did you mean 'value'?"},
         {"'é' || lenght(key)", "s.yaml:3:17: unknown function 'lenght'; did you mean 'length'?"},
+        {"key is true", "s.yaml:3:17: wrong type: 'is true' takes a boolean, not string"},
         {"value +", "s.yaml:3:17: expected a value, but the expression ends"},
         {"value\n  value", "s.yaml:4:12: expected an operator, not 'value'"},
         {"value + true",

@@ -64,6 +64,22 @@ Test(source, lines_are_the_same_however_the_file_is_saved_or_cut) {
     }
 }
 
+// The replacements are those of Java's decoder.
+Test(source, malformed_bytes_are_replaced_as_in_spark) {
+    g_autoptr(Sandbox) sandbox = sandbox_new();
+    const char *const cases[][2] = {
+        {"25\xB0K\nok\n\xA3!", "25\uFFFDK,ok,\uFFFD!,"},
+        {"caf\xE9 \xE9\xB0 \xF0\x9F\x98\né", "caf\uFFFD \uFFFD \uFFFD,é,"},
+        {"\xC0\xAF \xE0\x80\xAF \xF4\x90\x80", "\uFFFD\uFFFD \uFFFD\uFFFD\uFFFD \uFFFD\uFFFD\uFFFD,"},
+        {"\xED\xA0\xBD\xED\xB8\x80 😀", "\uFFFD\uFFFD 😀,"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        sandbox_write(sandbox, "a.txt", cases[i][0]);
+        check_lines(sandbox, "a.txt", 1, cases[i][1]);
+        check_lines(sandbox, "a.txt", (int)strlen(cases[i][0]), cases[i][1]);
+    }
+}
+
 Test(source, long_lines_and_many_lines_cross_reads_and_partitions) {
     g_autoptr(Sandbox) sandbox = sandbox_new();
     g_autoptr(GString) text = g_string_new(NULL);
@@ -208,6 +224,8 @@ Test(source, what_is_not_text_is_refused_by_name) {
         {"a.lz4", BYTES("\x04\x22\x4D\x18\x64\x40\xA7"), "is LZ4 in the lz4 command's frames"},
         {"a.bz2", BYTES("a\nb\n"), "is not the bzip2 data that its name says"},
         {"a.gz", BYTES("a\nb\n"), NULL},
+        {"a.gz", BYTES("\0\0\0\0\0\0\0\0\0\0\0\0"), "is neither text nor the gzip data"},
+        {"a.GZ", BYTES("\x1F"), "is neither text nor the gzip data"},
         {"hive", BYTES("x\001y\001z\002w\003v\nx\001\001\001\n"), NULL},
         {"latin-1", BYTES("\xE9t\xE9 \xE0 l'h\xF4tel, d\xE9j\xE0\n"), NULL},
         {"crashed", BYTES("up\n\0\0\0\0\0\0\0\0up \033[1magain\n"), NULL},

@@ -1,5 +1,6 @@
 // Functions of regular expressions. PCRE2 runs a translation of Java's pattern, and a pattern that is plain
 // text skips it.
+#include "engine/base/utf8.h"
 #include "engine/data/expr/regex/java_regex.h"
 #include "engine/data/expr/text.h"
 
@@ -166,9 +167,9 @@ static bool start_row(Matcher *matcher, int64_t row) {
     const bool plain =
         ascii && !pattern->members && pattern->plain_code && !memchr(subject.bytes, '\r', subject.length);
     matcher->code = plain ? pattern->plain_code : pattern->code;
-    if (pattern->code && !ascii && !g_utf8_validate_len(subject.bytes, subject.length, NULL)) {
-        g_autofree char *valid = g_utf8_make_valid(subject.bytes, (gssize)subject.length);
-        subject = (Text){arena_strdup(call->arena, valid), strlen(valid)};
+    if (pattern->code && !ascii && !utf8_is_valid(subject.bytes, subject.length)) {
+        g_autoptr(GString) valid = utf8_repair(subject.bytes, subject.length);
+        subject = (Text){arena_copy(call->arena, valid->str, valid->len), valid->len};
     }
     matcher->subject = subject;
     return true;

@@ -24,7 +24,10 @@ typedef struct {
     RegexReader reader;
     Subject subject;
     bool behind;
-    GPtrArray *groups; // the name of each so far, or ""
+    GPtrArray *groups;   // the name of each so far, or ""
+    int32_t line_breaks; // each \R so far
+    int32_t choices;     // likewise: alternatives, \X, and repetitions of no fixed count
+    bool has_atomic;     // a group or a quantifier that never gives back
 } Translator;
 
 typedef GPtrArray Forms; // of GString
@@ -102,6 +105,7 @@ static Forms *take_alternatives(Translator *translator) {
     const guint groups_before = translator->groups->len;
     Forms *forms = take_sequence(translator);
     while (regex_accept(&translator->reader, "|")) {
+        translator->choices++;
         const guint groups_between = translator->groups->len;
         g_autoptr(Forms) more = take_sequence(translator);
         if (!translator->behind) {
@@ -195,6 +199,7 @@ static Forms *take_group(Translator *translator) {
         return take_capture(translator, take_group_name(reader));
     }
     if (regex_accept(reader, "?>")) {
+        translator->has_atomic = true;
         return wrap(take_body(translator, false), "(?>", ")");
     }
     reader->at++;
@@ -281,6 +286,11 @@ static Forms *take_atom(Translator *translator) {
                                       {"\\z", "(?:\\z)"},
                                       {"\\R", "(?:\\r\\n|\\v)"},
                                       {"\\X", "\\X"}};
+    translator->line_breaks += g_str_has_prefix(reader->at, "\\R");
+    translator->choices += g_str_has_prefix(reader->at, "\\X");
+    if (g_str_has_prefix(reader->at, "\\b{g}")) {
+        regex_fail(reader, "\\b{g} is not supported");
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) {
         if (regex_accept(reader, symbols[i][0])) {
             return forms_new(symbols[i][1]);
@@ -358,8 +368,13 @@ static void repeat_behind(Translator *translator, Forms *forms, Quantifier quant
 }
 
 static void repeat(Translator *translator, Forms *forms, Quantifier quantifier) {
+    translator->choices += quantifier.least != quantifier.most;
+    translator->has_atomic |= *quantifier.manner == '+';
     if (translator->behind) {
         repeat_behind(translator, forms, quantifier);
+    } else if (quantifier.most ==
+               0) { // or PCRE2 10.42 may take a later alternative's anchor for the pattern's
+        wrap(forms, "(?:", "){0}");
     } else if (quantifier.most == UNBOUNDED) {
         g_string_append_printf(form_at(forms, 0), "{%d,}%s", (int)quantifier.least, quantifier.manner);
     } else {
@@ -368,13 +383,26 @@ static void repeat(Translator *translator, Forms *forms, Quantifier quantifier) 
     }
 }
 
+// Java does not go back into a repetition of what it thinks can match in one way only, though \R may take
+// the CR of a CRLF alone. It treats an optional group as an alternative.
+static bool repeats_whole_line_breaks(const Translator *before, const Translator *after,
+                                      Quantifier quantifier) {
+    const bool is_optional_group = *before->reader.at == '(' && quantifier.least == 0 && quantifier.most == 1;
+    return after->line_breaks > before->line_breaks && after->choices == before->choices &&
+           !is_optional_group && !after->behind;
+}
+
 static Forms *take_sequence(Translator *translator) {
     RegexReader *reader = &translator->reader;
     Forms *forms = forms_new("");
     while (regex_peek(reader) && *reader->at != '|' && *reader->at != ')') {
+        const Translator before = *translator;
         g_autoptr(Forms) atom = take_atom(translator);
         Quantifier quantifier;
         if (atom && take_quantifier(reader, &quantifier)) {
+            if (repeats_whole_line_breaks(&before, translator, quantifier)) {
+                wrap(atom, "(?>", ")");
+            }
             repeat(translator, atom, quantifier);
         }
         if (atom) {
@@ -418,5 +446,7 @@ char *java_regex_translate(Text pattern, Subject subject, const char **mistake) 
         regex_fail(&translator.reader, "a ) closes no group");
     }
     *mistake = translator.reader.mistake;
-    return *mistake ? NULL : g_strdup(form_at(forms, 0)->str);
+    // PCRE2 10.42 may make a repetition possessive for the sake of an atomic group that can be empty.
+    const char *option = translator.has_atomic ? "(*NO_AUTO_POSSESS)" : "";
+    return *mistake ? NULL : g_strconcat(option, form_at(forms, 0)->str, NULL);
 }
