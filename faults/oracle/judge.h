@@ -209,6 +209,7 @@ typedef struct {
     int32_t gap;     // where a partition with no known block was last found
     int64_t seen_in; // a walk
     int32_t seen_partition;
+    int32_t ranges_in_order; // of its dependencies, from the first, as far as they have been looked at
 } Dataset;
 
 // A second judging, under more traits, that only asks which rules still break where they did.

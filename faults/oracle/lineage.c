@@ -49,6 +49,35 @@ static void follow(Judge *judge, DatasetPartition at, const Dependency *dependen
     }
 }
 
+// A union's parents lie one after the other, unless another engine's trace has them otherwise.
+static bool is_ordered_union(Judge *judge, int32_t index) {
+    const GraphDataset *dataset = &judge->graph->datasets[index];
+    int32_t *checked = &judge->datasets[index].ranges_in_order;
+    for (; *checked < dataset->dependency_count; ++*checked) {
+        const Dependency *range = &dataset->dependencies[*checked];
+        if (range->kind != DEPENDENCY_RANGE ||
+            (*checked > 0 &&
+             range->offset - range[-1].offset < judge->graph->datasets[range[-1].parent].partitions)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void follow_all(Judge *judge, DatasetPartition at, Reach *reach) {
+    const GraphDataset *dataset = &judge->graph->datasets[at.dataset];
+    int32_t first = 0;
+    int32_t end = dataset->dependency_count;
+    const bool reads_one = end > 2 && at.partition != NONE && is_ordered_union(judge, at.dataset);
+    while (reads_one && end - first > 1) {
+        const int32_t middle = first + (end - first) / 2;
+        *(dataset->dependencies[middle].offset <= at.partition ? &first : &end) = middle;
+    }
+    for (int32_t i = first; i < end; i++) {
+        follow(judge, at, &dataset->dependencies[i], reach);
+    }
+}
+
 static bool has_block(const CacheSlot *slot, WalkMode mode) {
     return mode == WALK_TO_KNOWN_BLOCKS ? judge_known_block(slot) != NULL
                                         : mode == WALK_TO_POSSIBLE_BLOCKS && judge_possible_block(slot);
@@ -95,9 +124,7 @@ static const Reach *walk(Judge *judge, DatasetPartition start, WalkMode mode, Re
         }
         reach->indeterminate |= dataset->indeterminate;
         reach->declared_indeterminate |= dataset->declared_indeterminate;
-        for (int32_t i = 0; i < dataset->dependency_count; i++) {
-            follow(judge, at, &dataset->dependencies[i], reach);
-        }
+        follow_all(judge, at, reach);
     }
     if (judge->visited) {
         g_hash_table_remove_all(judge->visited);

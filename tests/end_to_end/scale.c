@@ -40,6 +40,52 @@ Test(scale, a_wide_union_is_walked_one_input_at_a_time) {
     passes_capped(text->str, "sim");
 }
 
+Test(scale, a_wide_union_is_judged_quickly_after_a_loss) {
+    enum {
+        INPUTS = 2500
+    };
+    g_autoptr(GString) text = g_string_new("jobs: [{count: out}]\n"
+                                           "faults: [{kill_executor: 0, at: {stage_done: all}}]\n"
+                                           "expect: {results: [5000]}\n"
+                                           "datasets:\n"
+                                           "  two: {range: 2, partitions: 1}\n"
+                                           "  out: {repartition: all, partitions: 2}\n"
+                                           "  all: {union: [x0");
+    for (int i = 1; i < INPUTS; i++) {
+        g_string_append_printf(text, ", x%d", i);
+    }
+    g_string_append(text, "]}\n");
+    for (int i = 0; i < INPUTS; i++) {
+        g_string_append_printf(text, "  x%d: {repartition: two, partitions: 2}\n", i);
+    }
+    passes_capped(text->str, "sim");
+}
+
+Test(scale, a_list_is_merged_from_many_spills_in_linear_time) {
+    passes_capped("datasets:\n"
+                  "  numbers: {range: 3000000, partitions: 1}\n"
+                  "  pairs: {map: numbers, key: 'if(value % 1000000 = 0, value, 1)', value: array(value)}\n"
+                  "  lists: {reduceByKey: pairs, with: 'concat(a, b)', partitions: 1}\n"
+                  "  ends: {mapValues: lists, value: '(size(value), value[0], element_at(value, -1))'}\n"
+                  "jobs: [{take: ends, n: 3}]\n"
+                  "faults: [{force_spill: {stage: pairs, every: 100}}]\n"
+                  "expect: {results: [[[0, [1, 0, 0]], [1, [2999997, 1, 2999999]],\n"
+                  "                    [1000000, [1, 1000000, 1000000]]]]}\n",
+                  "local");
+}
+
+Test(scale, a_field_that_a_fold_keeps_is_not_copied) {
+    passes_capped(
+        "datasets:\n"
+        "  numbers: {range: 1000000, partitions: 1}\n"
+        "  pairs: {map: numbers, key: '1', value: \"(repeat('x', if(value = 0, 4000000, 0)), 1)\"}\n"
+        "  firsts: {reduceByKey: pairs, with: '(a._1, a._2 + b._2)', partitions: 1}\n"
+        "  sizes: {mapValues: firsts, value: '(length(value._1), value._2)'}\n"
+        "jobs: [{collect: sizes}]\n"
+        "expect: {results: [[[1, [4000000, 1000000]]]]}\n",
+        "local");
+}
+
 // With the characters that each leaves in key 1, which has one null in ten values of four characters.
 static const struct {
     const char *seq;

@@ -119,6 +119,14 @@ static uint8_t *rows_holding(const Call *call, const Operand *operand, bool want
     return flags;
 }
 
+static uint8_t *null_rows(const Call *call, const Operand *operand) {
+    uint8_t *flags = new_flags(call);
+    for (int64_t row = 0; row < call->count; row++) {
+        flags[row] = operand_is_null(operand, row);
+    }
+    return flags;
+}
+
 // Evaluates an argument for the rows whose flag is `wanted`. With no such row it is skipped, and is null.
 static bool evaluate_where(const Call *call, int32_t argument, const uint8_t *flags, bool wanted,
                            Operand *operand) {
@@ -150,12 +158,9 @@ static bool is_among(Call *call) {
         return false;
     }
     uint8_t *found = arena_alloc(call->arena, (size_t)call->count);
-    uint8_t *unknown = new_flags(call);
-    uint8_t *decided = new_flags(call);
+    uint8_t *unknown = null_rows(call, &subject);
+    uint8_t *decided = null_rows(call, &subject);
     uint8_t *equal = new_flags(call);
-    for (int64_t row = 0; row < call->count; row++) {
-        decided[row] = unknown[row] = operand_is_null(&subject, row);
-    }
     for (int32_t i = 1; i < call->expr->argument_count; i++) {
         Operand item;
         if (!evaluate_where(call, i, decided, false, &item)) {
@@ -307,13 +312,19 @@ static bool choose_extreme(Call *call) {
 }
 
 static bool null_if_equal(Call *call) {
+    Operand kept;
+    Operand other;
+    if (!evaluate_operand(call->expr->arguments[0], call->frame, &kept) ||
+        !evaluate_where(call, 1, null_rows(call, &kept), false, &other)) {
+        return false;
+    }
     uint8_t *equal = new_flags(call);
-    compare_rows(&call->arguments[0], &call->arguments[1], EQUAL, equal, call->count);
+    compare_rows(&kept, &other, EQUAL, equal, call->count);
     for (int64_t row = 0; row < call->count; row++) {
-        equal[row] &= !operand_is_null(&call->arguments[1], row);
+        equal[row] &= !operand_is_null(&other, row);
     }
     const Operand null = {.column = column_of_nulls(call->arena, call->expr->type, 1), .mask = 0};
-    return give_operand(call, select_rows(call, equal, &null, &call->arguments[0]));
+    return give_operand(call, select_rows(call, equal, &null, &kept));
 }
 
 // The last two overloads are for a string against a number.
@@ -344,6 +355,6 @@ const Function LOGIC_FUNCTIONS[] = {
     {"coalesce", "t*:t", choose_first_present, .style = STYLE_LAZY},
     {"least", "tt*:t", choose_extreme, LESS, .style = STYLE_TOTAL},
     {"greatest", "tt*:t", choose_extreme, GREATER, .style = STYLE_TOTAL},
-    {"nullif", "tt:t", null_if_equal, .style = STYLE_TOTAL},
+    {"nullif", "tt:t", null_if_equal, .style = STYLE_LAZY},
     {0},
 };

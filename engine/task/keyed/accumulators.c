@@ -223,7 +223,8 @@ static void fold(const Folding *folding) {
     Accumulators *self = folding->owner;
     const Task *task = self->evaluator.task;
     const int64_t count = folding->values.count;
-    if (count == 0 || task->stopped || fold_chosen_rows(folding)) {
+    const bool keeps_accumulator = expr_is_variable(folding->step, 0);
+    if (count == 0 || task->stopped || keeps_accumulator || fold_chosen_rows(folding)) {
         return;
     }
     if (fold_by_field(folding) || fold_by_appending(folding)) {

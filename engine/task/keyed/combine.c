@@ -16,6 +16,7 @@ typedef struct {
     Spills *spills;
     Stream *output;   // the table's records, or the merged spills
     BatchBuffer last; // while merging: the key that the next batch may go on with
+    bool gave_last;
 } Combiner;
 
 static void start_table(Combiner *self) {
@@ -74,20 +75,33 @@ static Stream *open_output(Combiner *self) {
     return spills_merge(self->spills, &self->stream);
 }
 
+// Carrying a key over to the next batch copies its accumulator. So one that spans many batches takes them in
+// until it has doubled, and a long list takes linear time.
+static bool add_more_of_only_key(Combiner *self) {
+    const int64_t most = 2 * accumulators_size(self->accumulators);
+    Batch merged;
+    while (key_table_keys(self->keys)->count == 1 && accumulators_size(self->accumulators) < most &&
+           stream_next(self->output, &merged) && add(self, &merged, true)) {
+    }
+    return !self->stream.task->stopped;
+}
+
 // Merged runs are in key order, so every key of a batch but the last is complete.
 static bool next_from_spills(Combiner *self, Batch *batch) {
     Task *task = self->stream.task;
-    if (self->output->ended) {
+    if (self->gave_last) {
         return false;
     }
     const Batch last = batch_buffer_view(&self->last);
     Batch merged;
     if (!stream_next(self->output, &merged)) {
         *batch = last;
+        self->gave_last = true;
         return true;
     }
     clear_table(self);
-    if ((last.key.count > 0 && !add(self, &last, true)) || !add(self, &merged, true)) {
+    if ((last.key.count > 0 && !add(self, &last, true)) || !add(self, &merged, true) ||
+        !add_more_of_only_key(self)) {
         return false;
     }
     const Batch all = table_records(self);
