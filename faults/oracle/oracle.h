@@ -80,6 +80,8 @@ typedef struct {
     ARENA_LIST(Violation) violations;   // in trace order; a rule's first few only
     ARENA_LIST(AttemptRecord) attempts; // in launch order
     int32_t trait_uses[TRAIT_COUNT];    // how often each declared trait allowed something
+    // In a log: the shuffles that changed while a cache may have held rows of them.
+    IndexList changed_under_caches;
 
     // Each is NULL, or a sentence.
     const char *impossible; // the first thing in the trace that cannot have happened

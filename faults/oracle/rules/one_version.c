@@ -3,20 +3,9 @@
 //
 // A launch reads the copies registered at that moment, so a read is just an event number. Going down from
 // the result, the moments at which a shuffle was read pick out its surviving copies, whose reads count too.
-#include "faults/oracle/rules/rules.h"
+#include "faults/oracle/rules/one_version.h"
 
 #include <stdlib.h>
-
-typedef struct {
-    int32_t event;
-    const Attempt *copy;
-} Registration;
-
-typedef ARENA_LIST(Registration) History;
-
-typedef struct OneVersion {
-    History *histories; // by stage; kept only if the graph has something indeterminate
-} OneVersion;
 
 void one_version_start(Judge *judge) {
     judge->one_version = ARENA_NEW(judge->arena, OneVersion, 1);
@@ -300,6 +289,12 @@ void one_version_job_succeeded(Judge *judge, Stage *stage) {
 }
 
 const char *one_version_finish(Judge *judge) {
+    if (judge->any_replaced && is_log(judge)) {
+        one_version_find_changes_under_caches(judge);
+    }
+    if (judge->judgement->changed_under_caches.count > 0) {
+        return "the cache blocks that tasks read";
+    }
     return judge->any_replaced && judge->running.count > 0 && !judge->run_ended ? "the end of a running job"
                                                                                 : lacking_launches(judge);
 }

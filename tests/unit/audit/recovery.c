@@ -344,3 +344,24 @@ Test(audit_recovery, readers_get_a_resubmitted_tasks_old_output_until_the_shuffl
     };
     check_cases(CASES, G_N_ELEMENTS(CASES));
 }
+
+// Stage 1 reads stage 0 through a cache. Executor 1 has stage 0's only output.
+#define CACHED_READER \
+    WATCHED "; stage 0 10 1; stage 1 20 2 cached <0:11; job 0 0 1; submit 0.0 1; start 0.0 0@1; digest 0 5;" \
+            "ok 0; done 0.0; submit 1.0 2; start 1.0 0@10; start 1.0 1@10;"
+#define REMADE(digest) \
+    "removed 1; fetch 2 0; failed 1.0; submit 0.1 1; start 0.1 0@10; digest 3 " digest "; ok 3; done 0.1;"
+
+Test(audit_recovery, a_shuffle_that_changes_under_a_cache_is_no_pass) {
+    static const Case CASES[] = {
+        {"a block of the old rows is left",
+         CACHED_READER "ok 1;" REMADE("6") "submit 1.1 1; run 1.1 1@10; done 1.1; end 0; exit",
+         "1 lost|inconclusive: stage 0 was made again with other rows"},
+        {"the rows are the same",
+         CACHED_READER "ok 1;" REMADE("5") "submit 1.1 1; run 1.1 1@10; done 1.1; end 0; exit", "1 lost"},
+        {"no block was made of the old",
+         CACHED_READER "fetch 1 0;" REMADE("6") "submit 1.1 2; run 1.1 0@10 1@10; done 1.1; end 0; exit",
+         "1 lost"},
+    };
+    check_cases(CASES, G_N_ELEMENTS(CASES));
+}
