@@ -23,26 +23,35 @@ static int measure_sequence(const uint8_t *at, size_t left) {
     return is_surrogate ? -length : length;
 }
 
-static bool starts_ascii_word(const uint8_t *at, size_t left) {
-    uint64_t word = HIGH_BITS;
-    if (left >= sizeof word) {
-        memcpy(&word, at, sizeof word);
+static const uint8_t *skip_ascii(const uint8_t *at, const uint8_t *end) {
+    uint64_t words[4];
+    for (; (size_t)(end - at) >= sizeof words; at += sizeof words) {
+        memcpy(words, at, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) & HIGH_BITS) {
+            break;
+        }
     }
-    return (word & HIGH_BITS) == 0;
+    while (at < end && *at < 0x80) {
+        at++;
+    }
+    return at;
 }
 
 static size_t valid_length(const uint8_t *bytes, size_t length) {
-    size_t at = 0;
-    while (at < length) {
-        const int step = bytes[at] >= 0x80 ? measure_sequence(bytes + at, length - at)
-                         : starts_ascii_word(bytes + at, length - at) ? (int)sizeof HIGH_BITS
-                                                                      : 1;
+    const uint8_t *end = bytes + length;
+    const uint8_t *at = bytes;
+    while (at < end) {
+        if (*at < 0x80) {
+            at = skip_ascii(at, end);
+            continue;
+        }
+        const int step = measure_sequence(at, (size_t)(end - at));
         if (step < 0) {
             break;
         }
-        at += (size_t)step;
+        at += step;
     }
-    return at;
+    return (size_t)(at - bytes);
 }
 
 bool utf8_is_valid(const char *bytes, size_t length) {

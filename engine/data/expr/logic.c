@@ -121,8 +121,9 @@ static uint8_t *rows_holding(const Call *call, const Operand *operand, bool want
 
 static uint8_t *null_rows(const Call *call, const Operand *operand) {
     uint8_t *flags = new_flags(call);
-    for (int64_t row = 0; row < call->count; row++) {
-        flags[row] = operand_is_null(operand, row);
+    const Operand in = *operand;
+    for (int64_t row = 0, count = call->count; row < count; row++) {
+        flags[row] = operand_is_null(&in, row);
     }
     return flags;
 }
@@ -167,10 +168,10 @@ static bool is_among(Call *call) {
             return false;
         }
         compare_rows(&subject, &item, EQUAL, equal, call->count);
-        for (int64_t row = 0; row < call->count; row++) {
-            const bool null = operand_is_null(&item, row);
-            found[row] |= !decided[row] && !null && equal[row];
-            unknown[row] = !found[row] && (unknown[row] || null);
+        const uint8_t *null = null_rows(call, &item);
+        for (int64_t row = 0, count = call->count; row < count; row++) {
+            found[row] |= equal[row] & ((decided[row] | null[row]) ^ 1U);
+            unknown[row] = (unknown[row] | null[row]) & (found[row] ^ 1U);
             decided[row] |= found[row];
         }
     }
