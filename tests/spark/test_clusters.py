@@ -117,7 +117,7 @@ class Clusters(ClusterTest):
     def test_the_log_of_a_stale_cache_is_no_pass(self) -> None:
         played = self.play(RECOVERY.parent / "spark-bugs" / "cache-survives-rollback.yaml", status=1)
         self.assertNotEqual(sum(count for _, count in played.verdict["results"][0]), 2400)
-        self.assertIn("while a cache of them was in use", self.restage("audit", played.log, status=3).stdout)
+        self.assertIn("inconclusive: stage 0 was made again", self.restage("audit", played.log).stdout)
 
     def test_faults_that_do_not_fire_fail(self) -> None:
         scenario = self.write(

@@ -75,6 +75,12 @@ static void append_stage(Script *script, int id, int attempt, int task_count) {
     }
     g_string_append(out, "\"Parent IDs\":[");
     append_parents(script, words, true);
+    if (*json_flag(words, "copied") == 't') {
+        const int copy = number(words[2]) - 1;
+        g_string_append_printf(
+            out, ",%d]},{\"RDD ID\":%d,\"Storage Level\":{\"Use Memory\":true},\"Parent IDs\":[", copy, copy);
+        append_parents(script, words, true);
+    }
     g_string_append(out, "]}");
     for (char **word = words; *word; word++) {
         if (**word == '<') {

@@ -2,7 +2,8 @@
 // Commands are separated by semicolons. Executor E is on host E / 10.
 //
 //   spark VERSION [KEY=VALUE...]   comes first; before 3.3 tasks get no partition, so P is the index
-//   stage S RDD N [FLAG...] [<PARENT:READER...]   defines one; flags: cached indeterminate barrier exchange
+//   stage S RDD N [FLAG...] [<PARENT:READER...]   defines one; flags: cached indeterminate barrier exchange,
+//                                  and copied: it also reads a cached copy of its inputs
 //   job J S...    end J    abort J MESSAGE
 //   submit S.A N  done S.A  failed S.A
 //   start S.A P@E [speculative]    ok T    error T    lost T    killed T    resubmitted T

@@ -13,7 +13,11 @@ enum {
 
 // Roman numerals and circled letters have two cases, but GLib changes only letters. The small ones follow
 // the capitals.
-static const struct { gunichar first, count; } SYMBOL_CAPITALS[] = {{0x2160, 16}, {0x24B6, 26}};
+typedef struct {
+    gunichar first, count;
+} Capitals;
+
+static const Capitals SYMBOL_CAPITALS[] = {{0x2160, 16}, {0x24B6, 26}};
 
 static gunichar other_case(gunichar character, bool upper) {
     for (size_t i = 0; i < G_N_ELEMENTS(SYMBOL_CAPITALS); i++) {

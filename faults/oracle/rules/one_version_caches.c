@@ -1,52 +1,76 @@
 // A log does not say whether a task read a shuffle or a cache block, nor which copies a block was made from.
-// So where a shuffle behind a cache has changed between two of its readers, one-version cannot be judged.
+// So one-version follows no result past a cache. Where a shuffle back there has changed between two of its
+// readers, the rule cannot be judged.
 #include "faults/oracle/rules/one_version.h"
 
-// The first and the last launch that may have read a shuffle, or a cache block made from it.
+// Launches of a shuffle's readers, or NONE.
 typedef struct {
-    int32_t first, last; // both 0 if there was none
-    bool behind_cache;
-} ReadSpan;
+    int32_t first_unfollowed; // whose rows may live on in or behind a cache
+    int32_t last;
+} Readings;
 
-static bool may_have_read_all(const Judge *judge, const Attempt *attempt) {
+static int32_t earlier_of(int32_t a, int32_t b) {
+    return happened(a) && happened(b) ? MIN(a, b) : MAX(a, b);
+}
+
+// With several inputs, a task may cache the rows of one before it fails to fetch another.
+static bool may_have_left_rows(const Judge *judge, const Attempt *attempt) {
     const int32_t ended_at = attempt->record->ended_at;
-    return !happened(ended_at) || (judge->events[ended_at].type != EVENT_FETCH_FAILED &&
-                                   judge->events[ended_at].type != EVENT_EXECUTOR_LOST);
+    if (!happened(ended_at)) {
+        return true;
+    }
+    const EventType ending = judge->events[ended_at].type;
+    return ending == EVENT_FETCH_FAILED ? attempt->stage->whole.shuffles.count > 1
+                                        : ending != EVENT_EXECUTOR_LOST;
 }
 
-static void widen_span(ReadSpan *span, int32_t launch) {
-    if (launch > 0) {
-        span->first = span->first ? MIN(span->first, launch) : launch;
-        span->last = MAX(span->last, launch);
+static void note_unfollowed(Readings *readings, const Reach *reach, int32_t launch) {
+    for (int32_t i = 0; i < reach->shuffles.count; i++) {
+        Readings *of_shuffle = &readings[reach->shuffles.items[i]->index];
+        of_shuffle->first_unfollowed = earlier_of(of_shuffle->first_unfollowed, launch);
     }
 }
 
-static void note_read_spans(Judge *judge, Stage *reader, ReadSpan *spans) {
-    ReadSpan own = {0};
+// The stages that read this one have been noted.
+static void note_readings(Judge *judge, Stage *reader, Readings *readings) {
+    const Reach *all = judge_whole_reach(judge, reader);
+    int32_t first = NONE;
+    int32_t last = NONE;
     for (const Attempt *attempt = reader->attempts; attempt; attempt = attempt->next_in_stage) {
-        widen_span(&own, may_have_read_all(judge, attempt) ? launched_at(attempt) : 0);
+        if (may_have_left_rows(judge, attempt)) {
+            first = earlier_of(first, launched_at(attempt));
+            last = MAX(last, launched_at(attempt));
+        }
     }
-    const StageList all = judge_whole_reach(judge, reader)->shuffles;
-    const StageList direct = judge_reach(judge, reader, 0, WALK_TO_CACHES)->shuffles;
-    g_autoptr(GHashTable) is_direct = g_hash_table_new(NULL, NULL);
-    for (int32_t i = 0; i < direct.count; i++) {
-        g_hash_table_add(is_direct, direct.items[i]);
+    if (!happened(first)) {
+        return;
     }
-    for (int32_t i = 0; own.last > 0 && i < all.count; i++) {
-        ReadSpan *span = &spans[all.items[i]->index];
-        widen_span(span, own.first);
-        widen_span(span, own.last);
-        span->behind_cache |= !g_hash_table_contains(is_direct, all.items[i]);
+    for (int32_t i = 0; i < all->shuffles.count; i++) {
+        Readings *of_shuffle = &readings[all->shuffles.items[i]->index];
+        of_shuffle->last = MAX(of_shuffle->last, last);
+    }
+    if (happened(readings[reader->index].first_unfollowed)) {
+        note_unfollowed(readings, all, first);
+        return;
+    }
+    // A log's stage has the same caches for each of its partitions. The next walk overwrites the list.
+    const Reach *lineage = judge_reach(judge, reader, 0, WALK_THROUGH_CACHES);
+    const int32_t count = lineage->computed.count;
+    CacheSlot **slots =
+        arena_copy(judge->arena, (const void *)lineage->computed.items, sizeof *slots * (size_t)count);
+    for (int32_t i = 0; i < count; i++) {
+        note_unfollowed(readings, judge_block_reach(judge, slots[i]->id), first);
     }
 }
 
-static bool changes_within(const Judge *judge, const Stage *shuffle, ReadSpan span) {
+static bool changes_between(const Judge *judge, const Stage *shuffle, Readings readings) {
     const History history = judge->one_version->histories[shuffle->index];
     g_autofree const Attempt **copies = g_new0(const Attempt *, shuffle->graph->partitions);
-    for (int32_t i = 0; i < history.count && history.items[i].event < span.last; i++) {
+    for (int32_t i = 0; i < history.count && history.items[i].event < readings.last; i++) {
         const Attempt *copy = history.items[i].copy;
         const Attempt **old = &copies[copy->record->task.partition];
-        if (*old && history.items[i].event > span.first && judge_copies_differ(judge, *old, copy)) {
+        if (*old && history.items[i].event > readings.first_unfollowed &&
+            judge_copies_differ(judge, *old, copy)) {
             return true;
         }
         *old = copy;
@@ -55,12 +79,14 @@ static bool changes_within(const Judge *judge, const Stage *shuffle, ReadSpan sp
 }
 
 void one_version_find_changes_under_caches(Judge *judge) {
-    ReadSpan *spans = ARENA_NEW(judge->arena, ReadSpan, judge->graph->stage_count);
+    Readings *readings = ARENA_TAKE(judge->arena, Readings, judge->graph->stage_count);
     for (int32_t i = 0; i < judge->graph->stage_count; i++) {
-        note_read_spans(judge, &judge->stages[i], spans);
+        readings[i] = (Readings){NONE, NONE};
     }
-    for (int32_t i = 0; i < judge->graph->stage_count; i++) {
-        if (spans[i].behind_cache && changes_within(judge, &judge->stages[i], spans[i])) {
+    for (int32_t i = judge->graph->stage_count - 1; i >= 0; i--) {
+        note_readings(judge, &judge->stages[i], readings);
+        if (happened(readings[i].first_unfollowed) &&
+            changes_between(judge, &judge->stages[i], readings[i])) {
             *ARENA_PUSH(judge->arena, judge->judgement->changed_under_caches) = i;
         }
     }

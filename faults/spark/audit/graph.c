@@ -1,11 +1,13 @@
 // The log does not say how narrow dependencies map partitions, so each stage becomes one dataset that reads
-// its shuffles. Those that a cache or a checkpoint may spare it are read through a second, cached one.
+// its shuffles. Those that a cache or a checkpoint may spare it are read through a second, cached one; and so
+// is one that a cache holds rows of.
 #include "faults/spark/audit/tracker.h"
 #include "faults/spark/log/indexes.h"
 
 typedef struct {
     int32_t parent;
     int32_t direct_sightings;
+    bool in_cache;
 } Read;
 
 typedef struct {
@@ -36,8 +38,10 @@ static Reads *gather_reads(const Tracker *tracker) {
             // Of shuffles that look alike it may read any, and is sure to read none.
             do {
                 if (parent < child) {
-                    read_of(tracker, all, positions, child, parent)->direct_sightings +=
+                    Read *read = read_of(tracker, all, positions, child, parent);
+                    read->direct_sightings +=
                         link->behind == NONE && !link->guessed && !has_lookalikes(tracker, parent);
+                    read->in_cache |= link->in_cache;
                 }
                 parent = tracker->stages.items[parent].lookalike;
             } while (parent != named);
@@ -59,7 +63,8 @@ static GraphDataset dataset_reading(const Builder *builder, const GraphStage *st
     int32_t count = 0;
     for (int32_t i = 0; i < reads->reads.count; i++) {
         const Read *read = &reads->reads.items[i];
-        if ((read->direct_sightings >= reads->sightings) == direct) {
+        const bool is_direct = read->direct_sightings >= reads->sightings;
+        if (direct ? is_direct : !is_direct || read->in_cache) {
             dependencies[count++] =
                 (Dependency){DEPENDENCY_SHUFFLE, builder->stages[read->parent].dataset, 0, read->parent};
         }
@@ -78,10 +83,11 @@ static void add_datasets(Builder *builder, GraphStage *stage, const Reads *reads
     GraphDataset own = dataset_reading(builder, stage, reads, true);
     own.indeterminate = indeterminate;
     own.declared_indeterminate = rolls_back;
-    if (own.dependency_count < reads->reads.count) {
+    const GraphDataset cached = dataset_reading(builder, stage, reads, false);
+    if (cached.dependency_count > 0) {
         ((Dependency *)own.dependencies)[own.dependency_count++] =
             (Dependency){DEPENDENCY_ONE_TO_ONE, builder->datasets.count, 0, NONE};
-        *ARENA_PUSH(builder->arena, builder->datasets) = dataset_reading(builder, stage, reads, false);
+        *ARENA_PUSH(builder->arena, builder->datasets) = cached;
     }
     stage->dataset = builder->datasets.count;
     *ARENA_PUSH(builder->arena, builder->datasets) = own;

@@ -57,11 +57,10 @@ void judge_trace(Tracker *tracker) {
         judgement->times_broken[RULE_SAME_RESULT]++;
     }
     for (int32_t i = 0; i < judgement->changed_under_caches.count; i++) {
-        add_doubt(
-            tracker,
-            "stage %d was made again with other rows while a cache of them was in use. Spark keeps such "
-            "blocks, so a result may mix the two versions",
-            tracker->log->stages.items[audit->log_stages[judgement->changed_under_caches.items[i]]].id);
+        add_doubt(tracker,
+                  "stage %d was made again with other rows, and the log does not show whether a cache or a "
+                  "later stage kept the old ones. A result may mix the two versions",
+                  tracker->log->stages.items[audit->log_stages[judgement->changed_under_caches.items[i]]].id);
     }
     audit->judgement = judgement;
 }

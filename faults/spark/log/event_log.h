@@ -26,6 +26,7 @@ typedef struct {
     bool guessed;     // the log names no parents, and this is an earlier stage of the same job
     Rereading rereading;
     int32_t behind; // the nearest cached RDD that may spare the stage from reading it, or NONE
+    bool in_cache;  // a cached RDD of the stage is made from it, though the stage may read it directly too
 } ParentLink;
 
 typedef struct {

@@ -18,6 +18,7 @@ typedef struct {
     int32_t behind; // the nearest cached RDD on the way, itself included
     int32_t child;  // the position of the RDD that it is first reached from, or NONE
     bool shared;    // it is reached in several ways
+    bool in_cache;  // one of those ways leads through a cached RDD
 } Reach;
 
 typedef struct {
@@ -43,7 +44,7 @@ static int compare_edges(const void *left, const void *right) {
 static void walk_pipeline(Reader *reader, Pipeline *pipeline, LogStage *stage) {
     const RddInfo *rdds = pipeline->info->rdds.items;
     g_auto(GQueue) waiting = G_QUEUE_INIT;
-    pipeline->reaches[0] = (Reach){true, NONE, NONE, false};
+    pipeline->reaches[0] = (Reach){.reached = true, .behind = NONE, .child = NONE};
     g_queue_push_head(&waiting, (void *)rdds);
     for (const RddInfo *rdd; (rdd = g_queue_pop_head(&waiting));) {
         Reach *reach = &pipeline->reaches[rdd - rdds];
@@ -59,7 +60,8 @@ static void walk_pipeline(Reader *reader, Pipeline *pipeline, LogStage *stage) {
             if (parent != NONE && pipeline->reaches[parent].reached) {
                 pipeline->reaches[parent].shared = true;
             } else if (parent != NONE) {
-                pipeline->reaches[parent] = (Reach){true, reach->behind, (int32_t)(rdd - rdds), false};
+                pipeline->reaches[parent] =
+                    (Reach){.reached = true, .behind = reach->behind, .child = (int32_t)(rdd - rdds)};
                 (rdds[parent].cached ? g_queue_push_tail : g_queue_push_head)(&waiting,
                                                                               (void *)&rdds[parent]);
             }
@@ -67,6 +69,26 @@ static void walk_pipeline(Reader *reader, Pipeline *pipeline, LogStage *stage) {
     }
     if (pipeline->edges.count > 0) {
         qsort(pipeline->edges.items, pipeline->edges.count, sizeof(Edge), compare_edges);
+    }
+}
+
+static void mark_cached_lineage(Pipeline *pipeline) {
+    const RddInfo *rdds = pipeline->info->rdds.items;
+    g_auto(GQueue) waiting = G_QUEUE_INIT;
+    for (int32_t i = 0; i < pipeline->info->rdds.count; i++) {
+        if (rdds[i].cached) {
+            pipeline->reaches[i].in_cache = true;
+            g_queue_push_head(&waiting, (void *)&rdds[i]);
+        }
+    }
+    for (const RddInfo *rdd; (rdd = g_queue_pop_head(&waiting));) {
+        for (int32_t i = 0; i < rdd->parents.count; i++) {
+            const int32_t parent = indexes_find(pipeline->positions, rdd->parents.items[i]);
+            if (parent != NONE && !pipeline->reaches[parent].in_cache) {
+                pipeline->reaches[parent].in_cache = true;
+                g_queue_push_head(&waiting, (void *)&rdds[parent]);
+            }
+        }
     }
 }
 
@@ -151,6 +173,7 @@ static ParentLink link_parent(const Pipeline *pipeline, const LogStage *stage, i
         link.reads_all = readers == 1 && drains_its_input(rdd) && rdd->partitions == stage->partitions;
         link.rereading = readers == 1 ? rereading_from(pipeline, child) : READS_ANY_NUMBER_OF_TIMES;
         link.behind = MAX(link.behind, pipeline->reaches[child].behind);
+        link.in_cache |= pipeline->reaches[child].in_cache;
     }
     link.side += readers > 0 ? MAX(rank + 1 - readers, 0) : 0;
     return link;
@@ -165,6 +188,7 @@ static void link_parents(Reader *reader, const StageInfo *info, int32_t index) {
     LogStage *stages = reader->log->stages.items;
     LogStage *stage = &stages[index];
     walk_pipeline(reader, &pipeline, stage);
+    mark_cached_lineage(&pipeline);
     g_autoptr(GHashTable) ranks = indexes_new();
     stage->parents.items = ARENA_NEW(reader->log->arena, ParentLink, info->parents.count);
     for (int32_t i = 0; i < info->parents.count; i++) {

@@ -351,12 +351,37 @@ Test(audit_recovery, readers_get_a_resubmitted_tasks_old_output_until_the_shuffl
             "ok 0; done 0.0; submit 1.0 2; start 1.0 0@10; start 1.0 1@10;"
 #define REMADE(digest) \
     "removed 1; fetch 2 0; failed 1.0; submit 0.1 1; start 0.1 0@10; digest 3 " digest "; ok 3; done 0.1;"
+#define FIRST_VERSION "submit 0.0 1; start 0.0 0@1; digest 0 5; ok 0; done 0.0;"
+#define SECOND_VERSION(task) "submit 0.1 1; start 0.1 0@10; digest " task " 6; ok " task "; done 0.1;"
 
 Test(audit_recovery, a_shuffle_that_changes_under_a_cache_is_no_pass) {
     static const Case CASES[] = {
         {"a block of the old rows is left",
          CACHED_READER "ok 1;" REMADE("6") "submit 1.1 1; run 1.1 1@10; done 1.1; end 0; exit",
          "1 lost|inconclusive: stage 0 was made again with other rows"},
+        {"a task cached one input and failed to fetch another",
+         WATCHED "; stage 0 10 1; stage 1 15 1; stage 2 20 2 cached <0:11 <1:16; job 0 0 1 2;" FIRST_VERSION
+                 "submit 1.0 1; run 1.0 0@1; done 1.0; submit 2.0 2; start 2.0 0@10; removed 1; fetch 2 1;"
+                 "failed 2.0;" SECOND_VERSION("3") "submit 1.1 1; run 1.1 0@10; done 1.1;"
+                                                   "submit 2.1 2; run 2.1 0@10 1@10; done 2.1; end 0; exit",
+         "2 lost|inconclusive: stage 0 was made again with other rows"},
+        {"a stage behind the cache keeps the old rows",
+         WATCHED "; stage 0 10 1; stage 1 15 1 <0:11; stage 2 20 1 cached <1:16; stage 3 30 1 <2:21 <0:31;"
+                 "job 0 0 1 2 3;" FIRST_VERSION "submit 1.0 1; run 1.0 0@10; done 1.0; submit 2.0 1;"
+                 "run 2.0 0@10; done 2.0; submit 3.0 1; start 3.0 0@10; removed 1; fetch 3 0; failed "
+                 "3.0;" SECOND_VERSION("4") "submit 3.1 1; run 3.1 0@10; done 3.1; end 0; exit",
+         "1 lost|inconclusive: stage 0 was made again with other rows"},
+        {"a stage reads the shuffle beside a cache of it",
+         WATCHED
+         "; stage 0 10 1; stage 1 20 1 copied <0:11; stage 2 30 1 copied <0:11; job 0 0 1;" FIRST_VERSION
+         "submit 1.0 1; run 1.0 0@10; done 1.0; end 0; removed 1; job 1 0 2;" SECOND_VERSION(
+             "2") "submit 2.0 1; run 2.0 0@10; done 2.0; end 1; exit",
+         "1 lost|inconclusive: stage 0 was made again with other rows"},
+        {"the cache is first filled after the change",
+         WATCHED "; stage 0 10 1; stage 1 20 1 <0:11; stage 2 30 1 cached <0:11; job 0 0 1;" FIRST_VERSION
+                 "submit 1.0 1; run 1.0 0@10; done 1.0; end 0; removed 1; job 1 0 2;" SECOND_VERSION(
+                     "2") "submit 2.0 1; run 2.0 0@10; done 2.0; end 1; exit",
+         "1 lost"},
         {"the rows are the same",
          CACHED_READER "ok 1;" REMADE("5") "submit 1.1 1; run 1.1 1@10; done 1.1; end 0; exit", "1 lost"},
         {"no block was made of the old",

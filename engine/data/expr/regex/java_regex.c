@@ -27,7 +27,7 @@ typedef struct {
     GPtrArray *groups;   // the name of each so far, or ""
     int32_t line_breaks; // each \R so far
     int32_t choices;     // likewise: alternatives, \X, and repetitions of no fixed count
-    bool has_atomic;     // a group or a quantifier that never gives back
+    bool has_atomic;     // a group that never gives back
 } Translator;
 
 typedef GPtrArray Forms; // of GString
@@ -369,7 +369,7 @@ static void repeat_behind(Translator *translator, Forms *forms, Quantifier quant
 
 static void repeat(Translator *translator, Forms *forms, Quantifier quantifier) {
     translator->choices += quantifier.least != quantifier.most;
-    translator->has_atomic |= *quantifier.manner == '+';
+    translator->has_atomic |= *quantifier.manner == '+' && *form_at(forms, 0)->str == '(';
     if (translator->behind) {
         repeat_behind(translator, forms, quantifier);
     } else if (quantifier.most ==
