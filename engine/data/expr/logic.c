@@ -87,11 +87,20 @@ static bool equal_or_both_null(Call *call) {
     return true;
 }
 
+static uint8_t *null_rows(const Call *call, const Operand *operand) {
+    uint8_t *flags = new_flags(call);
+    const Operand in = *operand;
+    for (int64_t row = 0, count = call->count; row < count; row++) {
+        flags[row] = operand_is_null(&in, row);
+    }
+    return flags;
+}
+
 static bool test_for_null(Call *call) {
-    uint8_t *out = new_flags(call);
-    const bool opposite = call->expr->function->variant;
-    for (int64_t row = 0; row < call->count; row++) {
-        out[row] = operand_is_null(&call->arguments[0], row) != opposite;
+    uint8_t *out = null_rows(call, &call->arguments[0]);
+    const uint8_t opposite = (uint8_t)call->expr->function->variant;
+    for (int64_t row = 0, count = call->count; row < count; row++) {
+        out[row] ^= opposite;
     }
     give_bools(call, out, NULL);
     return true;
@@ -115,15 +124,6 @@ static uint8_t *rows_holding(const Call *call, const Operand *operand, bool want
     }
     for (int64_t row = 0; in.nulls && row < in.count; row++) {
         flags[row] &= in.nulls[row] ^ 1U;
-    }
-    return flags;
-}
-
-static uint8_t *null_rows(const Call *call, const Operand *operand) {
-    uint8_t *flags = new_flags(call);
-    const Operand in = *operand;
-    for (int64_t row = 0, count = call->count; row < count; row++) {
-        flags[row] = operand_is_null(&in, row);
     }
     return flags;
 }

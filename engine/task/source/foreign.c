@@ -115,11 +115,15 @@ char *text_file_foreign_format(const char *path) {
         unpacker ? unpacker_read(unpacker, head, sizeof head, NULL) : read(descriptor, head, sizeof head);
     close(descriptor);
     char *format = length > 0 ? describe(head, (size_t)length, codec != NULL) : NULL;
-    if (length > 0 && !format && !codec && text_codec_claimed(path)) {
-        return g_strdup_printf("not the %s data that its name says", text_codec_claimed(path));
+    if (length <= 0 || format || codec) {
+        return format;
     }
-    if (length > 0 && !format && !codec && is_spoilt_gzip(path, head, (size_t)length)) {
+    const char *claimed = text_codec_claimed(path);
+    if (claimed) {
+        return g_strdup_printf("not the %s data that its name says", claimed);
+    }
+    if (is_spoilt_gzip(path, head, (size_t)length)) {
         return g_strdup("neither text nor the gzip data that its name says");
     }
-    return format;
+    return NULL;
 }

@@ -1,12 +1,17 @@
 // Which successes Spark registers, and which it ignores or drops.
 #include "faults/spark/audit/tracker.h"
 
-static void discard(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
+// Notes what the partition's next launch is owed to.
+static void give_up_on(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
     Output *output = output_of(tracker, task);
-    if (output->registered == NONE) {
-        output->discarded = cause;
-        output->incident = incident;
-        *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+    output->discarded = cause;
+    output->incident = incident;
+    *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+}
+
+static void discard(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {
+    if (output_of(tracker, task)->registered == NONE) {
+        give_up_on(tracker, task, cause, incident);
     }
 }
 
@@ -67,17 +72,12 @@ void drop_output(Tracker *tracker, int32_t task, Reason reason, int32_t incident
     stage->missing++;
     stage->incident = incident;
     output->registered = NONE;
-    output->discarded = CAUSE_FIRST;
-    output->incident = incident;
     emit_about_task(tracker, EVENT_UNREGISTER, task)->reason = reason;
-    *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+    give_up_on(tracker, task, CAUSE_FIRST, incident);
 }
 
 void requeue_output(Tracker *tracker, int32_t task, int32_t incident) {
-    Output *output = output_of(tracker, task);
-    output->discarded = CAUSE_COLLATERAL;
-    output->incident = incident;
-    *ARENA_PUSH(tracker->audit->trace->arena, tracker->audit->incidents.items[incident].dropped) = task;
+    give_up_on(tracker, task, CAUSE_COLLATERAL, incident);
 }
 
 void presume_dropped(Tracker *tracker, int32_t task, Cause cause, int32_t incident) {

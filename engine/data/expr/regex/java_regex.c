@@ -372,8 +372,8 @@ static void repeat(Translator *translator, Forms *forms, Quantifier quantifier) 
     translator->has_atomic |= *quantifier.manner == '+' && *form_at(forms, 0)->str == '(';
     if (translator->behind) {
         repeat_behind(translator, forms, quantifier);
-    } else if (quantifier.most ==
-               0) { // or PCRE2 10.42 may take a later alternative's anchor for the pattern's
+    } else if (quantifier.most == 0) {
+        // Without a group of its own, PCRE2 10.42 may take a later alternative's anchor for the pattern's.
         wrap(forms, "(?:", "){0}");
     } else if (quantifier.most == UNBOUNDED) {
         g_string_append_printf(form_at(forms, 0), "{%d,}%s", (int)quantifier.least, quantifier.manner);
